@@ -1,0 +1,67 @@
+"""Collision detection and character movement for games on esper and pygame-ce."""
+
+from . import build_info as _build_info
+from .build_info import COMPILED
+from .checks import ALL
+from .components import (
+    AABB,
+    Capsule,
+    Circle,
+    Compound,
+    Parent,
+    PixelMask,
+    Polygon,
+    Position,
+    Segment,
+    Shape,
+    TileMap,
+)
+from .debug import draw_debug
+from .geometry.tolerances import EPSILON
+from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_tiled
+from .motion.move import Move
+from .pairwise import collide, side_of_line
+from .processor import CollisionProcessor, Stats
+from .results import Cast, Contact, Nearest
+from .world.hit import Hit
+from .world.routes import HIT, HIT_ENTER, HIT_EXIT
+
+__all__ = [
+    "AABB",
+    "ALL",
+    "COMPILED",
+    "EPSILON",
+    "HIT",
+    "HIT_ENTER",
+    "HIT_EXIT",
+    "Capsule",
+    "Cast",
+    "Circle",
+    "CollisionProcessor",
+    "Compound",
+    "Contact",
+    "Hit",
+    "Level",
+    "LevelError",
+    "LevelObject",
+    "Move",
+    "Nearest",
+    "Parent",
+    "PixelMask",
+    "Polygon",
+    "Position",
+    "Segment",
+    "Shape",
+    "Stats",
+    "TileMap",
+    "collide",
+    "draw_debug",
+    "load_csv",
+    "load_ldtk",
+    "load_tiled",
+    "side_of_line",
+]
+
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        _build_info.publish(globals()[_name])

@@ -1,0 +1,126 @@
+"""Turning what a user passes into plain values, or into an error that names the field."""
+
+from __future__ import annotations
+
+import operator
+import reprlib
+from collections.abc import Mapping
+from typing import Any, Final, Protocol
+
+from mypy_extensions import i64
+from pygame import Vector2
+
+from .geometry.tolerances import LARGEST
+
+ALL: Final = 0xFFFFFFFF
+_VECTOR: Final[object] = Vector2
+
+
+class Point(Protocol):
+    """Any pair of numbers: a tuple, a list, a Vector2, a numpy array."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int, /) -> Any: ...
+
+
+def wrong_type(field: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{field} must be {wanted}, not {type(value).__name__} {reprlib.repr(value)}")
+
+
+def number(value: object, field: str) -> float:
+    result = value if isinstance(value, float) else _as_float(value, field)
+    if not abs(result) <= LARGEST:
+        raise ValueError(f"{field} must be finite, not {result}")
+    return float(result)
+
+
+def _as_float(value: Any, field: str) -> float:
+    try:
+        # float() would also parse text.
+        if isinstance(value, int) or (
+            hasattr(value, "__float__") and not isinstance(value, (str, bytes, complex))
+        ):
+            return float(value)
+    except OverflowError:
+        raise ValueError(f"{field} is too large to be a float") from None
+    except (TypeError, ValueError):
+        pass
+    raise wrong_type(field, "a number", value)
+
+
+def size(value: object, field: str) -> float:
+    result = number(value, field)
+    if result < 0.0:
+        raise ValueError(f"{field} must not be negative, not {result:g}")
+    return result
+
+
+def pair(value: object, field: str) -> tuple[float, float]:
+    if isinstance(value, tuple) and len(value) == 2:
+        return number(value[0], field), number(value[1], field)
+    items = _items(value, field, "a pair of numbers")
+    if len(items) != 2:
+        raise ValueError(f"{field} must be a pair of numbers, but has {len(items)} items")
+    return number(items[0], field), number(items[1], field)
+
+
+def rectangle(value: object, field: str) -> tuple[float, float, float, float]:
+    """Left, top, width and height, from four numbers or from two pairs."""
+    items = _items(value, field, "(left, top, width, height)")
+    if len(items) == 2:
+        items = pair(items[0], field) + pair(items[1], field)
+    if len(items) != 4:
+        raise ValueError(f"{field} must be (left, top, width, height), but has {len(items)} items")
+    return (
+        number(items[0], field),
+        number(items[1], field),
+        size(items[2], field + " width"),
+        size(items[3], field + " height"),
+    )
+
+
+def _items(value: Any, field: str, wanted: str) -> Any:
+    kind = type(value)
+    if kind is tuple or kind is list or kind is _VECTOR:
+        return value
+    if hasattr(value, "__getitem__") and not isinstance(value, (str, bytes, Mapping)):
+        try:
+            len(value)
+            return value
+        except TypeError:
+            pass
+    raise wrong_type(field, wanted, value)
+
+
+def whole(value: Any, field: str) -> int:
+    if type(value) is int:
+        return value
+    try:
+        return int(operator.index(value))
+    except TypeError:
+        raise wrong_type(field, "an integer", value) from None
+
+
+def flag(value: object, field: str) -> bool:
+    if isinstance(value, bool):
+        return value
+    # numpy's bool is not an int, and has had two names.
+    if isinstance(value, int) or type(value).__name__ in ("bool", "bool_"):
+        return bool(value)
+    raise wrong_type(field, "True or False", value)
+
+
+def layer_bits(value: object, field: str) -> i64:
+    """Negative values come from `~x`."""
+    bits = whole(value, field)
+    if not -ALL - 1 <= bits <= ALL:
+        raise ValueError(f"{field} must fit in 32 bits, not {bits:#x}")
+    return i64(bits & ALL)
+
+
+def entity_id(value: object, field: str) -> i64:
+    entity = whole(value, field)
+    if not 0 <= entity < 1 << 60:
+        raise ValueError(f"{field} must be an entity id, not {entity}")
+    return i64(entity)

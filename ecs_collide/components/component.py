@@ -1,0 +1,150 @@
+"""What all components share: watchers, a repr, and a stored form."""
+
+from __future__ import annotations
+
+import copyreg
+from types import MemberDescriptorType
+from typing import Any, Final
+
+from mypy_extensions import mypyc_attr, trait
+
+# Stored components are (FORMAT, constructor keywords, a subclass's own attributes).
+FORMAT: Final = 1
+
+
+@trait
+class Watcher:
+    """Is told when a component changes. It only takes note: the work waits for the next query."""
+
+    __slots__ = ()
+
+    def moved(self) -> None:
+        """The x or y of a Position has changed."""
+
+    def changed(self) -> None:
+        """Anything else has."""
+
+    def before_edit(self) -> None:
+        """Cells or pixels are about to be overwritten."""
+
+
+class Summary:
+    """Stands in a repr for a value that is too large to show."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return f"<{self.text}>"
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
+class Component:
+    __slots__ = ("__weakref__", "_more_watchers", "_watcher")
+
+    def __init__(self) -> None:
+        # Most components have one watcher; a shared one may have thousands.
+        self._watcher: Watcher | None = None
+        self._more_watchers: dict[Watcher, None] | None = None
+
+    def _keywords(self) -> dict[str, Any]:
+        """What the constructor needs to make this again, as plain values, less the defaults."""
+        raise NotImplementedError
+
+    def _shown(self) -> dict[str, Any]:
+        return self._keywords()
+
+    def _restore(self, keywords: dict[str, Any]) -> None:
+        """Run the library's constructor: a subclass's may take other arguments."""
+        for kind in type(self).__mro__:
+            if _is_ours(kind):
+                constructor: Any = vars(kind)["__init__"]
+                constructor(self, **keywords)
+                return
+
+    def __repr__(self) -> str:
+        arguments = ", ".join([f"{name}={value!r}" for name, value in self._shown().items()])
+        return f"{type(self).__name__}({arguments})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vars(copyreg)["__newobj__"], (type(self),), getattr(self, "__getstate__")()  # noqa: B009
+
+    def __getstate__(self) -> Any:
+        require_constructed(self)
+        return FORMAT, self._keywords(), _subclass_attributes(self)
+
+    def __setstate__(self, state: Any) -> None:
+        version, keywords, attributes = state
+        if version != FORMAT:
+            raise ValueError(
+                f"this {type(self).__name__} was stored in format {version}; "
+                "upgrade ecs_collide to open it"
+            )
+        self._restore(keywords)
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] == "ecs_collide"
+
+
+def _subclass_attributes(component: Component) -> dict[str, Any]:
+    attributes = dict(getattr(component, "__dict__", {}))
+    for kind in type(component).__mro__:
+        if not _is_ours(kind):
+            for name, member in vars(kind).items():
+                if isinstance(member, MemberDescriptorType) and hasattr(component, name):
+                    attributes[name] = getattr(component, name)
+    return attributes
+
+
+def require_constructed(component: Component) -> None:
+    if not hasattr(component, "_watcher"):
+        raise TypeError(
+            f"{type(component).__name__} never ran its base class's __init__. A @dataclass "
+            "subclass skips it: call super().__init__(...) in __post_init__"
+        )
+
+
+def watch(component: Component, watcher: Watcher) -> None:
+    more = component._more_watchers
+    if component._watcher is None:
+        component._watcher = watcher
+    elif more is None:
+        component._more_watchers = {watcher: None}
+    else:
+        more[watcher] = None
+
+
+def unwatch(component: Component, watcher: Watcher) -> None:
+    more = component._more_watchers
+    if component._watcher is watcher:
+        component._watcher = None
+    elif more is not None:
+        more.pop(watcher, None)
+        if not more:
+            component._more_watchers = None
+
+
+def watchers_of(component: Component) -> list[Watcher]:
+    first, more = component._watcher, component._more_watchers
+    watchers: list[Watcher] = [] if first is None else [first]
+    if more is not None:
+        watchers.extend(more)
+    return watchers
+
+
+def report_move(component: Component) -> None:
+    """Runs on every assignment in a game's movement loop, so it builds no list."""
+    first, more = component._watcher, component._more_watchers
+    if first is not None:
+        first.moved()
+    if more is not None:
+        for watcher in more:
+            watcher.moved()
+
+
+def report_change(component: Component) -> None:
+    for watcher in watchers_of(component):
+        watcher.changed()

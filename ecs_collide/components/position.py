@@ -1,0 +1,147 @@
+"""The Position component."""
+
+from __future__ import annotations
+
+from typing import Any, SupportsFloat
+
+from mypy_extensions import mypyc_attr
+from pygame import Vector2
+
+from .. import checks
+from ..checks import Point
+from ..geometry.basis import IDENTITY, Basis, make_basis
+from .component import Component, report_change, report_move, require_constructed
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Position(Component):
+    """Where an entity is, in pixels, with y pointing down.
+
+    Its shapes are flipped (`flip_x`, `flip_y`), scaled (`scale`) and turned (`angle`, in degrees,
+    x towards y) about this point, in that order. `xy` reads a new Vector2 and takes any pair.
+    """
+
+    __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_x", "_y")
+
+    def __init__(
+        self,
+        x: SupportsFloat = 0.0,
+        y: SupportsFloat = 0.0,
+        *,
+        angle: SupportsFloat = 0.0,
+        scale: SupportsFloat = 1.0,
+        flip_x: object = False,
+        flip_y: object = False,
+    ) -> None:
+        super().__init__()
+        self._x = self._first_x = checks.number(x, "x")
+        self._y = self._first_y = checks.number(y, "y")
+        self._basis = make_basis(
+            checks.number(angle, "angle"),
+            checks.size(scale, "scale"),
+            checks.flag(flip_x, "flip_x"),
+            checks.flag(flip_y, "flip_y"),
+        )
+        # Until a frame has seen it, a swept path starts where it was constructed.
+        self._is_new = True
+
+    @property
+    def x(self) -> float:
+        return self._x
+
+    @x.setter
+    def x(self, value: SupportsFloat) -> None:
+        place(self, checks.number(value, "x"), self._y)
+
+    @property
+    def y(self) -> float:
+        return self._y
+
+    @y.setter
+    def y(self, value: SupportsFloat) -> None:
+        place(self, self._x, checks.number(value, "y"))
+
+    @property
+    def xy(self) -> Vector2:
+        return Vector2(self._x, self._y)
+
+    @xy.setter
+    def xy(self, value: Point) -> None:
+        x, y = checks.pair(value, "xy")
+        place(self, x, y)
+
+    @property
+    def angle(self) -> float:
+        return self._basis.angle
+
+    @angle.setter
+    def angle(self, value: SupportsFloat) -> None:
+        old = self._basis
+        _orient(self, checks.number(value, "angle"), old.scale, old.flip_x, old.flip_y)
+
+    @property
+    def scale(self) -> float:
+        return self._basis.scale
+
+    @scale.setter
+    def scale(self, value: SupportsFloat) -> None:
+        old = self._basis
+        _orient(self, old.angle, checks.size(value, "scale"), old.flip_x, old.flip_y)
+
+    @property
+    def flip_x(self) -> bool:
+        return self._basis.flip_x
+
+    @flip_x.setter
+    def flip_x(self, value: object) -> None:
+        old = self._basis
+        _orient(self, old.angle, old.scale, checks.flag(value, "flip_x"), old.flip_y)
+
+    @property
+    def flip_y(self) -> bool:
+        return self._basis.flip_y
+
+    @flip_y.setter
+    def flip_y(self, value: object) -> None:
+        old = self._basis
+        _orient(self, old.angle, old.scale, old.flip_x, checks.flag(value, "flip_y"))
+
+    def _keywords(self) -> dict[str, Any]:
+        basis = self._basis
+        keywords: dict[str, Any] = {"x": self._x, "y": self._y}
+        if basis.angle != 0.0:
+            keywords["angle"] = basis.angle
+        if basis.scale != 1.0:
+            keywords["scale"] = basis.scale
+        if basis.flip_x:
+            keywords["flip_x"] = True
+        if basis.flip_y:
+            keywords["flip_y"] = True
+        return keywords
+
+    def _restore(self, keywords: dict[str, Any]) -> None:
+        super()._restore(keywords)
+        self._is_new = False
+
+
+def place(position: Position, x: float, y: float) -> None:
+    if x != position._x or y != position._y:
+        position._x = x
+        position._y = y
+        report_move(position)
+
+
+def _orient(position: Position, angle: float, scale: float, flip_x: bool, flip_y: bool) -> None:
+    old = position._basis
+    if angle != old.angle or scale != old.scale or flip_x != old.flip_x or flip_y != old.flip_y:
+        position._basis = make_basis(angle, scale, flip_x, flip_y)
+        report_change(position)
+
+
+def placement(at: object, field: str) -> tuple[float, float, Basis]:
+    """Read an argument that is a Position or a pair."""
+    if isinstance(at, Position):
+        require_constructed(at)
+        return at._x, at._y, at._basis
+    x, y = checks.pair(at, field)
+    return x, y, IDENTITY

@@ -1,0 +1,190 @@
+"""The shapes that are a few numbers: AABB, Circle, Segment and Capsule."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, SupportsFloat
+
+from mypy_extensions import mypyc_attr
+from pygame import Vector2
+
+from .. import checks
+from ..checks import Point
+from ..geometry.forms import Box, Disc, Form, stadium
+from .anchors import anchored, checked_anchor
+from .shape import Shape, ShapeOptions
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class AABB(Shape):
+    """A box whose sides stay upright: under an angle only its centre travels.
+
+    `anchor` is the point of the box that sits at the position, by any of Rect's nine names. A
+    character that flips wants "midbottom" or "center", or the box jumps sideways with each flip.
+    """
+
+    __slots__ = ("_anchor", "_height", "_width")
+
+    def __init__(
+        self,
+        width: SupportsFloat,
+        height: SupportsFloat,
+        *,
+        anchor: object = "topleft",
+        **options: Unpack[ShapeOptions],
+    ) -> None:
+        super().__init__(**options)
+        self._width = checks.size(width, "width")
+        self._height = checks.size(height, "height")
+        self._anchor = checked_anchor(anchor)
+        self._reshape()
+
+    @property
+    def width(self) -> float:
+        return self._width
+
+    @width.setter
+    def width(self, value: SupportsFloat) -> None:
+        self._width = checks.size(value, "width")
+        self._reshape()
+
+    @property
+    def height(self) -> float:
+        return self._height
+
+    @height.setter
+    def height(self, value: SupportsFloat) -> None:
+        self._height = checks.size(value, "height")
+        self._reshape()
+
+    @property
+    def anchor(self) -> str:
+        return self._anchor
+
+    @anchor.setter
+    def anchor(self, value: object) -> None:
+        self._anchor = checked_anchor(value)
+        self._reshape()
+
+    def _make_form(self) -> Form | None:
+        if self._width == 0.0 or self._height == 0.0:
+            return None
+        left, top, right, bottom = anchored(self._anchor, self._width, self._height)
+        x, y = self._offset_x, self._offset_y
+        return Box(x + left, y + top, x + right, y + bottom, self._flags)
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords: dict[str, Any] = {"width": self._width, "height": self._height}
+        if self._anchor != "topleft":
+            keywords["anchor"] = self._anchor
+        return keywords | super()._keywords()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Circle(Shape):
+    """A circle of `radius`, centred on the position."""
+
+    __slots__ = ("_radius",)
+
+    def __init__(self, radius: SupportsFloat, **options: Unpack[ShapeOptions]) -> None:
+        super().__init__(**options)
+        self._radius = checks.size(radius, "radius")
+        self._reshape()
+
+    @property
+    def radius(self) -> float:
+        return self._radius
+
+    @radius.setter
+    def radius(self, value: SupportsFloat) -> None:
+        self._radius = checks.size(value, "radius")
+        self._reshape()
+
+    def _make_form(self) -> Form | None:
+        if self._radius == 0.0:
+            return None
+        return Disc(self._offset_x, self._offset_y, self._radius, self._flags)
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords: dict[str, Any] = {"radius": self._radius}
+        return keywords | super()._keywords()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class _Line(Shape):
+    """What Segment and Capsule share."""
+
+    __slots__ = ("_end", "_radius", "_start")
+
+    def __init__(
+        self, start: Point, end: Point, radius: SupportsFloat, **options: Unpack[ShapeOptions]
+    ) -> None:
+        super().__init__(**options)
+        self._start = checks.pair(start, "start")
+        self._end = checks.pair(end, "end")
+        self._radius = checks.size(radius, "radius")
+        self._reshape()
+
+    @property
+    def start(self) -> Vector2:
+        return Vector2(self._start)
+
+    @start.setter
+    def start(self, value: Point) -> None:
+        self._start = checks.pair(value, "start")
+        self._reshape()
+
+    @property
+    def end(self) -> Vector2:
+        return Vector2(self._end)
+
+    @end.setter
+    def end(self, value: Point) -> None:
+        self._end = checks.pair(value, "end")
+        self._reshape()
+
+    def _make_form(self) -> Form | None:
+        x, y = self._offset_x, self._offset_y
+        start, end = self._start, self._end
+        return stadium(
+            x + start[0], y + start[1], x + end[0], y + end[1], self._radius, self._flags
+        )
+
+    def _keywords(self) -> dict[str, Any]:
+        keywords: dict[str, Any] = {"start": self._start, "end": self._end}
+        if isinstance(self, Capsule):
+            keywords["radius"] = self._radius
+        return keywords | super()._keywords()
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Segment(_Line):
+    """A line of no width from `start` to `end`, both relative to the position."""
+
+    __slots__ = ()
+
+    def __init__(self, start: Point, end: Point, **options: Unpack[ShapeOptions]) -> None:
+        super().__init__(start, end, 0.0, **options)
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Capsule(_Line):
+    """Everything within `radius` of the line from `start` to `end`, relative to the position."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, start: Point, end: Point, radius: SupportsFloat, **options: Unpack[ShapeOptions]
+    ) -> None:
+        super().__init__(start, end, radius, **options)
+
+    @property
+    def radius(self) -> float:
+        return self._radius
+
+    @radius.setter
+    def radius(self, value: SupportsFloat) -> None:
+        self._radius = checks.size(value, "radius")
+        self._reshape()

@@ -1,0 +1,223 @@
+"""The base of all shapes: the keywords they share, and how a change spreads."""
+
+from __future__ import annotations
+
+from typing import Any, SupportsIndex, TypedDict
+from weakref import ref
+
+from mypy_extensions import i64, mypyc_attr
+from pygame import Vector2
+
+from .. import checks
+from ..checks import ALL, Point
+from ..geometry.convex import ONE_WAY, SENSOR
+from ..geometry.forms import Form
+from .component import Component, report_change, require_constructed, watchers_of
+
+
+class ShapeOptions(TypedDict, total=False):
+    offset: Point
+    layer: SupportsIndex
+    collides_with: SupportsIndex
+    static: bool
+    sensor: bool
+    one_way: bool
+    swept: bool
+    enabled: bool
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Shape(Component):
+    """The base of every shape. Each takes these keywords, all assignable later:
+
+    offset: shifts the shape in its entity's own frame.
+    layer, collides_with: 32 bits each. Two shapes pair when each one's `collides_with` shares a
+        bit with the other's `layer`.
+    static: two static shapes never pair. A static shape may still be moved.
+    sensor: appears in events and overlap queries, and stops nothing.
+    one_way: stops a ray, cast or mover only when that comes from above.
+    swept: events test the whole path since the last frame.
+    enabled: False takes the shape out of everything.
+    """
+
+    __slots__ = (
+        "_collides_with",
+        "_enabled",
+        "_flags",
+        "_form",
+        "_layer",
+        "_offset_x",
+        "_offset_y",
+        "_owners",
+        "_static",
+        "_swept",
+        "_times_enabled",
+    )
+
+    def __init__(
+        self,
+        *,
+        offset: Point = (0.0, 0.0),
+        layer: SupportsIndex = 1,
+        collides_with: SupportsIndex = ALL,
+        static: object = False,
+        sensor: object = False,
+        one_way: object = False,
+        swept: object = False,
+        enabled: object = True,
+    ) -> None:
+        super().__init__()
+        self._offset_x, self._offset_y = checks.pair(offset, "offset")
+        self._layer = checks.layer_bits(layer, "layer")
+        self._collides_with = checks.layer_bits(collides_with, "collides_with")
+        self._static = checks.flag(static, "static")
+        self._swept = checks.flag(swept, "swept")
+        self._enabled = checks.flag(enabled, "enabled")
+        self._flags: i64 = 0
+        if checks.flag(sensor, "sensor"):
+            self._flags |= SENSOR
+        if checks.flag(one_way, "one_way"):
+            self._flags |= ONE_WAY
+        # Lets a swept body notice that it was off between two frames.
+        self._times_enabled: i64 = 0
+        # None while the shape has no extent.
+        self._form: Form | None = None
+        # The compounds and tile maps that this is a part of. Weak: parts outlive levels.
+        self._owners: dict[int, ref[Shape]] | None = None
+
+    @property
+    def offset(self) -> Vector2:
+        return Vector2(self._offset_x, self._offset_y)
+
+    @offset.setter
+    def offset(self, value: Point) -> None:
+        self._offset_x, self._offset_y = checks.pair(value, "offset")
+        self._reshape()
+
+    @property
+    def layer(self) -> int:
+        return self._layer
+
+    @layer.setter
+    def layer(self, value: SupportsIndex) -> None:
+        self._layer = checks.layer_bits(value, "layer")
+        report_change(self)
+
+    @property
+    def collides_with(self) -> int:
+        return self._collides_with
+
+    @collides_with.setter
+    def collides_with(self, value: SupportsIndex) -> None:
+        self._collides_with = checks.layer_bits(value, "collides_with")
+        report_change(self)
+
+    @property
+    def static(self) -> bool:
+        return self._static
+
+    @static.setter
+    def static(self, value: object) -> None:
+        self._static = checks.flag(value, "static")
+        report_change(self)
+
+    @property
+    def swept(self) -> bool:
+        return self._swept
+
+    @swept.setter
+    def swept(self, value: object) -> None:
+        self._swept = checks.flag(value, "swept")
+        report_change(self)
+
+    @property
+    def sensor(self) -> bool:
+        return self._flags & SENSOR != 0
+
+    @sensor.setter
+    def sensor(self, value: object) -> None:
+        self._set_flag(SENSOR, checks.flag(value, "sensor"))
+
+    @property
+    def one_way(self) -> bool:
+        return self._flags & ONE_WAY != 0
+
+    @one_way.setter
+    def one_way(self, value: object) -> None:
+        self._set_flag(ONE_WAY, checks.flag(value, "one_way"))
+
+    @property
+    def enabled(self) -> bool:
+        return self._enabled
+
+    @enabled.setter
+    def enabled(self, value: object) -> None:
+        enabled = checks.flag(value, "enabled")
+        if enabled != self._enabled:
+            self._enabled = enabled
+            if enabled:
+                self._times_enabled += 1
+            self._spread_change()
+
+    def _set_flag(self, flag: i64, on: bool) -> None:
+        self._flags = self._flags | flag if on else self._flags & ~flag
+        self._reshape()
+
+    def _make_form(self) -> Form | None:
+        raise NotImplementedError
+
+    def _inner_shapes(self) -> list[Shape]:
+        return []
+
+    def _reshape(self) -> None:
+        self._form = self._make_form()
+        self._spread_change()
+
+    def _spread_change(self) -> None:
+        if self._watcher is not None or self._more_watchers is not None:
+            report_change(self)
+        if self._owners is not None:
+            for owner in owners_of(self):
+                owner._part_changed()
+
+    def _part_changed(self) -> None:
+        self._reshape()
+
+    def _before_edit(self) -> None:
+        for watcher in watchers_of(self):
+            watcher.before_edit()
+        for owner in owners_of(self):
+            owner._before_edit()
+
+    def _keywords(self) -> dict[str, Any]:
+        settings: list[tuple[str, object, object]] = [
+            ("offset", (self._offset_x, self._offset_y), (0.0, 0.0)),
+            ("layer", self._layer, 1),
+            ("collides_with", self._collides_with, ALL),
+            ("static", self._static, False),
+            ("sensor", self._flags & SENSOR != 0, False),
+            ("one_way", self._flags & ONE_WAY != 0, False),
+            ("swept", self._swept, False),
+            ("enabled", self._enabled, True),
+        ]
+        return {name: value for name, value, default in settings if value != default}
+
+
+def owners_of(part: Shape) -> list[Shape]:
+    found: list[Shape] = []
+    owners = part._owners
+    if owners is not None:
+        for key, link in list(owners.items()):
+            owner = link()
+            if owner is None:
+                del owners[key]
+            else:
+                found.append(owner)
+    return found
+
+
+def checked_shape(value: object, field: str) -> Shape:
+    if not isinstance(value, Shape):
+        raise checks.wrong_type(field, "a shape such as AABB or Circle", value)
+    require_constructed(value)
+    return value

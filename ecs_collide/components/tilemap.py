@@ -1,0 +1,219 @@
+"""The TileMap component."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from pygame import Vector2
+
+from .. import checks
+from ..checks import Point
+from ..geometry.forms import Form
+from ..geometry.tiles import Tile, Tiles
+from .component import Summary
+from .nesting import adopt, check_nesting, disown
+from .shape import Shape, ShapeOptions, checked_shape
+from .tilegrid import TileGrid, Value
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_NOTHING = Tile(False, None)
+_FILLED = Tile(True, None)
+
+
+class TileMap(Shape):
+    """A grid of cells, with its top-left corner at the position. Static unless told otherwise.
+
+    rows: rows of integers (lists, a 2-D numpy array) or of characters (a list of strings, or one
+        multi-line string).
+    tile_size: a number, or a width and height.
+    tiles: maps a value to a shape placed in the cell's frame, or to None for no geometry.
+    empty: the value that means nothing is there: 0 by default, or space and "." for characters.
+    fill_unlisted: whether a value that is not in `tiles` fills its cell.
+
+    `tilemap[column, row]` reads and writes a cell. Outside the map it reads as empty.
+    """
+
+    __slots__ = ("_fill_unlisted", "_grid", "_palette", "_tile_size", "_tiles")
+
+    def __init__(
+        self,
+        rows: str | Iterable[Any],
+        tile_size: float | Point,
+        *,
+        tiles: Mapping[Any, Shape | None] | None = None,
+        empty: Value | None = None,
+        fill_unlisted: bool = True,
+        **options: Unpack[ShapeOptions],
+    ) -> None:
+        options.setdefault("static", True)
+        super().__init__(**options)
+        self._tile_size = _checked_tile_size(tile_size)
+        self._fill_unlisted = checks.flag(fill_unlisted, "fill_unlisted")
+        self._tiles: dict[Value, Shape | None] = {}
+        self._palette: list[Tile] = []
+        self._replace(TileGrid(rows, empty), tiles)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The number of columns and of rows."""
+        return self._grid.cells.columns, self._grid.cells.rows
+
+    @property
+    def rows(self) -> list[Any]:
+        """A copy of the cells: lists of integers, or strings. Assign to replace them all."""
+        return self._grid.to_rows()
+
+    @rows.setter
+    def rows(self, rows: str | Iterable[Any]) -> None:
+        self._replace(TileGrid(rows, self._grid.empty), self._tiles)
+
+    @property
+    def tile_size(self) -> Vector2:
+        """The width and height of a cell."""
+        return Vector2(self._tile_size)
+
+    @tile_size.setter
+    def tile_size(self, value: float | Point) -> None:
+        self._tile_size = _checked_tile_size(value)
+        self._reshape()
+
+    @property
+    def tiles(self) -> Mapping[Any, Shape | None]:
+        """A read-only view of the shapes by value. Assign to replace them."""
+        return MappingProxyType(self._tiles)
+
+    @tiles.setter
+    def tiles(self, tiles: Mapping[Any, Shape | None] | None) -> None:
+        self._replace(self._grid, tiles)
+
+    @property
+    def empty(self) -> Value:
+        """The value to write into a cell to clear it."""
+        return self._grid.values[0]
+
+    @empty.setter
+    def empty(self, value: Value | None) -> None:
+        self._replace(TileGrid(self.rows, value), self._tiles)
+
+    @property
+    def fill_unlisted(self) -> bool:
+        """Whether a value that is not in `tiles` fills its cell."""
+        return self._fill_unlisted
+
+    @fill_unlisted.setter
+    def fill_unlisted(self, value: bool) -> None:
+        self._fill_unlisted = checks.flag(value, "fill_unlisted")
+        self._part_changed()
+
+    def __getitem__(self, cell: tuple[int, int]) -> Any:
+        return self._grid.get(*_checked_cell(cell))
+
+    def __setitem__(self, cell: tuple[int, int], value: Value) -> None:
+        column, row = _checked_cell(cell)
+        grid = self._grid
+        if not grid.has(column, row):
+            columns, rows = self.size
+            raise IndexError(f"cell ({column}, {row}) is outside this {columns}x{rows} map")
+        value = grid.checked_cell(value, "a cell")
+        entry = grid.entry_for(value)
+        if entry is None:
+            self._write_through_fresh_palette(column, row, value)
+        elif entry != grid.cells.get(column, row):
+            self._before_edit()
+            grid.cells.put(column, row, entry)
+            if entry == len(self._palette):
+                self._palette = [*self._palette, self._tile_for(value)]
+                self._reshape()
+            else:
+                self._spread_change()
+
+    # Without this, `for x in tilemap` would try __getitem__ with plain numbers.
+    __iter__ = None
+
+    def _write_through_fresh_palette(self, column: int, row: int, value: Value) -> None:
+        """Values that are no longer in any cell give up their places."""
+        rows = [list(line) for line in self.rows]
+        rows[row][column] = value
+        self._replace(TileGrid(rows, self._grid.empty), self._tiles)
+
+    def _replace(self, grid: TileGrid, tiles: object) -> None:
+        if tiles is None:
+            tiles = {}
+        if not isinstance(tiles, Mapping):
+            raise checks.wrong_type("tiles", "a dict from cell values to shapes", tiles)
+        checked = {
+            grid.checked(value, "each key of tiles"): (
+                None if shape is None else checked_shape(shape, f"tiles[{value!r}]")
+            )
+            for value, shape in tiles.items()
+        }
+        check_nesting(self, [shape for shape in checked.values() if shape is not None], "tiles")
+        for shape in self._inner_shapes():
+            disown(self, shape)
+        self._grid = grid
+        self._tiles = checked
+        self._part_changed()
+
+    def _part_changed(self) -> None:
+        self._palette = [self._tile_for(value) for value in self._grid.values]
+        self._reshape()
+
+    def _tile_for(self, value: Value) -> Tile:
+        if self._grid.is_empty(value):
+            return _NOTHING
+        if value not in self._tiles:
+            return _FILLED if self._fill_unlisted else _NOTHING
+        shape = self._tiles[value]
+        if shape is None:
+            return _NOTHING
+        adopt(self, shape)
+        return Tile(False, shape._form) if shape._enabled else _NOTHING
+
+    def _inner_shapes(self) -> list[Shape]:
+        return [shape for shape in self._tiles.values() if shape is not None]
+
+    def _make_form(self) -> Form | None:
+        width, height = self._tile_size
+        if 0 in (width, height, *self.size):
+            return None
+        x, y = self._offset_x, self._offset_y
+        return Tiles(self._grid.cells, self._palette, width, height, x, y, self._flags)
+
+    def _settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = {"tile_size": self._tile_size}
+        if self._tiles:
+            settings["tiles"] = dict(self._tiles)
+        if self._grid.empty is not None:
+            settings["empty"] = self._grid.empty
+        if not self._fill_unlisted:
+            settings["fill_unlisted"] = False
+        settings |= super()._keywords()
+        if not settings.pop("static", False):
+            settings["static"] = False
+        return settings
+
+    def _keywords(self) -> dict[str, Any]:
+        return {"rows": self.rows} | self._settings()
+
+    def _shown(self) -> dict[str, Any]:
+        shown = {"rows": Summary("{}x{} cells".format(*self.size))} | self._settings()
+        if self._tiles:
+            shown["tiles"] = Summary(f"{len(self._tiles)} values")
+        return shown
+
+
+def _checked_tile_size(value: object) -> tuple[float, float]:
+    width, height = checks.pair(value, "tile_size") if hasattr(value, "__len__") else (value, value)
+    return checks.size(width, "tile_size"), checks.size(height, "tile_size")
+
+
+def _checked_cell(cell: Any) -> tuple[int, int]:
+    try:
+        column, row = cell
+    except (TypeError, ValueError):
+        raise checks.wrong_type("a cell", "given as tilemap[column, row]", cell) from None
+    return checks.whole(column, "column"), checks.whole(row, "row")

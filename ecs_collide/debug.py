@@ -1,0 +1,133 @@
+"""Drawing the geometry that is really tested."""
+
+from __future__ import annotations
+
+import math
+
+import pygame
+from pygame import Surface, Vector2
+
+from . import checks
+from .checks import Point
+from .geometry.convex import ONE_WAY, PIXEL, SENSOR
+from .geometry.sketch import Outline, Sketch
+from .processor import CollisionProcessor
+from .world.body import Body, as_body, sort_by_key
+from .world.grid import Entry
+from .world.scenes import Scene
+
+Colour = tuple[int, int, int]
+
+_MOVING = (90, 230, 120)
+_STATIC = (110, 160, 255)
+_SENSOR = (255, 220, 80)
+_ONE_WAY = (220, 130, 255)
+_HIT = (255, 70, 70)
+_NORMAL = (255, 255, 255)
+_LINK = (170, 170, 170)
+_GRID = (60, 60, 72)
+_NORMAL_LENGTH = 12
+
+
+def draw_debug(
+    surface: Surface,
+    collisions: CollisionProcessor,
+    *,
+    camera: Point = (0, 0),
+    zoom: float = 1,
+    grid: bool = False,
+) -> None:
+    """Draw the current world's colliders, and the last frame's hits with their normals.
+
+    `camera` is the world point at the surface's top-left. `grid` adds the broad phase's cells.
+    Moving shapes are green, static ones blue, sensors yellow, one-way shapes violet, hits red.
+    """
+    if not isinstance(surface, Surface):
+        raise checks.wrong_type("surface", "a pygame Surface", surface)
+    if not isinstance(collisions, CollisionProcessor):
+        raise checks.wrong_type("collisions", "a CollisionProcessor", collisions)
+    if checks.size(zoom, "zoom") == 0:
+        raise ValueError("zoom must be above zero")
+    view = _View(surface, Vector2(checks.pair(camera, "camera")), float(zoom))
+    scene = collisions._scenes.synced()
+    if grid:
+        view.draw_grid(scene)
+    sketch = view.sketch
+    entries: list[Entry] = []
+    scene.mirror.index.collect(sketch.left, sketch.top, sketch.right, sketch.bottom, -1, entries)
+    sort_by_key(entries)
+    bodies = [as_body(entry) for entry in entries]
+    for body in bodies:
+        view.draw_body(body)
+    view.draw_hits(scene, bodies)
+
+
+class _View:
+    def __init__(self, surface: Surface, camera: Vector2, zoom: float) -> None:
+        self.surface = surface
+        self.camera = camera
+        self.zoom = zoom
+        self.sketch = Sketch(camera.x, camera.y, surface.get_width(), surface.get_height(), zoom)
+
+    def on_screen(self, x: float, y: float) -> Vector2:
+        return (Vector2(x, y) - self.camera) * self.zoom
+
+    def draw_grid(self, scene: Scene) -> None:
+        """The lines of the grid that holds the most."""
+        grids = scene.mirror.index.grids()
+        size = max(grids, key=lambda grid: grid.count).cell_size if grids else 0.0
+        spacing = size * self.zoom
+        if spacing < 4:
+            return
+        width, height = self.surface.get_size()
+        first = Vector2(-self.camera.x % size, -self.camera.y % size) * self.zoom
+        for column in range(math.ceil((width - first.x) / spacing)):
+            self.surface.fill(_GRID, (first.x + column * spacing, 0, 1, height))
+        for row in range(math.ceil((height - first.y) / spacing)):
+            self.surface.fill(_GRID, (0, first.y + row * spacing, width, 1))
+
+    def draw_body(self, body: Body) -> None:
+        usual = _STATIC if body.shape.static else _MOVING
+        for outline in self.sketch.of(body.form, body.x, body.y):
+            flags = outline[0]
+            colour = _SENSOR if flags & SENSOR else _ONE_WAY if flags & ONE_WAY else usual
+            self._draw_outline(outline, colour)
+        if body.shape.swept:
+            self._draw_line(_LINK, (body.start_x, body.start_y), (body.x, body.y))
+        if body.lineage is not None:
+            self._draw_line(_LINK, body.lineage.to_world(0.0, 0.0), (body.x, body.y))
+
+    def _draw_outline(self, outline: Outline, colour: Colour) -> None:
+        flags, points, radius = outline
+        if radius >= 1:
+            pygame.draw.circle(self.surface, colour, points[0], radius, 1)
+        elif len(points) == 1:
+            self.surface.set_at((int(points[0][0]), int(points[0][1])), colour)
+        elif flags & PIXEL and len(points) > 2:
+            # Outlines of runs of pixels would only be noise.
+            pygame.draw.polygon(self.surface, [channel * 2 // 3 for channel in colour], points)
+        else:
+            pygame.draw.lines(self.surface, colour, True, points)
+
+    def _draw_line(
+        self, colour: Colour, start: tuple[float, float], end: tuple[float, float]
+    ) -> None:
+        ends = self.on_screen(*start), self.on_screen(*end)
+        # Beyond this pygame's whole-number coordinates overflow.
+        if ends[0] != ends[1] and max(abs(value) for point in ends for value in point) < 1e6:
+            pygame.draw.line(self.surface, colour, *ends)
+
+    def draw_hits(self, scene: Scene, bodies: list[Body]) -> None:
+        in_view = {body.entity() for body in bodies}
+        screen = self.surface.get_rect().inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
+        for entity in in_view:
+            for hit in scene.announcer.hits_of(entity):
+                if hit.a < hit.b and hit.b in in_view:
+                    point = self.on_screen(*hit.point)
+                    if (
+                        screen.left <= point.x <= screen.right
+                        and screen.top <= point.y <= screen.bottom
+                    ):
+                        tip = point + hit.normal * _NORMAL_LENGTH
+                        pygame.draw.line(self.surface, _NORMAL, point, tip)
+                        pygame.draw.circle(self.surface, _HIT, point, 2)

@@ -1,0 +1,1 @@
+"""Pure maths and cell storage: no esper, no entities, no pygame."""

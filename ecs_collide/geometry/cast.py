@@ -1,0 +1,186 @@
+"""The first touch of a ray, or of a moving form, on a fixed form."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from .clipping import shared_point, touch_point
+from .convex import ONE_WAY, SENSOR, Convex
+from .corners import ConeSearch, cone_at, is_corner
+from .distance import separation
+from .forms import Disc, Form
+from .pairs import PathSearch
+from .path import INSIDE, Path
+from .points import NearestPoint
+from .seams import enters_seam, segment_path
+from .tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
+
+# A ray is a point that moves.
+POINT: Final = Disc(0.0, 0.0, 0.0, 0)
+
+
+def one_way_normal(
+    difference: Convex, piece: Convex, path: Path, distance: float, normal_x: float, normal_y: float
+) -> tuple[float, float]:
+    """The normal with which a one-way piece stops a path that has touched it, or (0, 0)."""
+    x, y = path.at(distance)
+    if is_corner(difference, x, y):
+        cone = cone_at(difference, x, y)
+        for side_x, side_y in ((cone[0], cone[1]), (cone[2], cone[3])):
+            higher = (side_x - normal_x) * piece.up_x + (side_y - normal_y) * piece.up_y > 0.0
+            if higher and side_x * path.dx + side_y * path.dy < -NOISE:
+                normal_x, normal_y = side_x, side_y
+    if normal_x * piece.up_x + normal_y * piece.up_y > NOISE:
+        return normal_x, normal_y
+    return 0.0, 0.0
+
+
+def is_inner_edge(
+    form: Form,
+    at_x: float,
+    at_y: float,
+    piece: Convex,
+    point: tuple[float, float],
+    normal_x: float,
+    normal_y: float,
+) -> bool:
+    """Whether more of the form lies just outside a point on one of its pieces."""
+    if form.is_convex():
+        return False
+    step = 16.0 * EPSILON
+    skipped_flags = 0 if piece.flags & SENSOR else SENSOR
+    outside = NearestPoint(
+        point[0] + normal_x * step, point[1] + normal_y * step, 0.0, skipped_flags
+    )
+    form.visit_at(outside, at_x, at_y)
+    return outside.distance <= SLOP
+
+
+@final
+class FirstTouch(PathSearch):
+    """Casts a form along a path. One search can be sent against many fixed forms in turn."""
+
+    def __init__(self, form: Form, path: Path, skipped_flags: i64) -> None:
+        super().__init__(path)
+        self.form = form
+        self.skipped_flags = skipped_flags
+        self.honours_one_way = True
+        # Whether to pass out of whatever the path starts in, and hit only what comes after.
+        self.leaves_start = False
+        self.fixed = form
+        self.fixed_x = self.fixed_y = 0.0
+        # The touch that `against` found.
+        self.distance = INFINITY
+        self.normal_x = self.normal_y = self.point_x = self.point_y = 0.0
+        self.touched_column: i64 = 0
+        self.touched_row: i64 = 0
+        self.at_corner = False
+        self.settled = True
+
+    def against(self, fixed: Form, x: float, y: float, limit: float) -> bool:
+        """Whether the form at (x, y) is touched. Touches past `limit` may go unnoticed."""
+        self.fixed = fixed
+        self.fixed_x = x
+        self.fixed_y = y
+        self.distance = INFINITY
+        self.limit = min(limit + PAD, self.path.length)
+        self.run(self.form, fixed, x, y)
+        if self.distance == INFINITY:
+            return False
+        if not self.settled:
+            self._settle_normal()
+        return True
+
+    def meet(self, difference: Convex, fixed: Convex) -> None:
+        path = self.path
+        distance, normal_x, normal_y = path.hit(difference)
+        if distance >= self.distance:
+            return
+        one_way = self.honours_one_way and fixed.flags & ONE_WAY != 0
+        if distance == INSIDE:
+            if not one_way and not self.leaves_start:
+                self._keep_start_inside(difference, fixed)
+            return
+        if one_way:
+            normal_x, normal_y = one_way_normal(
+                difference, fixed, path, distance, normal_x, normal_y
+            )
+            if normal_x == 0.0 and normal_y == 0.0:
+                return
+        x, y = path.at(distance)
+        point = (x, y)
+        if self.form is not POINT:
+            point = touch_point(self.mover, x, y, fixed, normal_x, normal_y, fixed.radius)
+        if (one_way or self.leaves_start) and is_inner_edge(
+            self.fixed, self.fixed_x, self.fixed_y, fixed, point, normal_x, normal_y
+        ):
+            return
+        self._keep(distance, normal_x, normal_y, point)
+        self.at_corner = is_corner(difference, x, y)
+        on_seam = self.at_corner or (distance <= EPSILON and self._mover_is_thin())
+        self.settled = one_way or not on_seam or (self.fixed.is_convex() and self.form.is_convex())
+
+    def _mover_is_thin(self) -> bool:
+        return self.form is POINT or self.mover.is_segment()
+
+    def _keep(
+        self, distance: float, normal_x: float, normal_y: float, point: tuple[float, float]
+    ) -> None:
+        self.distance = distance
+        self.limit = min(distance + PAD, self.limit)
+        self.normal_x = normal_x + 0.0
+        self.normal_y = normal_y + 0.0
+        self.point_x, self.point_y = point
+        self.touched_column = self.column
+        self.touched_row = self.row
+        self.at_corner = False
+        self.settled = True
+
+    def _keep_start_inside(self, difference: Convex, fixed: Convex) -> None:
+        path = self.path
+        point = (path.x, path.y)
+        if self.form is not POINT:
+            gap, normal_x, normal_y = separation(difference, path.x, path.y)
+            point = shared_point(self.mover, path.x, path.y, fixed, gap, normal_x, normal_y)
+        self._keep(0.0, -path.dx, -path.dy, point)
+        self.stop()
+
+    def finish_mover_piece(self) -> None:
+        """A segment can slide lengthwise into a seam, or start in one, without entering a piece."""
+        if self.stopped() or not self.mover.is_segment() or self.fixed.is_convex():
+            return
+        path = self.path
+        lane = segment_path(self.mover, path.x, path.y)
+        size = lane.length
+        if abs(lane.dx * path.dy - lane.dy * path.dx) * path.length <= EPSILON:
+            if lane.dx * path.dx + lane.dy * path.dy < 0.0:
+                end_x, end_y = lane.at(size)
+                lane.aim(end_x, end_y, lane.x - end_x, lane.y - end_y)
+            lane.length += path.length
+        skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        entry = enters_seam(lane, self.fixed, self.fixed_x, self.fixed_y, skipped_flags)
+        distance = max(entry - size, 0.0)
+        if (
+            entry < INFINITY
+            and distance <= self.distance
+            and not (self.leaves_start and entry < size)
+        ):
+            self._keep(distance, -path.dx, -path.dy, lane.at(entry))
+
+    def _settle_normal(self) -> None:
+        """Ask all the pieces that touch, since one alone may name an edge inside the form."""
+        path = self.path
+        x, y = path.at(self.distance)
+        touching = ConeSearch(x, y)
+        touching.skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        touching.run(self.form, self.fixed, self.fixed_x, self.fixed_y)
+        cones = touching.cones
+        thin = self._mover_is_thin()
+        if thin and self.distance <= EPSILON and cones.agreement(-path.dx, -path.dy) <= NOISE:
+            normal_x, normal_y = -path.dx, -path.dy
+        else:
+            normal_x, normal_y = cones.best_normal(path.dx, path.dy, path.dx, path.dy)
+        self.normal_x = normal_x + 0.0
+        self.normal_y = normal_y + 0.0

@@ -1,0 +1,150 @@
+"""The region that two convex pieces share: where it is, and how large."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from .convex import Convex
+from .tolerances import EPSILON, INFINITY, SLOP
+
+_ARC_STEP: Final = math.tau / 64.0
+
+
+@final
+class Loop:
+    """A closed run of points."""
+
+    def __init__(self) -> None:
+        self.xs = vec[float]()
+        self.ys = vec[float]()
+
+    def add(self, x: float, y: float) -> None:
+        self.xs = append(self.xs, x)
+        self.ys = append(self.ys, y)
+
+    def count(self) -> i64:
+        return len(self.xs)
+
+    def inside_line(self, x: float, y: float, normal_x: float, normal_y: float) -> Loop:
+        """What lies behind the line through (x, y)."""
+        kept = Loop()
+        if self.count() == 0:
+            return kept
+        from_x, from_y = self.xs[-1], self.ys[-1]
+        from_gap = (from_x - x) * normal_x + (from_y - y) * normal_y
+        for i in range(self.count()):
+            to_x, to_y = self.xs[i], self.ys[i]
+            to_gap = (to_x - x) * normal_x + (to_y - y) * normal_y
+            if (from_gap > 0.0) != (to_gap > 0.0):
+                share = from_gap / (from_gap - to_gap)
+                kept.add(from_x + (to_x - from_x) * share, from_y + (to_y - from_y) * share)
+            if to_gap <= 0.0:
+                kept.add(to_x, to_y)
+            from_x, from_y, from_gap = to_x, to_y, to_gap
+        return kept
+
+    def inside(self, other: Loop) -> Loop:
+        """What lies inside a convex, clockwise loop."""
+        kept = self
+        for i in range(other.count()):
+            x, y = other.xs[i - 1], other.ys[i - 1]
+            kept = kept.inside_line(x, y, other.ys[i] - y, x - other.xs[i])
+        return kept
+
+    def moments(self) -> tuple[float, float, float]:
+        """The area, and the area times each coordinate of its centre."""
+        area = moment_x = moment_y = 0.0
+        for i in range(self.count()):
+            from_x, from_y, to_x, to_y = self.xs[i - 1], self.ys[i - 1], self.xs[i], self.ys[i]
+            wedge = (from_x * to_y - from_y * to_x) * 0.5
+            area += wedge
+            moment_x += wedge * (from_x + to_x) / 3.0
+            moment_y += wedge * (from_y + to_y) / 3.0
+        return area, moment_x, moment_y
+
+    def middle(self) -> tuple[float, float]:
+        x = y = 0.0
+        for i in range(self.count()):
+            x += self.xs[i]
+            y += self.ys[i]
+        return x / float(self.count()), y / float(self.count())
+
+
+def outline(shape: Convex, x: float, y: float, radius: float) -> Loop:
+    """The core grown by `radius` and shifted by (x, y), with arcs as short chords."""
+    shape.list_corners()
+    loop = Loop()
+    for i in range(shape.count):
+        corner_x, corner_y = shape.xs[i] + x, shape.ys[i] + y
+        if radius == 0.0:
+            loop.add(corner_x, corner_y)
+            continue
+        before = i - 1 if i > 0 else shape.count - 1
+        start = math.atan2(shape.normal_ys[before], shape.normal_xs[before])
+        turn = math.atan2(shape.normal_ys[i], shape.normal_xs[i]) - start
+        if turn < -EPSILON:
+            turn += math.tau
+        chords = max(1, round(turn / _ARC_STEP))
+        for chord in range(chords + 1):
+            angle = start + turn * chord / chords
+            loop.add(corner_x + radius * math.cos(angle), corner_y + radius * math.sin(angle))
+    return loop
+
+
+def shared_point(
+    mover: Convex, x: float, y: float, fixed: Convex, gap: float, normal_x: float, normal_y: float
+) -> tuple[float, float]:
+    """A point on or in both pieces, given their separation with the mover at (x, y)."""
+    core_gap = gap + mover.radius + fixed.radius
+    if core_gap < -EPSILON:
+        shared = outline(mover, x, y, 0.0)
+        fixed.list_corners()
+        for i in range(fixed.count):
+            out_x, out_y = fixed.normal_xs[i], fixed.normal_ys[i]
+            # A segment needs some width to leave anything; a real edge must not be shifted.
+            width = SLOP * 0.25 if fixed.count == 2 or fixed.is_point() else 0.0
+            shared = shared.inside_line(
+                fixed.xs[i] + out_x * width, fixed.ys[i] + out_y * width, out_x, out_y
+            )
+        if shared.count() > 0:
+            return shared.middle()
+    # The cores are apart: go out from the fixed one, to the middle of where both radii reach.
+    out = (max(0.0, core_gap - mover.radius) + min(core_gap, fixed.radius)) * 0.5
+    return touch_point(mover, x, y, fixed, normal_x, normal_y, out)
+
+
+def touch_point(
+    mover: Convex, x: float, y: float, fixed: Convex, normal_x: float, normal_y: float, out: float
+) -> tuple[float, float]:
+    """The middle of where two cores face each other across a normal, `out` from the fixed one."""
+    if mover.boxy and fixed.boxy and (normal_x == 0.0 or normal_y == 0.0):
+        if normal_x == 0.0:
+            across = (max(x + mover.left, fixed.left) + min(x + mover.right, fixed.right)) * 0.5
+            return across, fixed.top - out if normal_y < 0.0 else fixed.bottom + out
+        across = (max(y + mover.top, fixed.top) + min(y + mover.bottom, fixed.bottom)) * 0.5
+        return fixed.left - out if normal_x < 0.0 else fixed.right + out, across
+    fixed_low, fixed_high = facing_span(fixed, x, y, normal_x, normal_y)
+    mover_low, mover_high = facing_span(mover, 0.0, 0.0, -normal_x, -normal_y)
+    across = (max(fixed_low, -mover_high) + min(fixed_high, -mover_low)) * 0.5
+    ahead = fixed.reach(x, y, normal_x, normal_y) - fixed.radius + out
+    return x + normal_x * ahead - normal_y * across, y + normal_y * ahead + normal_x * across
+
+
+def facing_span(
+    shape: Convex, x: float, y: float, normal_x: float, normal_y: float
+) -> tuple[float, float]:
+    """The ends of the core's edge or corner that faces a way, across that way and from (x, y)."""
+    shape.list_corners()
+    front = shape.reach(x, y, normal_x, normal_y) - shape.radius
+    low, high = INFINITY, -INFINITY
+    for i in range(shape.count):
+        corner_x, corner_y = shape.xs[i] - x, shape.ys[i] - y
+        if corner_x * normal_x + corner_y * normal_y >= front - SLOP:
+            across = corner_y * normal_x - corner_x * normal_y
+            low = min(low, across)
+            high = max(high, across)
+    return low, high

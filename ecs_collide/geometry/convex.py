@@ -1,0 +1,161 @@
+"""The one convex shape: a core of points, grown by a radius."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from .basis import Basis
+from .scalars import length
+from .tolerances import INFINITY
+
+# Flags of a piece, inherited from every form that it sits in.
+SENSOR: Final = 1
+ONE_WAY: Final = 2
+IN_TILE: Final = 4
+PIXEL: Final = 8
+
+
+@final
+class Convex:
+    """A reusable buffer for one convex piece.
+
+    Corners run clockwise on screen, and normal `i` points out of the edge from corner `i` to the
+    next. A segment has two corners. An upright box or a lone point is `boxy`: its bounds say it
+    all, and its corners are listed only on demand.
+    """
+
+    def __init__(self) -> None:
+        # The bounds of the core, without the radius.
+        self.left = 0.0
+        self.top = 0.0
+        self.right = 0.0
+        self.bottom = 0.0
+        self.radius = 0.0
+        self.boxy = True
+        self.count: i64 = 0
+        self.xs = vec[float]()
+        self.ys = vec[float]()
+        self.normal_xs = vec[float]()
+        self.normal_ys = vec[float]()
+        self.flags: i64 = 0
+        # The side from which a ONE_WAY piece is solid.
+        self.up_x = 0.0
+        self.up_y = -1.0
+
+    def set_box(self, left: float, top: float, right: float, bottom: float, radius: float) -> None:
+        self.left = left
+        self.top = top
+        self.right = right
+        self.bottom = bottom
+        self.radius = radius
+        self.boxy = True
+        self.count = 0
+
+    def begin(self, radius: float) -> None:
+        """Start on a list of corners."""
+        self.set_box(INFINITY, INFINITY, -INFINITY, -INFINITY, radius)
+        self.boxy = False
+
+    def add(self, x: float, y: float, normal_x: float, normal_y: float) -> None:
+        i = self.count
+        if i == len(self.xs):
+            self._grow()
+        self.xs[i] = x
+        self.ys[i] = y
+        self.normal_xs[i] = normal_x
+        self.normal_ys[i] = normal_y
+        self.count = i + 1
+        self.left = min(self.left, x)
+        self.top = min(self.top, y)
+        self.right = max(self.right, x)
+        self.bottom = max(self.bottom, y)
+
+    def _grow(self) -> None:
+        self.xs = append(self.xs, 0.0)
+        self.ys = append(self.ys, 0.0)
+        self.normal_xs = append(self.normal_xs, 0.0)
+        self.normal_ys = append(self.normal_ys, 0.0)
+
+    def add_edge(self, x: float, y: float, next_x: float, next_y: float) -> None:
+        size = length(next_x - x, next_y - y)
+        self.add(x, y, (next_y - y) / size, (x - next_x) / size)
+
+    def list_corners(self) -> None:
+        if self.count == 0:
+            self.add(self.left, self.top, 0.0, -1.0)
+            self.add(self.right, self.top, 1.0, 0.0)
+            self.add(self.right, self.bottom, 0.0, 1.0)
+            self.add(self.left, self.bottom, -1.0, 0.0)
+
+    def set_placed(self, source: Convex, basis: Basis, x: float, y: float) -> None:
+        """Become `source`, transformed.
+
+        Normals are turned rather than worked out again from the placed corners, which far from
+        the origin would lose most of their digits.
+        """
+        self.begin(source.radius * basis.scale)
+        last = source.count - 1
+        for step in range(source.count):
+            corner = edge = step
+            if basis.mirrors:
+                corner = last - step
+                edge = corner - 1 if corner > 0 else last
+            corner_x, corner_y = basis.apply(source.xs[corner], source.ys[corner])
+            normal_x, normal_y = basis.turn(source.normal_xs[edge], source.normal_ys[edge])
+            self.add(x + corner_x, y + corner_y, normal_x, normal_y)
+
+    def set_copy(self, source: Convex) -> None:
+        self.set_shifted(source, 0.0, 0.0, source.radius)
+        self.flags = source.flags
+        self.up_x = source.up_x
+        self.up_y = source.up_y
+
+    def set_shifted(self, source: Convex, x: float, y: float, radius: float) -> None:
+        if source.boxy:
+            self.set_box(
+                source.left + x, source.top + y, source.right + x, source.bottom + y, radius
+            )
+            return
+        self.begin(radius)
+        for i in range(source.count):
+            self.add(source.xs[i] + x, source.ys[i] + y, source.normal_xs[i], source.normal_ys[i])
+
+    def after(self, corner: i64) -> i64:
+        return corner + 1 if corner + 1 < self.count else 0
+
+    def beyond_edge(self, edge: i64, x: float, y: float) -> float:
+        """How far a point lies outside the line of one edge of the core."""
+        return self.normal_xs[edge] * (x - self.xs[edge]) + self.normal_ys[edge] * (
+            y - self.ys[edge]
+        )
+
+    def along_edge(self, edge: i64, x: float, y: float) -> float:
+        """How far a point lies from the start of an edge, measured along it."""
+        return self.normal_xs[edge] * (y - self.ys[edge]) - self.normal_ys[edge] * (
+            x - self.xs[edge]
+        )
+
+    def edge_length(self, edge: i64) -> float:
+        end = self.after(edge)
+        return self.along_edge(edge, self.xs[end], self.ys[end])
+
+    def reach(self, x: float, y: float, toward_x: float, toward_y: float) -> float:
+        """How far the shape extends past a point in a unit direction."""
+        if self.boxy:
+            far_x = self.right if toward_x > 0.0 else self.left
+            far_y = self.bottom if toward_y > 0.0 else self.top
+            return (far_x - x) * toward_x + (far_y - y) * toward_y + self.radius
+        farthest = -INFINITY
+        for i in range(self.count):
+            farthest = max(farthest, (self.xs[i] - x) * toward_x + (self.ys[i] - y) * toward_y)
+        return farthest + self.radius
+
+    def is_point(self) -> bool:
+        """Whether the core is a single point, as a circle's is."""
+        return self.left == self.right and self.top == self.bottom
+
+    def is_segment(self) -> bool:
+        return self.count == 2 and self.radius == 0.0

@@ -1,0 +1,37 @@
+"""Small numeric helpers that stay unboxed when compiled."""
+
+import math
+
+from mypy_extensions import i64
+
+from .tolerances import HORIZON, NOISE
+
+
+def length(x: float, y: float) -> float:
+    squared = x * x + y * y
+    if 1e-200 < squared < 1e200:
+        return math.sqrt(squared)
+    if x == 0.0 and y == 0.0:
+        return 0.0
+    return math.hypot(x, y)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    """NaN, which only overflowing input can produce, comes out as `low`."""
+    if value > low:
+        return value if value < high else high
+    return low
+
+
+def within_horizon(value: float) -> float:
+    return clamp(value, -HORIZON, HORIZON)
+
+
+def floor_between(value: float, low: i64, high: i64) -> i64:
+    """The floor of `value`, held to a range that starts at zero or above."""
+    return i64(clamp(value, float(low), float(high)))
+
+
+def tidied(component: float) -> float:
+    """A component of a unit vector, made exactly zero if it is only rounding."""
+    return 0.0 if abs(component) < NOISE else component

@@ -1,0 +1,1 @@
+"""Moving entities as far as solid shapes allow."""

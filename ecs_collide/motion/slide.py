@@ -1,0 +1,75 @@
+"""Sliding along whatever is in the way."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ..geometry.scalars import length
+from ..geometry.tolerances import NOISE, SLOP
+from .move import add_wall
+from .mover import Mover
+from .strikes import Strike
+
+# Enough to go right round the inside of a finely drawn bowl.
+_MOST_TURNS: Final = 512
+# A corner is "clipped" only if it is met more head-on than sideways.
+_HEAD_ON: Final = 0.7
+
+
+def slide(mover: Mover, move_x: float, move_y: float, reported: bool) -> None:
+    """At each surface, keep the part of the original motion that runs along it.
+
+    Starting from the original each time is what keeps a mover from rocking in a corner.
+    """
+    whole = length(move_x, move_y)
+    if whole == 0.0:
+        return
+    dx, dy = move_x / whole, move_y / whole
+    along_x, along_y = move_x, move_y
+    time_left = 1.0
+    held_by: Strike | None = None
+    stalls = 0
+    for _ in range(_MOST_TURNS):
+        leg_x, leg_y = along_x * time_left, along_y * time_left
+        strike = mover.advance(leg_x, leg_y, dx, dy)
+        if strike is None:
+            return
+        time_left *= 1.0 - strike.distance / length(leg_x, leg_y)
+        if mover.nudge_left > 0.0 and _slips(mover, strike, dx, dy):
+            along_x, along_y, held_by = move_x, move_y, None
+            continue
+        if reported:
+            _report(mover, strike)
+        into = min(move_x * strike.normal_x + move_y * strike.normal_y, 0.0)
+        along_x, along_y = move_x - strike.normal_x * into, move_y - strike.normal_y * into
+        if length(along_x, along_y) <= NOISE * whole:
+            return
+        stalls = 0 if strike.distance > SLOP else stalls + 1
+        if stalls > 0 and held_by is not None:
+            wedged = along_x * held_by.normal_x + along_y * held_by.normal_y < -NOISE * whole
+            if wedged or stalls > 4:
+                return
+        held_by = strike
+
+
+def _slips(mover: Mover, strike: Strike, dx: float, dy: float) -> bool:
+    if strike.obstacle.blocked.radius > 0.0 and strike.normal_x * strike.normal_y != 0.0:
+        return mover.slip_round(dx, dy, 0.0)
+    ahead_x, ahead_y = -strike.normal_x, -strike.normal_y
+    if ahead_x * dx + ahead_y * dy < _HEAD_ON:
+        return False
+    return mover.slip_round(ahead_x, ahead_y, ahead_x * dy - ahead_y * dx)
+
+
+def _report(mover: Mover, strike: Strike) -> None:
+    move = mover.move
+    mover.record(strike)
+    add_wall(move, strike.normal_x, strike.normal_y)
+    level = move._stance.rise(strike.normal_x, strike.normal_y)
+    if level >= move._stance.least_level:
+        move.on_floor = True
+        move.floor = mover.near.others[strike.obstacle.other].entity()
+    elif level <= -move._stance.least_level:
+        move.on_ceiling = True
+    else:
+        move.on_wall = True

@@ -1,0 +1,174 @@
+"""Where a mover that goes in a straight line first strikes an obstacle."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from ..geometry.cast import is_inner_edge, one_way_normal
+from ..geometry.clipping import facing_span, touch_point
+from ..geometry.corners import Cones, is_corner
+from ..geometry.distance import separation
+from ..geometry.path import INSIDE, MISS, Path
+from ..geometry.tolerances import EPSILON, INFINITY, NOISE, SLOP
+from .surroundings import UNLIMITED, Obstacle, Surroundings
+
+# A long way is gathered in strides, which shrink where pieces are dense.
+_FIRST_STRIDE: Final = 64.0
+_SHORTEST_STRIDE: Final = 8.0
+_MOST_PER_STRIDE: Final = 256
+_MARGIN: Final = 2.0
+
+_PATH: Final = Path(0.0, 0.0, 0.0, 0.0, SLOP)
+
+
+@final
+class Strike:
+    """The mover stops at (x, y), flush with an obstacle, after `distance`."""
+
+    def __init__(
+        self,
+        obstacle: Obstacle,
+        distance: float,
+        x: float,
+        y: float,
+        normal_x: float,
+        normal_y: float,
+    ) -> None:
+        self.obstacle = obstacle
+        self.distance = distance
+        self.x = x
+        self.y = y
+        self.normal_x = normal_x
+        self.normal_y = normal_y
+
+    def point(self) -> tuple[float, float]:
+        return _point_on(self.obstacle, self.x, self.y, self.normal_x, self.normal_y)
+
+    def face_ahead(self, dx: float, dy: float) -> float:
+        """How far the mover can slide along the struck face, in a direction, before it ends."""
+        low, high = facing_span(self.obstacle.blocked, self.x, self.y, self.normal_x, self.normal_y)
+        return high if dy * self.normal_x - dx * self.normal_y > 0.0 else -low
+
+
+def _point_on(
+    obstacle: Obstacle, x: float, y: float, normal_x: float, normal_y: float
+) -> tuple[float, float]:
+    piece = obstacle.piece
+    return touch_point(obstacle.own_piece, x, y, piece, normal_x, normal_y, piece.radius)
+
+
+def first_strike(
+    near: Surroundings,
+    x: float,
+    y: float,
+    move_x: float,
+    move_y: float,
+    liked_x: float,
+    liked_y: float,
+) -> Strike | None:
+    """Of several strikes at once, the one whose normal is nearest the liked direction."""
+    path = _PATH
+    path.aim(x, y, move_x, move_y)
+    if near.covers(x, y) and near.covers(x + move_x, y + move_y):
+        return _among_gathered(near, path, liked_x, liked_y)
+    done = 0.0
+    stride = _FIRST_STRIDE
+    while True:
+        end = min(done + stride, path.length)
+        if not _gather_along(near, path, done, end):
+            stride = (end - done) * 0.25
+            continue
+        strike = _among_gathered(near, path, liked_x, liked_y)
+        if end == path.length or (strike is not None and strike.distance <= end):
+            return strike
+        done = end
+        stride = max(stride * 2.0, done * NOISE)
+
+
+def _gather_along(near: Surroundings, path: Path, start: float, end: float) -> bool:
+    start_x, start_y = path.at(start)
+    end_x, end_y = path.at(end)
+    is_short = end - start <= max(_SHORTEST_STRIDE, start * NOISE * 8.0)
+    return near.gather(
+        min(start_x, end_x) - _MARGIN,
+        min(start_y, end_y) - _MARGIN,
+        max(start_x, end_x) + _MARGIN,
+        max(start_y, end_y) + _MARGIN,
+        UNLIMITED if is_short else _MOST_PER_STRIDE,
+    )
+
+
+def _among_gathered(
+    near: Surroundings, path: Path, liked_x: float, liked_y: float
+) -> Strike | None:
+    best: Obstacle | None = None
+    nearest = INFINITY
+    best_score = best_x = best_y = 0.0
+    for i in range(near.count):
+        obstacle = near.obstacles[i]
+        distance, normal_x, normal_y = strike_on(near, obstacle, path)
+        if distance == INFINITY or distance > nearest + SLOP:
+            continue
+        x, y = path.at(distance)
+        # A corner may be one end of a seam, so it gives way to any face.
+        score = normal_x * liked_x + normal_y * liked_y
+        if is_corner(obstacle.blocked, x, y):
+            score -= 4.0
+        if distance < nearest - SLOP or score > best_score + NOISE:
+            best, best_score, best_x, best_y = obstacle, score, normal_x, normal_y
+        nearest = min(nearest, distance)
+    if best is None:
+        return None
+    # Closing a gap that is only rounding would make a resting mover shiver.
+    if nearest < SLOP * 0.25:
+        nearest = 0.0
+    x, y = path.at(nearest)
+    if best_score < -2.0 and not best.is_one_way():
+        best_x, best_y = _normal_at_corner(near, path, x, y, liked_x, liked_y)
+    blocked = best.blocked
+    if blocked.boxy:
+        # Land on the very number, so that whole pixels stay whole.
+        flush_x = blocked.left - blocked.radius if best_x < 0.0 else blocked.right + blocked.radius
+        flush_y = blocked.top - blocked.radius if best_y < 0.0 else blocked.bottom + blocked.radius
+        if best_y == 0.0 and abs(flush_x - x) <= SLOP:
+            x = flush_x
+        elif best_x == 0.0 and abs(flush_y - y) <= SLOP:
+            y = flush_y
+    return Strike(best, nearest, x, y, best_x + 0.0, best_y + 0.0)
+
+
+def strike_on(near: Surroundings, obstacle: Obstacle, path: Path) -> tuple[float, float, float]:
+    """The distance and normal at which one obstacle stops a path, or MISS."""
+    blocked = obstacle.blocked
+    distance, normal_x, normal_y = path.hit(blocked)
+    if distance == INFINITY:
+        return MISS
+    if distance == INSIDE:
+        # What it is already in, it may leave or slide along, but not enter further.
+        gap, normal_x, normal_y = separation(blocked, path.x, path.y)
+        if normal_x * path.dx + normal_y * path.dy > -NOISE:
+            return MISS
+        if obstacle.is_one_way() and gap < -EPSILON:
+            return MISS
+        distance = 0.0
+    if obstacle.is_one_way():
+        piece = obstacle.piece
+        normal_x, normal_y = one_way_normal(blocked, piece, path, distance, normal_x, normal_y)
+        if normal_x == 0.0 and normal_y == 0.0:
+            return MISS
+        x, y = path.at(distance)
+        other = near.others[obstacle.other]
+        point = _point_on(obstacle, x, y, normal_x, normal_y)
+        if is_inner_edge(other.form, other.x, other.y, piece, point, normal_x, normal_y):
+            return MISS
+    return distance, normal_x, normal_y
+
+
+def _normal_at_corner(
+    near: Surroundings, path: Path, x: float, y: float, liked_x: float, liked_y: float
+) -> tuple[float, float]:
+    cones = Cones()
+    for i in range(near.count):
+        if not near.obstacles[i].is_one_way():
+            cones.add_if_touching(near.obstacles[i].blocked, x, y)
+    return cones.best_normal(path.dx, path.dy, liked_x, liked_y)

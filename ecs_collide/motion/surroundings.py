@@ -1,0 +1,216 @@
+"""The solid pieces near a mover, gathered once, each as the set of positions that it blocks.
+
+From there on the mover is a point among convex obstacles, whatever its shape.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..geometry.convex import ONE_WAY, PIXEL, SENSOR, Convex
+from ..geometry.difference import set_difference
+from ..geometry.distance import separation
+from ..geometry.escape import Escape, way_out
+from ..geometry.pairs import PairSearch
+from ..geometry.tiles import basis_of
+from ..geometry.tolerances import INFINITY, LARGEST, PAD, SLOP
+from ..world.body import Body, as_body, sort_by_key
+from ..world.grid import Entry
+from ..world.index import Index
+
+_NO_REGION: Final = (INFINITY, INFINITY, -INFINITY, -INFINITY)
+_NO_INDEX: Final = Index(None)
+UNLIMITED: Final = 1 << 60
+
+
+@final
+class Obstacle:
+    """One piece of a mover against one piece of another body."""
+
+    def __init__(self) -> None:
+        self.blocked = Convex()
+        self.own_piece = Convex()
+        self.piece = Convex()
+        # Places in the lists of Surroundings: obstacles are reused, and must not hold on to bodies.
+        self.own: i64 = 0
+        self.other: i64 = 0
+        # The size of a pixel, if the piece is made of them.
+        self.grain = 0.0
+
+    def is_one_way(self) -> bool:
+        return self.piece.flags & ONE_WAY != 0
+
+
+@final
+class Surroundings(PairSearch):
+    def __init__(self) -> None:
+        super().__init__()
+        self.index = _NO_INDEX
+        self.own_bodies: list[Body] = []
+        self.others: list[Body] = []
+        self.near: list[Entry] = []
+        self.obstacles: list[Obstacle] = []
+        self.count: i64 = 0
+        self.most: i64 = UNLIMITED
+        self.own: i64 = 0
+        self.skipped_mover_flags = SENSOR
+        # Where the mover's position was when its bodies were last placed.
+        self.origin_x = self.origin_y = 0.0
+        self.layers: i64 = 0
+        self.only_static = False
+        self.ignored_family: i64 = -1
+        self.coarsest_grain = 0.0
+
+    def begin(self, index: Index, x: float, y: float, layers: i64, through_one_way: bool) -> None:
+        """Start on a move, with `own_bodies` filled in."""
+        self.index = index
+        self.origin_x = x
+        self.origin_y = y
+        self.layers = layers
+        self.skipped_flags = SENSOR | ONE_WAY if through_one_way else SENSOR
+        self.only_static = False
+        self.ignore_family(-1)
+        self.coarsest_grain = 0.0
+        self.count = 0
+
+    def end(self) -> None:
+        self.index = _NO_INDEX
+        self.own_bodies.clear()
+        self.others.clear()
+
+    def ignore_family(self, family: i64) -> None:
+        self.ignored_family = family
+        self.positions = _NO_REGION
+
+    def blocks(self, own: Body, other: Body) -> bool:
+        if other.family == own.family or other.family == self.ignored_family:
+            return False
+        mine, theirs = own.shape, other.shape
+        return (
+            mine._collides_with & self.layers & theirs._layer != 0
+            and theirs._collides_with & mine._layer != 0
+            and other.form.flags & self.skipped_flags == 0
+            and (theirs._static or not self.only_static)
+        )
+
+    def _find_near(self, own: Body, left: float, top: float, right: float, bottom: float) -> None:
+        x, y = own.x - self.origin_x, own.y - self.origin_y
+        form = own.form
+        self.index.collect(
+            left + x + form.left,
+            top + y + form.top,
+            right + x + form.right,
+            bottom + y + form.bottom,
+            own.shape._collides_with & self.layers,
+            self.near,
+        )
+        sort_by_key(self.near)
+
+    def covers(self, x: float, y: float) -> bool:
+        left, top, right, bottom = self.positions
+        return left <= x <= right and top <= y <= bottom
+
+    def gather(self, left: float, top: float, right: float, bottom: float, most: i64) -> bool:
+        """Find the obstacles for a range of positions. Gives up if there are more than `most`."""
+        if self.count > 0:
+            # The caller may still be looking at an obstacle of the last gathering.
+            self.obstacles = []
+        self.count = 0
+        self.most = most
+        self.limit = LARGEST
+        self.positions = (left, top, right, bottom)
+        for number in range(len(self.own_bodies)):
+            self.own = number
+            own = self.own_bodies[number]
+            self._find_near(own, left, top, right, bottom)
+            for entry in self.near:
+                other = as_body(entry)
+                if self.blocks(own, other) and not self.stopped():
+                    self.others.append(other)
+                    x, y = other.x - (own.x - self.origin_x), other.y - (own.y - self.origin_y)
+                    self.run(own.form, other.form, x, y)
+            self.near.clear()
+        if self.stopped():
+            self.positions = _NO_REGION
+        return not self.stopped()
+
+    def gather_round(self, x: float, y: float, reach: float) -> None:
+        if not (self.covers(x - PAD, y - PAD) and self.covers(x + PAD, y + PAD)):
+            self.gather(x - reach, y - reach, x + reach, y + reach, UNLIMITED)
+
+    def take(self, piece: Convex) -> None:
+        if self.count == len(self.obstacles):
+            self.obstacles.append(Obstacle())
+        obstacle = self.obstacles[self.count]
+        self.count += 1
+        set_difference(obstacle.blocked, self.mover, piece)
+        obstacle.own_piece.set_copy(self.mover)
+        obstacle.piece.set_copy(piece)
+        obstacle.own = self.own
+        obstacle.other = len(self.others) - 1
+        obstacle.grain = basis_of(self.others[-1].form).scale if piece.flags & PIXEL else 0.0
+        self.coarsest_grain = max(self.coarsest_grain, obstacle.grain)
+        if self.count > self.most:
+            self.stop()
+
+    def deepest_at(self, x: float, y: float) -> tuple[Obstacle | None, float]:
+        """The solid obstacle that a position is deepest in, and how deep."""
+        self.gather_round(x, y, 8.0)
+        deepest: Obstacle | None = None
+        depth = 0.0
+        for i in range(self.count):
+            obstacle = self.obstacles[i]
+            gap = separation(obstacle.blocked, x, y)[0]
+            if -gap > depth and not obstacle.is_one_way():
+                deepest, depth = obstacle, -gap
+        return deepest, depth
+
+    def is_free(self, x: float, y: float) -> bool:
+        return self.deepest_at(x, y)[1] <= SLOP
+
+    def clearance(
+        self, x: float, y: float, dx: float, dy: float, limit: float, whole: bool
+    ) -> float:
+        """How far to go in a direction to be free, or more than `limit`.
+
+        With `whole`, free of each obstacle's whole width, not just of the part that is here.
+        """
+        distance = 0.0
+        while distance <= limit:
+            at_x, at_y = x + dx * distance, y + dy * distance
+            obstacle, depth = self.deepest_at(at_x, at_y)
+            if obstacle is None or depth <= SLOP:
+                break
+            blocked = obstacle.blocked
+            hop = (
+                blocked.reach(at_x, at_y, dx, dy) if whole else way_out(blocked, at_x, at_y, dx, dy)
+            )
+            if distance + hop <= distance:
+                return INFINITY
+            distance += hop
+        return distance
+
+    def escape_from(
+        self, x: float, y: float, limit: float, least: float
+    ) -> tuple[float, float] | None:
+        """The shortest push within `limit` that leaves no solid piece deeper than `least`."""
+        escape = Escape(x, y, least, SENSOR | ONE_WAY)
+        escape.skipped_mover_flags = SENSOR
+        for own in self.own_bodies:
+            self._find_near(own, x - limit, y - limit, x + limit, y + limit)
+            for entry in self.near:
+                other = as_body(entry)
+                if self.blocks(own, other):
+                    at_x, at_y = (
+                        other.x - (own.x - self.origin_x),
+                        other.y - (own.y - self.origin_y),
+                    )
+                    escape.add(own.form, other.form, at_x, at_y)
+            self.near.clear()
+        return escape.shortest(limit)
+
+
+# Movers never run inside one another, so they share one set of buffers.
+SURROUNDINGS: Final = Surroundings()

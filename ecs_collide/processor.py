@@ -1,0 +1,330 @@
+"""The front of the library. It stays uncompiled, which keeps its docstrings and signatures."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+import esper
+from pygame import FRect, Rect, Vector2
+
+from . import checks
+from .build_info import COMPILED
+from .checks import ALL, Point
+from .components import Position, Shape
+from .geometry.overlap import least_depth
+from .motion import movers
+from .motion.move import Move
+from .motion.separate import separate
+from .queries import areas, casts, cells, entities
+from .queries.explain import explain
+from .results import Cast, Nearest
+from .world.hit import Hit
+from .world.routes import Channel, Wanted
+from .world.scenes import Scenes, Settings
+
+Handler = TypeVar("Handler", bound=Callable[[Hit], object])
+Types = type | tuple[type, ...] | None
+Ignored = int | Iterable[int]
+Rectangle = Rect | FRect | Sequence[float] | Sequence[Point]
+
+
+class Stats(NamedTuple):
+    """Counts of the last frame.
+
+    colliders: shapes that can collide. moved: those that were new, moved or changed.
+    candidates: pairs that got an exact test. hits, entered, exited: pairs.
+    """
+
+    colliders: int
+    moved: int
+    candidates: int
+    hits: int
+    entered: int
+    exited: int
+
+
+class CollisionProcessor(esper.Processor):
+    """Finds what overlaps, announces it, answers queries and moves characters.
+
+    cell_size: the side of a grid cell. By default it picks one. It never changes an answer.
+    touching: whether shapes that only touch count as overlapping.
+    position: a game's own class with `x` and `y`, to be accepted as well as Position.
+    max_hits: past this many in one frame, `process` raises RuntimeError.
+
+    It keeps its state per esper world, and answers for the current one. Queries that search the
+    whole world take `layers` (bits to look for), `ignore` (an entity or several, children
+    included) and `sensors` (whether to include them).
+    """
+
+    _has_warned = False
+
+    def __init__(
+        self,
+        *,
+        cell_size: float | None = None,
+        touching: bool = False,
+        position: type | None = None,
+        max_hits: int = 1_000_000,
+    ) -> None:
+        if cell_size is not None and checks.size(cell_size, "cell_size") == 0:
+            raise ValueError("cell_size must be above zero, or None to have it picked")
+        if position is not None and not isinstance(position, type):
+            raise checks.wrong_type("position", "a class with x and y", position)
+        if checks.whole(max_hits, "max_hits") < 0:
+            raise ValueError(f"max_hits must not be negative, not {max_hits}")
+        self._scenes = Scenes(
+            Settings(
+                None if cell_size is None else float(cell_size),
+                least_depth(checks.flag(touching, "touching")),
+                position,
+                min(int(max_hits), 1 << 60),
+            )
+        )
+        if not COMPILED and not CollisionProcessor._has_warned:
+            CollisionProcessor._has_warned = True
+            warnings.warn(
+                "ecs_collide is running uncompiled, which is up to 100 times slower. "
+                "Install a C compiler and reinstall it.",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+
+    def __del__(self) -> None:
+        # Shared components would otherwise go on reporting to worlds that nobody asks about.
+        if hasattr(self, "_scenes"):
+            self._scenes.release()
+
+    # Frames and events
+
+    def process(self, *args: object, **kwargs: object) -> None:
+        """Find this frame's pairs, then announce exits, enters and hits. Arguments are ignored."""
+        self._scenes.process(self)
+
+    def sync(self) -> None:
+        """Read a game's own position objects now, rather than at the next `process`."""
+        self._scenes.current().sync_all()
+
+    @property
+    def entered(self) -> list[Hit]:
+        """The pairs that began in the last frame."""
+        return self._scenes.current().announcer.entered_hits()
+
+    @property
+    def hits(self) -> list[Hit]:
+        """All pairs of the last frame, by time and then by ids."""
+        return self._scenes.current().announcer.hits()
+
+    @property
+    def exited(self) -> list[Hit]:
+        """The pairs that ended in the last frame. They may name entities that are gone."""
+        return self._scenes.current().announcer.exited_hits()
+
+    def hits_of(self, entity: int) -> list[Hit]:
+        """The last frame's hits of one entity, turned so that `a` is that entity."""
+        return self._scenes.current().announcer.hits_of(checks.entity_id(entity, "entity"))
+
+    @property
+    def stats(self) -> Stats:
+        """The last frame's counts."""
+        scene = self._scenes.current()
+        found, ledger = scene.detection, scene.ledger
+        counts = len(ledger.pairs), len(scene.announcer.entered), len(ledger.exited)
+        return Stats(found.colliders, found.moved, found.candidates, *counts)
+
+    def on_enter(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
+        """Decorate a handler for the first frame of each pair where one has A and the other B.
+
+        The hit is turned so that `a` has A. A shape type matches the shape that hit, a tuple
+        means all of its types, and None means anything.
+        """
+        return _decorator(self._scenes.routes.enter, A, B)
+
+    def on_hit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
+        """As `on_enter`, for every frame of a pair."""
+        return _decorator(self._scenes.routes.hit, A, B)
+
+    def on_exit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
+        """As `on_enter`, for when a pair has ended. It goes by the components at the enter."""
+        return _decorator(self._scenes.routes.exit, A, B)
+
+    def off(self, handler: Callable[[Hit], object]) -> None:
+        """Remove a handler from every event that it was added to."""
+        self._scenes.routes.remove(handler)
+
+    # Questions about particular entities
+
+    def contains(self, entity: int, point: Point, *, exact: bool = True) -> bool:
+        """Whether a point is in an entity or its children; if not `exact`, in their bounding box."""
+        return entities.contains(self._scenes, entity, point, exact)
+
+    def overlaps(self, a: int, b: int, *, exact: bool = True) -> bool:
+        """Whether two entities overlap, children included, whatever their layers."""
+        return entities.overlaps(self._scenes, a, b, exact)
+
+    def bounds(self, entity: int) -> FRect:
+        """The world box round an entity and its children, rounded outwards.
+
+        With no shape that can collide, it is an empty box at the entity's position.
+        """
+        return entities.bounds(self._scenes, entity)
+
+    def world_position(self, entity: int) -> Position:
+        """A new Position with the entity's parents applied: where to draw it."""
+        return entities.world_position(self._scenes, entity)
+
+    def cell_at(self, entity: int, point: Point) -> tuple[int, int]:
+        """The (column, row) of an entity's TileMap at a world point. It may be outside the map."""
+        return cells.cell_at(self._scenes, entity, point)
+
+    def cells_in(self, entity: int, rect: Rectangle) -> list[tuple[int, int]]:
+        """The non-empty cells of an entity's TileMap in a world rectangle, in reading order."""
+        return cells.cells_in(self._scenes, entity, rect)
+
+    def surface_normal(self, entity: int, point: Point, radius: float = 4) -> Vector2 | None:
+        """An entity's outward normal, averaged within `radius` of a point.
+
+        Further from the surface it is that of the nearest point; None if there is no surface.
+        """
+        return entities.surface_normal(self._scenes, entity, point, radius)
+
+    def explain(self, a: int, b: int) -> str:
+        """A sentence on why two entities do or do not collide."""
+        return explain(self._scenes, a, b)
+
+    # Questions about the whole world
+
+    def at_point(
+        self, point: Point, *, layers: int = ALL, ignore: Ignored = (), sensors: bool = True
+    ) -> list[int]:
+        """The entities at a point, by id."""
+        return areas.at_point(self._scenes, point, layers, ignore, sensors)
+
+    def in_rect(
+        self, rect: Rectangle, *, layers: int = ALL, ignore: Ignored = (), sensors: bool = True
+    ) -> list[int]:
+        """The entities that overlap a rectangle, by id."""
+        return areas.in_rect(self._scenes, rect, layers, ignore, sensors)
+
+    def in_shape(
+        self,
+        shape: Shape,
+        at: Position | Point,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = True,
+    ) -> list[int]:
+        """The entities that overlap a shape, by id. Its own layers and flags are ignored."""
+        return areas.in_shape(self._scenes, shape, at, layers, ignore, sensors)
+
+    def nearest(
+        self,
+        point: Point,
+        max_distance: float = math.inf,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = True,
+    ) -> Nearest | None:
+        """The entity whose shape is nearest to a point, or None."""
+        return areas.nearest(self._scenes, point, max_distance, layers, ignore, sensors)
+
+    def raycast(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> Cast | None:
+        """The first thing that a ray hits, or None. Starting inside something hits it at once."""
+        return casts.raycast(self._scenes, start, end, layers, ignore, sensors)
+
+    def raycast_all(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> list[Cast]:
+        """Where a ray first hits each entity, nearest first."""
+        return casts.raycast_all(self._scenes, start, end, layers, ignore, sensors)
+
+    def shapecast(
+        self,
+        shape: Shape,
+        at: Position | Point,
+        motion: Point,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = False,
+    ) -> Cast | None:
+        """The first thing that a moving shape runs into, or None. Sliding along is no hit."""
+        return casts.shapecast(self._scenes, shape, at, motion, layers, ignore, sensors)
+
+    # Moving
+
+    def move_and_slide(
+        self, entity: int, motion: Point, *, layers: int = ALL, nudge: float = 0.0
+    ) -> Move:
+        """Move an entity as far as solid shapes allow, sliding along them. For top-down games.
+
+        `nudge` slips round a corner that is clipped by at most that many pixels.
+        """
+        return movers.move_and_slide(self._scenes, entity, motion, layers, nudge)
+
+    def walk(
+        self,
+        entity: int,
+        motion: Point,
+        *,
+        layers: int = ALL,
+        nudge: float = 0.0,
+        up: Point = (0.0, -1.0),
+        max_slope: float = 45.0,
+        snap: float | None = None,
+        step: float = 0.0,
+        drop: bool = False,
+    ) -> Move:
+        """Move a platformer character, riding the floor that it stands on.
+
+        nudge: in the air, slip round a corner that is clipped by at most this many pixels.
+        up: the direction against gravity.
+        max_slope: the steepest floor, in degrees.
+        snap: how far to reach down to stay on the ground; by default, what `max_slope` needs.
+        step: the highest ledge to climb.
+        drop: fall through one-way shapes.
+        """
+        return movers.walk(
+            self._scenes, entity, motion, layers, nudge, up, max_slope, snap, step, drop
+        )
+
+    def separate(self, hit: Hit) -> None:
+        """Push the two sides of a hit apart, never into a static solid.
+
+        Each goes half the way, or one all of it if the other is static. The overlap is measured
+        afresh, and sensors and one-way shapes are ignored.
+        """
+        separate(self._scenes, hit)
+
+    def teleport(self, entity: int, x: float, y: float) -> None:
+        """Set an entity's Position without sweeping it or its children, and end riding a floor."""
+        place = checks.number(x, "x"), checks.number(y, "y")
+        self._scenes.synced().mirror.teleport(checks.entity_id(entity, "entity"), *place)
+
+
+def _decorator(channel: Channel, a: Types, b: Types) -> Callable[[Handler], Handler]:
+    wanted_a, wanted_b = Wanted(a, "A"), Wanted(b, "B")
+
+    def add(handler: Handler) -> Handler:
+        channel.add(wanted_a, wanted_b, handler)
+        return handler
+
+    return add

@@ -1,0 +1,86 @@
+"""A sentence on why two entities do or do not collide."""
+
+from __future__ import annotations
+
+from .. import checks
+from ..components import Position, Shape
+from ..geometry.gap import gap_between
+from ..geometry.overlap import overlap
+from ..geometry.tolerances import EPSILON, INFINITY
+from ..placing import contact_of
+from ..world.body import Body
+from ..world.mirror import Mirror
+from ..world.positions import parent_in
+from ..world.scenes import Scenes
+
+
+def explain(scenes: Scenes, a: object, b: object) -> str:
+    one, other = checks.entity_id(a, "a"), checks.entity_id(b, "b")
+    scene = scenes.synced()
+    obstacle = _why_absent(scene.mirror, one) or _why_absent(scene.mirror, other)
+    if not obstacle and one == other:
+        obstacle = "they are the same entity, whose shapes never hit each other"
+    if obstacle:
+        return f"Entities {one} and {other} do not collide: {obstacle}."
+    verdicts = [
+        _verdict(first, second, scene.least_depth)
+        for first in reversed(_live_bodies(scene.mirror, one))
+        for second in reversed(_live_bodies(scene.mirror, other))
+    ]
+    hits = [reason for collides, reason in verdicts if collides]
+    if hits:
+        return f"Entities {one} and {other} collide: {'; '.join(hits)}."
+    reasons = dict.fromkeys(reason for _, reason in verdicts)
+    return f"Entities {one} and {other} do not collide: {'; '.join(reasons)}."
+
+
+def _live_bodies(mirror: Mirror, entity: int) -> list[Body]:
+    return [body for body in mirror.bodies_of(entity) if body.grid is not None]
+
+
+def _why_absent(mirror: Mirror, entity: int) -> str:
+    if _live_bodies(mirror, entity):
+        return ""
+    components = mirror.census.components(entity)
+    if components is None:
+        return f"entity {entity} does not exist or has been deleted"
+    shapes = [component for component in components.values() if isinstance(component, Shape)]
+    if not shapes:
+        return f"entity {entity} has no shape"
+    if mirror.positions.find(entity, components) is None:
+        lookalike = any(kind.__name__ == Position.__name__ for kind in components)
+        hint = " of ecs_collide's (for your own class, pass position= to the processor)"
+        return f"entity {entity} has no Position{hint if lookalike else ''}"
+    parent = parent_in(components)
+    if parent is not None and not mirror.positions.lineage(entity, parent)[1]:
+        return f"entity {entity} has a parent that is gone or has no Position"
+    if not any(shape.enabled for shape in shapes):
+        return f"the shape of entity {entity} is disabled"
+    for body in mirror.bodies_of(entity):
+        if body.shape.enabled and body.shape._form is not None and not body.basis().collapses:
+            return f"entity {entity} is beyond 1e15 px from the origin"
+    return f"the shape of entity {entity} has a size or scale of zero"
+
+
+def _verdict(a: Body, b: Body, least_depth: float) -> tuple[bool, str]:
+    if a.family == b.family:
+        return False, f"they are of one family, under entity {a.family}"
+    both = f"their {type(a.shape).__name__} and {type(b.shape).__name__}"
+    for one, other in ((a, b), (b, a)):
+        if not one.shape.collides_with & other.shape.layer:
+            return False, (
+                f"the layers of {both} do not pair, as collides_with={one.shape.collides_with:#x} "
+                f"of entity {one.entity()} has no bit of layer={other.shape.layer:#x}"
+            )
+    if a.shape.static and b.shape.static:
+        return False, f"{both} are both static"
+    x, y = a.x - b.x, a.y - b.y
+    if overlap(a.form, x, y, b.form, least_depth):
+        depth = contact_of(a.form, a.x, a.y, b.form, b.x, b.y).depth
+        return True, f"{both} overlap by {depth:.6g} px" if depth > EPSILON else f"{both} touch"
+    gap = gap_between(a.form, x, y, b.form)
+    if gap == INFINITY:
+        return False, f"one of {both} is empty"
+    if gap <= EPSILON:
+        return False, f"{both} only touch, which counts only with touching=True"
+    return False, f"{both} are {gap:.6g} px apart"

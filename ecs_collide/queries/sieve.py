@@ -1,0 +1,38 @@
+"""The `layers`, `ignore` and `sensors` arguments of world-wide queries."""
+
+from __future__ import annotations
+
+from typing import Any, final
+
+from mypy_extensions import i64
+
+from .. import checks
+from ..geometry.convex import SENSOR
+from ..world.body import Body
+
+
+@final
+class Sieve:
+    def __init__(self, layers: object, ignore: Any, sensors: object) -> None:
+        self.layers = checks.layer_bits(layers, "layers")
+        self.skipped_flags: i64 = 0 if checks.flag(sensors, "sensors") else SENSOR
+        self.ignored = _entities(ignore)
+
+    def admits(self, body: Body) -> bool:
+        if not body.shape._layer & self.layers or body.form.flags & self.skipped_flags:
+            return False
+        ignored = self.ignored
+        if ignored is None:
+            return True
+        lineage = body.lineage
+        return body.entity() not in ignored and (
+            lineage is None or ignored.isdisjoint(lineage.entities)
+        )
+
+
+def _entities(ignore: Any) -> set[int] | None:
+    if ignore is None or (isinstance(ignore, tuple) and len(ignore) == 0):
+        return None
+    if isinstance(ignore, int) or not hasattr(ignore, "__iter__"):
+        return {checks.entity_id(ignore, "ignore")}
+    return {checks.entity_id(entity, "each entity in ignore") for entity in ignore}

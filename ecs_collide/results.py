@@ -1,0 +1,98 @@
+"""What tests and queries return. Vectors are made when they are read, as each costs 100 ns."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple, final
+
+from mypy_extensions import i64
+from pygame import Vector2
+
+from .components.shape import Shape
+
+
+def show(x: float, y: float) -> str:
+    return f"({x + 0.0:g}, {y + 0.0:g})"
+
+
+@final
+class Contact:
+    """How two shapes overlap.
+
+    normal: the unit vector out of `b`, towards `a`.
+    depth: moving `a` by `normal * depth` ends the overlap.
+    point: a world point on or in both shapes.
+    """
+
+    def __init__(
+        self, normal_x: float, normal_y: float, depth: float, point_x: float, point_y: float
+    ) -> None:
+        self._normal_x = normal_x
+        self._normal_y = normal_y
+        self.depth: Final = depth
+        self._point_x = point_x
+        self._point_y = point_y
+
+    @property
+    def normal(self) -> Vector2:
+        return Vector2(self._normal_x, self._normal_y)
+
+    @property
+    def point(self) -> Vector2:
+        return Vector2(self._point_x, self._point_y)
+
+    def __repr__(self) -> str:
+        return (
+            f"Contact(normal={show(self._normal_x, self._normal_y)}, depth={self.depth:g}, "
+            f"point={show(self._point_x, self._point_y)})"
+        )
+
+
+@final
+class Cast:
+    """Where a ray, a cast shape or a mover met something.
+
+    entity, shape: what was hit.
+    point, normal: the place of the touch, and the unit vector out of what was hit.
+    time, distance: how far along the path, from 0 to 1 and in pixels.
+    cell: the (column, row) if it was a TileMap, else None.
+    """
+
+    def __init__(
+        self,
+        entity: i64,
+        shape: Shape,
+        contact: Contact,
+        time: float,
+        distance: float,
+        cell: tuple[int, int] | None,
+    ) -> None:
+        self.entity: Final = entity
+        self.shape: Final = shape
+        self._contact = contact
+        self.time: Final = time
+        self.distance: Final = distance
+        self.cell: Final = cell
+
+    @property
+    def normal(self) -> Vector2:
+        return self._contact.normal
+
+    @property
+    def point(self) -> Vector2:
+        return self._contact.point
+
+    def __repr__(self) -> str:
+        contact = self._contact
+        return (
+            f"Cast(entity={self.entity}, point={show(contact._point_x, contact._point_y)}, "
+            f"normal={show(contact._normal_x, contact._normal_y)}, time={self.time:g}, "
+            f"distance={self.distance:g}, cell={self.cell})"
+        )
+
+
+class Nearest(NamedTuple):
+    """The entity nearest to a point, its nearest point, and the distance (0 from inside)."""
+
+    entity: int
+    point: Vector2
+    distance: float

@@ -1,0 +1,1 @@
+"""The esper mirror, the grid, pair tracking, events and queries."""

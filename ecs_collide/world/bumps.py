@@ -1,0 +1,69 @@
+"""What has stopped movers since the last frame."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..results import Contact
+from .body import Body
+from .facets import without_sensor_tiles
+from .touch import Touch
+
+_FIRST_THINNING: Final = 16_384
+
+
+@final
+class Bump(Touch):
+    """A mover at (x, y) against another body, after `distance` pixels and `time` of its motion."""
+
+    def __init__(
+        self,
+        mover: Body,
+        x: float,
+        y: float,
+        other: Body,
+        contact: Contact,
+        time: float,
+        distance: float,
+    ) -> None:
+        solid = without_sensor_tiles(other)
+        super().__init__(mover.key, mover.form, x, y, solid, other.x, other.y, contact)
+        self.mover = mover
+        self.other = other
+        self.other_shape = other.shape
+        self.time = time
+        self.distance = distance
+
+
+@final
+class Bumps:
+    def __init__(self) -> None:
+        self.waiting: list[Bump] = []
+        self.settled: i64 = 0
+        self.thin_at: i64 = _FIRST_THINNING
+
+    def add(self, bump: Bump) -> None:
+        self.waiting.append(bump)
+        if len(self.waiting) > self.thin_at:
+            self._thin_out()
+
+    def settle(self) -> None:
+        for i in range(self.settled, len(self.waiting)):
+            self.waiting[i].settle()
+        self.settled = len(self.waiting)
+
+    def clear(self) -> None:
+        self.waiting.clear()
+        self.settled = 0
+
+    def _thin_out(self) -> None:
+        """A game that never calls `process` must not pile these up: keep each pair's latest."""
+        latest: dict[tuple[int, int], Bump] = {}
+        for bump in self.waiting:
+            if bump.mover.grid is not None and bump.other.grid is not None:
+                latest[(bump.mover.key, bump.other.key)] = bump
+        self.waiting = list(latest.values())
+        self.settled = 0
+        self.thin_at = max(_FIRST_THINNING, 8 * len(self.waiting))

@@ -1,0 +1,120 @@
+"""The pairs of one world, from one frame to the next."""
+
+from __future__ import annotations
+
+from typing import final
+
+from mypy_extensions import i64
+
+from .body import Body, Settler
+from .bumps import Bumps
+from .hit import touches_of
+from .pair import Pair, PairTable
+
+
+@final
+class Ledger(Settler):
+    def __init__(self, max_hits: i64) -> None:
+        self.max_hits = max_hits
+        self.table = PairTable()
+        self.pairs: list[Pair] = []
+        self.bumps = Bumps()
+        # Counts detections, failed ones too.
+        self.stamp: i64 = 0
+        self.found: i64 = 0
+        # Pairs that wait for their enter, and ended ones that wait for their exit.
+        self.entering: list[Pair] = []
+        self.exiting: list[Pair] = []
+        # Ended pairs whose exit came this frame.
+        self.exited: list[Pair] = []
+        self.settled: set[Body] = set()
+
+    def open_frame(self) -> None:
+        self.stamp += 1
+        self.found = 0
+        self.entering = []
+        self.exited = []
+        if self.settled:
+            self.settled.clear()
+
+    def note(self, a: Body, facet_a: i64, b: Body, facet_b: i64) -> Pair:
+        """Record that two facets meet in this frame. `a` has the lower key."""
+        pair = self.table.find(a.key, facet_a, b.key, facet_b)
+        if pair is None:
+            self.found += 1
+            self._check_count(self.found)
+            pair = Pair(a, facet_a, b, facet_b, self.stamp)
+            self.table.add(pair)
+            self.pairs.append(pair)
+        else:
+            pair.renew(a, b, self.stamp)
+        return pair
+
+    def note_impact(self, a: Body, facet_a: i64, b: Body, facet_b: i64, frame: i64) -> Pair:
+        """As `note`, for two bodies whose overlap, if neither stirred, was not looked at again."""
+        pair = self.table.find(a.key, facet_a, b.key, facet_b)
+        if pair is not None and pair.stamp != self.stamp and _still_overlaps(pair, frame):
+            pair.stamp = self.stamp
+            pair.forget_impacts()
+        return self.note(a, facet_a, b, facet_b)
+
+    def met_last_frame(self, a: Body, facet_a: i64, b: Body, facet_b: i64) -> bool:
+        pair = self.table.find(a.key, facet_a, b.key, facet_b)
+        return pair is not None and pair.began != self.stamp
+
+    def check_total(self, frame: i64) -> None:
+        if len(self.pairs) > self.max_hits:
+            self._check_count(len([pair for pair in self.pairs if self._goes_on(pair, frame)]))
+
+    def _check_count(self, count: i64) -> None:
+        if count > self.max_hits:
+            raise RuntimeError(
+                f"more than max_hits={self.max_hits} hits in one frame. Use layers (layer= and "
+                "collides_with=) to keep apart what need not collide, or raise max_hits"
+            )
+
+    def abandon_frame(self) -> None:
+        """Forget the pairs that a failed detection began."""
+        while self.pairs and self.pairs[-1].began == self.stamp:
+            self.table.remove(self.pairs.pop())
+
+    def _goes_on(self, pair: Pair, frame: i64) -> bool:
+        if pair.stamp == self.stamp or _still_overlaps(pair, frame):
+            return True
+        return pair.owed and pair.a.grid is not None and pair.b.grid is not None
+
+    def close_frame(self, frame: i64) -> None:
+        """End the pairs that were not found again, and line up the enters and exits."""
+        pairs = self.pairs
+        kept: i64 = 0
+        for i in range(len(pairs)):
+            pair = pairs[i]
+            if not self._goes_on(pair, frame):
+                self.table.remove(pair)
+                if pair.announced:
+                    self.exiting.append(pair)
+                continue
+            if not pair.announced:
+                self.entering.append(pair)
+            if pair.impacts is not None and pair.stamp != self.stamp and not pair.owed:
+                pair.forget_impacts()
+            pair.owed = False
+            if kept != i:
+                pairs[kept] = pair
+            kept += 1
+        del pairs[kept:]
+
+    def settle(self, body: Body) -> None:
+        self.bumps.settle()
+        if body in self.settled:
+            return
+        self.settled.add(body)
+        for pairs in (self.pairs, self.exiting, self.exited):
+            for pair in pairs:
+                if pair.a is body or pair.b is body:
+                    for touch in touches_of(pair.hit()):
+                        touch.settle()
+
+
+def _still_overlaps(pair: Pair, frame: i64) -> bool:
+    return pair.overlaps and pair.a.stirred_in != frame and pair.b.stirred_in != frame
