@@ -1,0 +1,100 @@
+"""Grids of numbers, as Tiled and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..components import TileMap
+from ..limits import MAX_TILE_VALUES
+from .errors import LevelError, check_cells, inside, quote
+from .files import FilePath, read_bytes
+from .record import to_integer
+
+_SEPARATORS = ",;\t"
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")
+_PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+    """The cells up to the last that is not blank."""
+    length: int
+    """How many cells there were, blank ones included."""
+
+
+def load_csv(path: FilePath, tile_size: float | tuple[float, float], **options: Any) -> TileMap:
+    """Read a grid of whole numbers, separated by commas, semicolons or tabs, as a TileMap.
+
+    `options` are TileMap's keywords; Tiled's export needs `empty=-1`. A blank cell is empty. Blank
+    lines, trailing separators and a title above the grid are skipped.
+    """
+    with inside(path, ValueError, TypeError, csv.Error):
+        content = read_bytes(Path(path))
+        with inside("not UTF-8 text (save it as 'CSV UTF-8')", UnicodeError):
+            text = content.decode("utf-8-sig")
+        empty = options.get("empty")
+        return TileMap(_rows(text, 0 if empty is None else empty), tile_size, **options)
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    separator = max(_SEPARATORS, key=text.count)
+    check_cells(text.count(separator))
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    for cells in reader:
+        length = len(cells)
+        while cells and not cells[-1].strip():
+            cells.pop()
+        # Separators alone are a row of blank cells, but a line with nothing on it is no row.
+        if cells or length > 1:
+            yield _Line(reader.line_num, cells, length)
+
+
+def _rows(text: str, empty: int) -> list[list[int]]:
+    @lru_cache(MAX_TILE_VALUES)
+    def value(cell: str) -> int:
+        return _number(cell.strip()) if cell.strip() else empty
+
+    rows: list[list[int]] = []
+    shortest: _Line | None = None
+    titled = False
+    for line in _lines(text):
+        if not rows and len(line.cells) == 1 and _WORD.search(line.cells[0]):
+            titled = True
+            continue
+        with inside(f"line {line.number}"):
+            if titled and not rows and not line.cells:
+                raise LevelError("a blank row under a title may be part of the map: drop the title")
+            rows.append(list(map(value, line.cells)))
+        if line.cells and (shortest is None or line.length < shortest.length):
+            shortest = line
+    if shortest is None:
+        raise LevelError("it has no row of numbers separated by commas, semicolons or tabs")
+    while not rows[-1]:
+        rows.pop()
+    width = max(map(len, rows))
+    if shortest.length < width:
+        raise LevelError(
+            f"line {shortest.number} has {shortest.length} cells, where another has {width}"
+        )
+    check_cells(width * len(rows))
+    blank = [empty] * width
+    return [row + blank[len(row) :] if 0 < len(row) < width else row or blank for row in rows]
+
+
+def _number(cell: str) -> int:
+    if not _NUMBER.fullmatch(cell):
+        raise LevelError(
+            f"{quote(cell)} is not a whole number: the file must hold only the grid, "
+            "with commas, semicolons or tabs between its cells"
+        )
+    if _PERHAPS_THOUSANDS.fullmatch(cell):
+        raise LevelError(f"the point in {cell} may mark decimals or thousands: write it without")
+    return to_integer(cell, "a cell")

@@ -1,0 +1,49 @@
+"""Reading level files from disk."""
+
+import json
+import os
+import stat
+from pathlib import Path
+
+from .errors import LevelError
+from .record import Record
+
+MAX_FILE_BYTES = 2**30
+
+FilePath = str | os.PathLike[str]
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's content."""
+    try:
+        status = path.stat()
+        # A level may name a device or a pipe as its tileset, and reading that would never end.
+        if not stat.S_ISREG(status.st_mode):
+            cause = "it is not a regular file"
+        elif status.st_size == 0:
+            cause = "it is empty"
+        elif status.st_size > MAX_FILE_BYTES:
+            cause = f"it is past the limit of {MAX_FILE_BYTES:,} bytes"
+        else:
+            return path.read_bytes()
+    except OSError as error:
+        raise LevelError(f"cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        cause = str(error)
+    raise LevelError(f"cannot be read: {cause}")
+
+
+def beside(path: Path, reference: str) -> Path:
+    """Find the file that the one at `path` refers to, even if it was saved on Windows."""
+    return path.parent / reference.replace("\\", "/")
+
+
+def parse_json(content: bytes) -> Record:
+    """Return the object that a JSON file holds."""
+    try:
+        document = json.loads(content)
+    except RecursionError:
+        raise LevelError("the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise LevelError(f"not valid JSON: {error}") from error
+    return Record(document, "the file")

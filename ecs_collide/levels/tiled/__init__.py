@@ -1,0 +1,1 @@
+"""Reading Tiled maps, tilesets and templates into the model."""

@@ -1,0 +1,118 @@
+"""Tiled's objects, on a layer or drawn on a tile, with their templates applied."""
+
+from dataclasses import dataclass, field, replace
+
+from ..errors import LevelError
+from ..frame import Frame, Point
+from ..model import Figure, Properties, Thing, describe
+from ..record import Record
+from .gids import LARGEST_GID
+from .properties import read_properties
+from .tilesets import Palette
+
+_RECTANGLE = Figure("rectangle")
+
+
+@dataclass(frozen=True)
+class TiledObject:
+    """An object's fields. `figure` has no size yet, and is None for a point or text."""
+
+    name: str = ""
+    kind: str = ""
+    id: int | None = None
+    position: Point = (0.0, 0.0)
+    size: Point = (0.0, 0.0)
+    angle: float = 0.0
+    gid: int = 0
+    figure: Figure | None = _RECTANGLE
+    properties: Properties = field(default_factory=dict)
+
+    def own_figures(self, label: str) -> tuple[Figure, ...]:
+        """Return the figure it draws round its position, unless it is no more than a point."""
+        if self.figure is None:
+            return ()
+        if self.figure.form in ("polygon", "polyline"):
+            return (replace(self.figure, label=label),)
+        width, height = self.size
+        # Old editors let a box be dragged out backwards.
+        frame = Frame(x=min(width, 0), y=min(height, 0))
+        size = abs(width), abs(height)
+        return (replace(self.figure, size=size, frame=frame, label=label),) if any(size) else ()
+
+
+def read_class(record: Record) -> str:
+    """Return the class of an object or tile, which only Tiled 1.9 saves as `class`."""
+    return record.text("type", "") or record.text("class", "")
+
+
+def label_of(record: Record) -> str:
+    """Name an object before it has been read."""
+    return describe(record.text("name", ""), record.integer("id") if "id" in record else None)
+
+
+def read_object(record: Record, template: TiledObject | None) -> TiledObject:
+    """Read an object, taking from its template whatever it does not say itself."""
+    defaults = template or TiledObject()
+    size = record.number("width", 0), record.number("height", 0)
+    if (gid := record.count("gid", 0)) > LARGEST_GID:
+        raise LevelError(f"'gid' must fit in 32 bits, not {gid}")
+    return TiledObject(
+        name=record.text("name", "") or defaults.name,
+        kind=read_class(record) or defaults.kind,
+        id=record.integer("id") if "id" in record else None,
+        position=(record.number("x", 0), record.number("y", 0)),
+        size=size if template is None or min(size) > 0 else template.size,
+        angle=record.number("rotation", defaults.angle),
+        gid=gid or defaults.gid,
+        figure=_figure(record, defaults.figure),
+        properties={**defaults.properties, **read_properties(record)},
+    )
+
+
+def _figure(record: Record, default: Figure | None) -> Figure | None:
+    if "polygon" in record:
+        return Figure("polygon", points=_points(record, "polygon"))
+    if "polyline" in record:
+        return Figure("polyline", points=_points(record, "polyline"))
+    if record.boolean("ellipse"):
+        return Figure("ellipse")
+    if record.boolean("capsule"):
+        return Figure("capsule")
+    return None if record.boolean("point") or "text" in record else default
+
+
+def _points(record: Record, key: str) -> tuple[Point, ...]:
+    return tuple((point.number("x"), point.number("y")) for point in record.records(key))
+
+
+def as_tile_figures(source: TiledObject, tile: str, inherited: Properties) -> list[Figure]:
+    """Return what an object drawn on a tile adds to that tile's collision shapes."""
+    frame = Frame.turned(source.angle, *source.position)
+    if source.gid:
+        # A tile stamped on a tile counts as its box, which rises from its position.
+        frame = Frame(y=-source.size[1]).then(frame)
+    return [
+        replace(figure, frame=figure.frame.then(frame), properties=inherited | source.properties)
+        for figure in source.own_figures(f"{describe(source.name, source.id)} of {tile}")
+    ]
+
+
+def as_thing(source: TiledObject, palette: Palette, *, templated: bool) -> Thing:
+    """Return an object of a layer. `palette` holds the tilesets in which its gid counts."""
+    label = describe(source.name, source.id)
+    thing = Thing(
+        source.name, source.kind, source.id, source.properties, source.position, source.angle
+    )
+    if not source.gid:
+        return replace(thing, figures=source.own_figures(label))
+    tileset, tile = palette.find(source.gid)
+    width, height = source.size[0] or tile.size[0], source.size[1] or tile.size[1]
+    bottom_left = -tileset.anchor[0] * width, (1 - tileset.anchor[1]) * height
+    return replace(
+        thing,
+        kind=source.kind if source.kind or templated else tile.kind,
+        properties=tile.properties | source.properties,
+        figures=tile.figures,
+        frame=tileset.frame(tile, source.gid, (width, height), bottom_left),
+        tile_box=Figure("rectangle", tile.size, label=label),
+    )
