@@ -12,7 +12,7 @@ COMPILED: bool = not checks.__file__.endswith((".py", ".pyc"))
 
 
 class _SourceDocstring:
-    """Compiled classes lose their docstrings. This reads one from the source when it is asked for."""
+    """Compiled classes lose their docstrings. This reads one from the source, on demand."""
 
     def __init__(self, source: Path, class_name: str) -> None:
         self.source = source

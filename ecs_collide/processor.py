@@ -157,7 +157,7 @@ class CollisionProcessor(esper.Processor):
     # Questions about particular entities
 
     def contains(self, entity: int, point: Point, *, exact: bool = True) -> bool:
-        """Whether a point is in an entity or its children; if not `exact`, in their bounding box."""
+        """Whether a point is in an entity or its children; if not `exact`, in their box."""
         return entities.contains(self._scenes, entity, point, exact)
 
     def overlaps(self, a: int, b: int, *, exact: bool = True) -> bool:

@@ -7,7 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from .clipping import shared_point, touch_point
-from .convex import ONE_WAY, SENSOR, Convex
+from .convex import ONE_WAY, SEGMENT, SENSOR, Convex
 from .corners import ConeSearch, cone_at, is_corner
 from .distance import separation
 from .forms import Disc, Form
@@ -78,6 +78,7 @@ class FirstTouch(PathSearch):
         self.touched_row: i64 = 0
         self.at_corner = False
         self.settled = True
+        self.starts_in_seam = False
 
     def against(self, fixed: Form, x: float, y: float, limit: float) -> bool:
         """Whether the form at (x, y) is touched. Touches past `limit` may go unnoticed."""
@@ -87,11 +88,27 @@ class FirstTouch(PathSearch):
         self.distance = INFINITY
         self.limit = min(limit + PAD, self.path.length)
         self.run(self.form, fixed, x, y)
-        if self.distance == INFINITY:
-            return False
-        if not self.settled:
+        if self.distance < INFINITY and not self.settled:
             self._settle_normal()
-        return True
+        if fixed.any_flags() & SEGMENT and not self.form.is_convex():
+            self._look_for_segment_in_own_seam()
+        return self.distance < INFINITY
+
+    def _look_for_segment_in_own_seam(self) -> None:
+        """Only a mover's segments are checked against seams, so see it from the other side."""
+        path = self.path
+        move_x, move_y = -path.dx * path.length, -path.dy * path.length
+        back = Path(self.fixed_x - path.x, self.fixed_y - path.y, move_x, move_y, path.slop)
+        reverse = FirstTouch(self.fixed, back, 0)
+        reverse.skipped_mover_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        reverse.honours_one_way = False
+        reverse.leaves_start = self.leaves_start
+        reverse.fixed = self.form
+        reverse.run(self.fixed, self.form, 0.0, 0.0)
+        if reverse.distance < self.distance - EPSILON or reverse.starts_in_seam:
+            x, y = path.at(reverse.distance)
+            point = (x + reverse.point_x, y + reverse.point_y)
+            self._keep(reverse.distance, -path.dx, -path.dy, point)
 
     def meet(self, difference: Convex, fixed: Convex) -> None:
         path = self.path
@@ -168,6 +185,7 @@ class FirstTouch(PathSearch):
             and not (self.leaves_start and entry < size)
         ):
             self._keep(distance, -path.dx, -path.dy, lane.at(entry))
+            self.starts_in_seam = entry < size - EPSILON
 
     def _settle_normal(self) -> None:
         """Ask all the pieces that touch, since one alone may name an edge inside the form."""
@@ -177,8 +195,8 @@ class FirstTouch(PathSearch):
         touching.skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
         touching.run(self.form, self.fixed, self.fixed_x, self.fixed_y)
         cones = touching.cones
-        thin = self._mover_is_thin()
-        if thin and self.distance <= EPSILON and cones.agreement(-path.dx, -path.dy) <= NOISE:
+        enclosed = cones.buried or cones.agreement(-path.dx, -path.dy) <= NOISE
+        if enclosed and self.distance <= EPSILON and self._mover_is_thin():
             normal_x, normal_y = -path.dx, -path.dy
         else:
             normal_x, normal_y = cones.best_normal(path.dx, path.dy, path.dx, path.dy)

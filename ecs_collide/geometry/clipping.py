@@ -110,6 +110,8 @@ def shared_point(
             shared = shared.inside_line(
                 fixed.xs[i] + out_x * width, fixed.ys[i] + out_y * width, out_x, out_y
             )
+            if fixed.count == 2:
+                shared = shared.inside_line(fixed.xs[i], fixed.ys[i], out_y, -out_x)
         if shared.count() > 0:
             return shared.middle()
     # The cores are apart: go out from the fixed one, to the middle of where both radii reach.

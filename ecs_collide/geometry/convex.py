@@ -16,6 +16,7 @@ SENSOR: Final = 1
 ONE_WAY: Final = 2
 IN_TILE: Final = 4
 PIXEL: Final = 8
+SEGMENT: Final = 16
 
 
 @final

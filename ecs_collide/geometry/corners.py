@@ -73,9 +73,13 @@ class Cones:
 
     def __init__(self) -> None:
         self.cones: list[Cone] = []
+        self.buried = False
 
     def add_if_touching(self, shape: Convex, x: float, y: float) -> None:
-        if separation(shape, x, y)[0] <= EPSILON and len(self.cones) < _MOST_CONES:
+        gap = separation(shape, x, y)[0]
+        if gap < -EPSILON:
+            self.buried = True
+        elif gap <= EPSILON and len(self.cones) < _MOST_CONES:
             cone = cone_at(shape, x, y)
             if cone not in self.cones:
                 self.cones.append(cone)

@@ -11,7 +11,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from .basis import IDENTITY, Basis
-from .convex import IN_TILE, ONE_WAY, SENSOR, Convex
+from .convex import IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
 from .scalars import within_horizon
 from .visitor import Visitor
 
@@ -184,7 +184,7 @@ def stadium(
     outline.begin(radius)
     outline.add_edge(start_x, start_y, end_x, end_y)
     outline.add_edge(end_x, end_y, start_x, start_y)
-    return Hull(outline, 0.0, 0.0, flags)
+    return Hull(outline, 0.0, 0.0, flags if radius > 0.0 else flags | SEGMENT)
 
 
 _MEASURED: Final = Convex()

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from .convex import Convex
+from .convex import SEGMENT, Convex
 from .distance import distance_to_box, separation
 from .forms import Box, Disc, Form
 from .pairs import PlacedSearch
@@ -57,8 +57,13 @@ def overlap_except(a: Form, x: float, y: float, b: Form, depth: float, skipped_f
 
 
 def leads(a: Form, b: Form) -> bool:
-    """Whether a search is cheaper with `a` as its mover than with `b`."""
-    return a.is_convex() and not b.is_convex()
+    """Whether a search should have `a` as its mover rather than `b`.
+
+    One piece is cheaper to move than many, and only a mover's segments are checked against seams.
+    """
+    if b.is_convex():
+        return False
+    return a.is_convex() or (a.any_flags() & ~b.any_flags() & SEGMENT) != 0
 
 
 def _disc_in_box(disc: Disc, x: float, y: float, box: Box) -> float:

@@ -6,15 +6,18 @@ import math
 from typing import Final, final
 
 from .convex import Convex
-from .distance import separation
+from .distance import distance_to_box, separation
 from .scalars import clamp, length
-from .tolerances import EPSILON, INFINITY, NOISE, SLOP
+from .tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 
 # In place of a distance: the path starts inside.
 INSIDE: Final = -1.0
-MISS: Final = (INFINITY, 0.0, 0.0)
 # As a `slop`: a ray hits what it merely grazes.
 GRAZING: Final = -SLOP
+
+
+def miss() -> tuple[float, float, float]:
+    return INFINITY, 0.0, 0.0
 
 
 @final
@@ -54,7 +57,7 @@ class Path:
         return enter if enter <= min(min(leave_x, leave_y), self.length) else INFINITY
 
     def hit(self, shape: Convex) -> tuple[float, float, float]:
-        """The distance to the first touch and the normal there; or MISS; or INSIDE."""
+        """The distance to the first touch and the normal there. The distance is INFINITY for a miss."""
         if shape.radius > 0.0:
             return self._hit_rounded(shape)
         if self.slop < 0.0:
@@ -76,7 +79,7 @@ class Path:
         enter = max(enter_x, enter_y)
         leave = min(leave_x, leave_y)
         if enter >= leave or enter >= self.length or leave <= 0.0:
-            return MISS
+            return miss()
         if enter < 0.0:
             return INSIDE, -self.dx, -self.dy
         touch_x = _crossing(left, right, self.dx)[0]
@@ -102,7 +105,7 @@ class Path:
                     touch = beyond / -rate
                     normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
             elif beyond >= -slop or (grazes and rate > NOISE and beyond >= -EPSILON):
-                return MISS
+                return miss()
             elif rate > 0.0:
                 leave = min(leave, (beyond + slop) / -rate)
         if grazes:
@@ -111,11 +114,14 @@ class Path:
                 shape.left - SLOP, shape.top - SLOP, shape.right + SLOP, shape.bottom + SLOP
             )
             if max(enter, bounded) > min(leave, self.length):
-                return MISS
+                return miss()
+            x, y = self.at(max(enter, bounded))
+            if distance_to_box(x, y, shape.left, shape.top, shape.right, shape.bottom) > PAD:
+                return miss()
             if bounded > max(touch, 0.0):
                 return min(bounded + SLOP, self.length), -self.dx, -self.dy
         elif enter >= leave or enter >= self.length:
-            return MISS
+            return miss()
         if gap < -abs(slop):
             return INSIDE, -self.dx, -self.dy
         if touch < -EPSILON and grazes:
@@ -128,7 +134,7 @@ class Path:
         end_x, end_y = self.at(self.length)
         end = segment.beyond_edge(0, end_x, end_y)
         if min(start, end) > -self.slop or max(start, end) < self.slop:
-            return MISS
+            return miss()
         return self._hit_sharp(segment, GRAZING)
 
     def _hit_rounded(self, shape: Convex) -> tuple[float, float, float]:
@@ -137,12 +143,12 @@ class Path:
             return INSIDE, -self.dx, -self.dy
         rate = normal_x * self.dx + normal_y * self.dy
         if self.slop < 0.0 and gap <= SLOP:
-            return MISS if rate > NOISE else (0.0, normal_x, normal_y)
+            return miss() if rate > NOISE else (0.0, normal_x, normal_y)
         if rate >= 0.0 or gap + self.slop > self.length:
-            return MISS
+            return miss()
         deep = self._reach_radius(shape, max(shape.radius - self.slop, shape.radius * 0.5))
         if deep[0] > self.length:
-            return MISS
+            return miss()
         if gap <= 0.0:
             return 0.0, normal_x, normal_y
         exact = self._reach_radius(shape, shape.radius)
@@ -154,7 +160,7 @@ class Path:
         if shape.is_point():
             return self._reach_circle(shape.left, shape.top, radius)
         shape.list_corners()
-        first = MISS
+        first = miss()
         for i in range(shape.count):
             at_corner = self._reach_circle(shape.xs[i], shape.ys[i], radius)
             if at_corner[0] < first[0]:
@@ -172,7 +178,7 @@ class Path:
         ahead = (x - self.x) * self.dx + (y - self.y) * self.dy
         aside = ((self.y - y) * self.dx - (self.x - x) * self.dy) / radius
         if not abs(aside) <= 1.0:
-            return MISS
+            return miss()
         back = math.sqrt(1.0 - aside * aside)
         return (
             ahead - back * radius,

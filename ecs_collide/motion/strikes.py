@@ -8,7 +8,7 @@ from ..geometry.cast import is_inner_edge, one_way_normal
 from ..geometry.clipping import facing_span, touch_point
 from ..geometry.corners import Cones, is_corner
 from ..geometry.distance import separation
-from ..geometry.path import INSIDE, MISS, Path
+from ..geometry.path import INSIDE, Path, miss
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, SLOP
 from .surroundings import UNLIMITED, Obstacle, Surroundings
 
@@ -138,29 +138,29 @@ def _among_gathered(
 
 
 def strike_on(near: Surroundings, obstacle: Obstacle, path: Path) -> tuple[float, float, float]:
-    """The distance and normal at which one obstacle stops a path, or MISS."""
+    """The distance and normal at which one obstacle stops a path, as from `Path.hit`."""
     blocked = obstacle.blocked
     distance, normal_x, normal_y = path.hit(blocked)
     if distance == INFINITY:
-        return MISS
+        return miss()
     if distance == INSIDE:
         # What it is already in, it may leave or slide along, but not enter further.
         gap, normal_x, normal_y = separation(blocked, path.x, path.y)
         if normal_x * path.dx + normal_y * path.dy > -NOISE:
-            return MISS
+            return miss()
         if obstacle.is_one_way() and gap < -EPSILON:
-            return MISS
+            return miss()
         distance = 0.0
     if obstacle.is_one_way():
         piece = obstacle.piece
         normal_x, normal_y = one_way_normal(blocked, piece, path, distance, normal_x, normal_y)
         if normal_x == 0.0 and normal_y == 0.0:
-            return MISS
+            return miss()
         x, y = path.at(distance)
         other = near.others[obstacle.other]
         point = _point_on(obstacle, x, y, normal_x, normal_y)
         if is_inner_edge(other.form, other.x, other.y, piece, point, normal_x, normal_y):
-            return MISS
+            return miss()
     return distance, normal_x, normal_y
 
 

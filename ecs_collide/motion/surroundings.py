@@ -20,7 +20,6 @@ from ..world.body import Body, as_body, sort_by_key
 from ..world.grid import Entry
 from ..world.index import Index
 
-_NO_REGION: Final = (INFINITY, INFINITY, -INFINITY, -INFINITY)
 _NO_INDEX: Final = Index(None)
 UNLIMITED: Final = 1 << 60
 
@@ -82,7 +81,10 @@ class Surroundings(PairSearch):
 
     def ignore_family(self, family: i64) -> None:
         self.ignored_family = family
-        self.positions = _NO_REGION
+        self._cover_nothing()
+
+    def _cover_nothing(self) -> None:
+        self.positions = (INFINITY, INFINITY, -INFINITY, -INFINITY)
 
     def blocks(self, own: Body, other: Body) -> bool:
         if other.family == own.family or other.family == self.ignored_family:
@@ -133,7 +135,7 @@ class Surroundings(PairSearch):
                     self.run(own.form, other.form, x, y)
             self.near.clear()
         if self.stopped():
-            self.positions = _NO_REGION
+            self._cover_nothing()
         return not self.stopped()
 
     def gather_round(self, x: float, y: float, reach: float) -> None:

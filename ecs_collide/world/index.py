@@ -1,4 +1,4 @@
-"""The broad phase: grids by layer rules and by size, so unlike things stay out of each other's way."""
+"""The broad phase: grids by layer rules and by size, which keeps unlike things apart."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class Stratum:
         return count
 
     def tidy(self, may_resize: bool) -> None:
-        """Drop empty grids, and refile everything if the cells no longer suit or lie mostly idle."""
+        """Drop empty grids, and refile everything if the cells no longer suit or lie idle."""
         count = self.count()
         slots: i64 = 0
         for grid in self.grids:
