@@ -161,7 +161,7 @@ class SideOfLine(Panel):
         return side_of_line(mouse, self.start, self.end) > 0
 
     def draw(self, surface: Surface) -> None:
-        front = [self.start, self.end, (PANEL_WIDTH, PANEL_HEIGHT), (0, PANEL_HEIGHT)]
+        front = [self.start, self.end, self.end + Vector2(0, 200), self.start + Vector2(0, 200)]
         pygame.draw.polygon(surface, SHADE, front)
         pygame.draw.line(surface, BLUE, self.start, self.end, 3)
 
@@ -193,13 +193,13 @@ class TableOfWalls(Panel):
         elif down:
             row += 1 if down > 0 else -1
         self.next_cell = column, row
-        blocked = self.walls[column, row] != self.walls.empty
+        blocked: bool = self.walls[column, row] != self.walls.empty
         if not blocked and frame % 8 == 0:
             self.token = self.next_cell
         return blocked
 
     def draw(self, surface: Surface) -> None:
-        for cell in itertools.product(range(5), repeat=2):
+        for cell in itertools.product(range(5), range(5)):
             box = pygame.Rect(self.corner + Vector2(cell) * self.tile, (self.tile, self.tile))
             pygame.draw.rect(surface, BLUE if self.walls[cell] else SHADE, box.inflate(-2, -2))
             if cell == self.token:
@@ -211,7 +211,7 @@ class TableOfWalls(Panel):
 class NestedFigure(Panel):
     """A body with two arms, each with a smaller forearm, each with a hand."""
 
-    title, call = "A nested, turning figure", "contains(body, mouse), bounds(body)"
+    title, call = "A nested, turning figure", "contains(body, mouse)"
 
     def __init__(self) -> None:
         self.body_at = Position(*CENTRE)

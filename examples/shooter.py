@@ -240,7 +240,7 @@ class Game:
         self.frame += 1
         if self.outcome == "playing":
             self.player.shielded_frames = max(0, self.player.shielded_frames - 1)
-            collisions.move_and_slide(self.ship, motion, nudge=4)
+            collisions.move_and_slide(self.ship, motion)
             if firing and self.frame % 4 == 0:
                 esper.create_entity(Position(*self.ship_at.xy), Velocity(0, -18), SHOT, SHOT_IMAGE)
             self.boss_at.x = WIDTH / 2 + 190 * math.sin(self.frame / 110)

@@ -55,7 +55,7 @@ FLOOR_PLAN = """\
 #.......................#
 #.......#.......#.......#
 #########################"""
-START = Vector2(64, 544)
+START = (64, 544)
 GEMS = [(60, 60), (400, 60), (740, 60), (740, 552), (400, 462)]
 CRATES = [(190, 68, 20), (610, 68, -15), (610, 466, 35), (205, 470, 10)]
 GLASS_PANES = [((288, 208), (470, 208)), ((330, 432), (512, 432)), ((350, 90), (450, 90))]
@@ -171,7 +171,7 @@ def land_bullet(hit: Hit) -> None:
 
 @collisions.on_hit(Sword, Guard)
 def stun_guard(hit: Hit) -> None:
-    # The blade is longer than glass is thick. Its position is the player's centre.
+    # The blade could reach through glass. Its position is the thief's centre.
     if collisions.raycast(where(hit.a), where(hit.b), layers=Layer.SOLID) is None:
         esper.component_for_entity(hit.b, Guard).stunned_frames = STUN_FRAMES
 
@@ -258,7 +258,7 @@ class Game:
     def move_thief(self, controls: Controls) -> None:
         if controls.direction:
             motion = controls.direction.normalize() * PLAYER_SPEED
-            collisions.move_and_slide(self.thief, motion, nudge=4)
+            collisions.move_and_slide(self.thief, motion)
             self.thief_at.angle = motion.as_polar()[1]
         if self.swing_frames:
             self.swing_frames -= 1

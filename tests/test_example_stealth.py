@@ -181,5 +181,5 @@ def test_main_loop_obeys_keyboard_and_mouse(stealth, monkeypatch):
     stealth.main([])
     [(_, (thief_at, player))] = esper.get_components(Position, stealth.Player)
     [(_, sword)] = esper.get_component(stealth.Sword)
-    assert thief_at.x == pytest.approx(stealth.START.x + 3 * stealth.PLAYER_SPEED)
+    assert thief_at.x == pytest.approx(stealth.START[0] + 3 * stealth.PLAYER_SPEED)
     assert (sword.enabled, player.radio_calls, len(overlays)) == (True, 2, 1)
