@@ -1,0 +1,378 @@
+"""A platformer: reach the red flag. Open platformer.tmx in Tiled to change the level.
+
+Play it:   python examples/platformer.py
+Headless:  python examples/platformer.py --frames 1300 --screenshot platformer.png
+"""
+
+import argparse
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import esper
+import pygame
+from pygame import K_DOWN, K_LEFT, K_RIGHT, K_SPACE, K_UP, K_x, Surface, Vector2
+
+from ecs_collide import (
+    AABB,
+    COMPILED,
+    Capsule,
+    CollisionProcessor,
+    Hit,
+    LevelObject,
+    Move,
+    Parent,
+    Position,
+    TileMap,
+    draw_debug,
+    load_tiled,
+)
+
+HERE = Path(__file__).parent
+VIEW, TILE, FPS = (480, 272), 16, 60
+DT = 1 / FPS
+GRAVITY, JUMP_SPEED, FALL_SPEED = 1000, 340, 360
+RUN_SPEED, ACCELERATION, CLIMB_SPEED, BEETLE_SPEED = 120, 1200, 70, 30
+GRACE_FRAMES, SWING_FRAMES = 6, 12
+WORLD, HERO, ENEMY = 1, 2, 4  # collision layers
+HELP = "Arrows: run, climb, drop   Space: jump   X: sword   R: restart   F1: shapes   Esc: quit"
+
+level = load_tiled(HERE / "platformer.tmx")
+collisions = CollisionProcessor()
+esper.add_processor(collisions)
+
+
+@dataclass
+class Player:
+    checkpoint: Vector2
+    camera: Vector2  # the point that the view is centred on
+    velocity: Vector2 = field(default_factory=Vector2)
+    keys: set[int] = field(default_factory=set)  # held in the last frame
+    move: Move | None = None
+    climbing: bool = False
+    coyote: int = 0  # frames for which a jump still works after leaving the floor
+    jump_wish: int = 0  # frames for which a press of the jump key is remembered
+    swing: int = 0  # frames left of the sword's swing
+    coins: int = 0
+    deaths: int = 0
+    won: bool = False
+
+
+@dataclass
+class Lift:
+    start: Vector2
+    travel: Vector2
+    seconds: float  # there and back
+    time: float = 0
+
+
+@dataclass
+class Beetle:
+    velocity: Vector2
+
+
+@dataclass
+class Sparkle:
+    colour: str
+    radius: float = 2
+
+
+class Sword(Capsule):
+    """A shape type of its own, so that a handler can ask for it."""
+
+
+class Flag:
+    pass
+
+
+def new_game() -> int:
+    """Fill the world from the level, and return the player's entity."""
+    esper.clear_database()
+    level.spawn("Ground", layer=WORLD)
+    for entity in level.spawn("Things", layer=WORLD):
+        thing = esper.component_for_entity(entity, LevelObject)
+        place = esper.component_for_entity(entity, Position).xy
+        if thing.kind == "start":
+            # Anchored at the middle, so that flipping leaves the box where it is.
+            body = AABB(10, 14, anchor="midbottom", layer=HERO)
+            hero = esper.create_entity(Position(*place), body, Player(place, place.copy()))
+        elif thing.kind == "beetle":
+            esper.add_component(entity, AABB(14, 9, anchor="midbottom", layer=ENEMY))
+            esper.add_component(entity, Beetle(Vector2()))
+        elif thing.kind == "lift":
+            travel = Vector2(thing.properties["travel_x"], thing.properties["travel_y"])
+            esper.add_component(entity, Lift(place, travel, thing.properties["seconds"]))
+        elif thing.kind in ("checkpoint", "goal"):
+            esper.add_component(entity, Flag())
+    # As a child, the sword follows the player and flips with them.
+    sword = Sword((2, 0), (18, 0), 2, sensor=True, collides_with=ENEMY, enabled=False)
+    esper.create_entity(Parent(hero), Position(3, -7), sword)
+    return hero
+
+
+def kind_of(tilemap: TileMap, cell: tuple[int, int]) -> str | None:
+    return level.tile_properties(tilemap[cell]).get("kind")
+
+
+def is_ladder(x: float, y: float) -> bool:
+    ground, tilemap = esper.get_component(TileMap)[0]
+    return kind_of(tilemap, collisions.cell_at(ground, (x, y))) == "ladder"
+
+
+def move_player(hero: int, keys: set[int]) -> None:
+    player = esper.component_for_entity(hero, Player)
+    position = esper.component_for_entity(hero, Position)
+    pressed, player.keys = keys - player.keys, keys
+    across, down = (K_RIGHT in keys) - (K_LEFT in keys), (K_DOWN in keys) - (K_UP in keys)
+    velocity = player.velocity
+
+    if across:
+        position.flip_x = across < 0
+    if down and velocity.y >= 0 and is_ladder(position.x, position.y + down):
+        player.climbing = True
+    elif not is_ladder(position.x, position.y):
+        player.climbing = False
+
+    if player.climbing:
+        to_middle = TILE / 2 - position.x % TILE
+        velocity.update(across * CLIMB_SPEED or to_middle * 10, down * CLIMB_SPEED)
+    else:
+        most = ACCELERATION * DT
+        velocity.x += pygame.math.clamp(across * RUN_SPEED - velocity.x, -most, most)
+        # Letting go of the key cuts a jump short.
+        weight = 3 if velocity.y < 0 and K_SPACE not in keys else 1
+        velocity.y = min(velocity.y + weight * GRAVITY * DT, FALL_SPEED)
+
+    supported = player.climbing or (player.move is not None and player.move.on_floor)
+    player.coyote = GRACE_FRAMES if supported else max(player.coyote - 1, 0)
+    player.jump_wish = GRACE_FRAMES if K_SPACE in pressed else max(player.jump_wish - 1, 0)
+    if player.coyote and player.jump_wish:
+        velocity.y = -JUMP_SPEED
+        player.coyote = player.jump_wish = 0
+        player.climbing = False
+
+    # `step` climbs the stairs, and `snap` keeps the feet on them on the way down.
+    move = collisions.walk(hero, velocity * DT, step=4, snap=4, nudge=3, drop=down > 0)
+    player.move, player.velocity = move, move.clip(velocity)
+    for contact in move.contacts:
+        if contact.normal.y > 0 and isinstance(contact.shape, TileMap) and contact.cell:
+            bump(player, contact.shape, contact.cell)
+    if position.y > collisions.bounds(esper.get_component(TileMap)[0][0]).bottom + TILE:
+        respawn(hero)  # fell out of the level
+
+    player.swing = SWING_FRAMES if K_x in pressed else max(player.swing - 1, 0)
+    for _, (sword, grip) in esper.get_components(Sword, Position):
+        sword.enabled = player.swing > 0
+        grip.angle = 30 - 100 * (player.swing / SWING_FRAMES) ** 2
+    player.camera = player.camera.lerp(position.xy + Vector2(across * 40, -24), 0.08)
+
+
+def bump(player: Player, tilemap: TileMap, cell: tuple[int, int]) -> None:
+    if kind_of(tilemap, cell) == "block":
+        tilemap[cell] += 1  # the spent block is next in the tileset
+        player.coins += 1
+        sparkle((Vector2(cell) + Vector2(0.5, -0.5)) * TILE, "gold")
+
+
+def move_lifts() -> None:
+    """Lifts only need a new Position: `walk` makes whoever stands on them ride along."""
+    for _, (lift, position) in esper.get_components(Lift, Position):
+        lift.time += DT
+        # The wave is clipped, so that the lift waits at each end.
+        share = 0.5 - 0.7 * math.cos(math.tau * lift.time / lift.seconds)
+        position.xy = lift.start + lift.travel * pygame.math.clamp(share, 0, 1)
+
+
+def move_beetles() -> None:
+    for entity, (beetle, position) in esper.get_components(Beetle, Position):
+        facing = -1 if position.flip_x else 1
+        velocity = Vector2(facing * BEETLE_SPEED, beetle.velocity.y + GRAVITY * DT)
+        move = collisions.walk(entity, velocity * DT)
+        beetle.velocity = move.clip(velocity)
+        nose = position.xy + Vector2(facing * 7, -1)
+        floor_ahead = collisions.raycast(nose, nose + Vector2(0, TILE), layers=WORLD)
+        if move.on_wall or (move.on_floor and floor_ahead is None):
+            position.flip_x = not position.flip_x
+
+
+def sparkle(place: Vector2, colour: str) -> None:
+    esper.create_entity(Position(*place), Sparkle(colour))
+
+
+def update(hero: int, keys: set[int]) -> None:
+    move_lifts()  # before their riders
+    move_beetles()
+    move_player(hero, keys)
+    for entity, spark in esper.get_component(Sparkle):
+        spark.radius += 0.7
+        if spark.radius > 14:
+            esper.delete_entity(entity)
+    esper.process()
+
+
+@collisions.on_enter(Player, TileMap)
+def touch_tile(hit: Hit) -> None:
+    """Each sensor tile has an enter of its own, even while the player stands on the same map."""
+    tilemap, cell = esper.component_for_entity(hit.b, TileMap), hit.cells[0]
+    if kind_of(tilemap, cell) == "coin":
+        tilemap[cell] = tilemap.empty
+        esper.component_for_entity(hit.a, Player).coins += 1
+        sparkle(hit.point, "gold")
+    elif kind_of(tilemap, cell) == "spikes":
+        respawn(hit.a)
+
+
+@collisions.on_enter(Player, Beetle)
+def touch_beetle(hit: Hit) -> None:
+    respawn(hit.a)
+
+
+def respawn(hero: int) -> None:
+    player = esper.component_for_entity(hero, Player)
+    place = esper.component_for_entity(hero, Position).xy
+    # Two spikes in one frame are one death: the first has already moved the player away.
+    if place != player.checkpoint:
+        sparkle(place, "red")
+        player.deaths += 1
+        player.velocity, player.move = Vector2(), None
+        collisions.teleport(hero, *player.checkpoint)
+
+
+@collisions.on_enter(Sword, Beetle)
+def slay(hit: Hit) -> None:
+    sparkle(hit.point, "white")
+    esper.delete_entity(hit.b)
+
+
+@collisions.on_enter(Player, Flag)
+def reach_flag(hit: Hit) -> None:
+    player = esper.component_for_entity(hit.a, Player)
+    player.checkpoint = Vector2(collisions.bounds(hit.b).midbottom)
+    player.won |= esper.component_for_entity(hit.b, LevelObject).kind == "goal"
+
+
+@cache
+def tile_image(value: int) -> Surface:
+    """A cell's value is the tile's number from 1, with Tiled's flips in its top three bits."""
+    sheet = pygame.image.load(HERE / "platformer_tiles.png")
+    row, column = divmod((value & 0xFFFF) - 1, sheet.get_width() // TILE)
+    image = sheet.subsurface(column * TILE, row * TILE, TILE, TILE)
+    if value >> 29 & 1:
+        image = pygame.transform.flip(pygame.transform.rotate(image, 90), False, True)
+    return pygame.transform.flip(image, bool(value >> 31 & 1), bool(value >> 30 & 1))
+
+
+def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
+    player = esper.component_for_entity(hero, Player)
+    ground, tilemap = esper.get_component(TileMap)[0]
+    view = screen.get_rect(center=player.camera).clamp(collisions.bounds(ground))
+    camera = Vector2(view.topleft)
+
+    def box_of(entity: int) -> pygame.FRect:
+        return collisions.bounds(entity).move(-camera)
+
+    screen.fill("#5a8fc4")
+    for hill in range(-1, 6):
+        centre = hill * 170 - camera.x / 4, 370 + hill % 2 * 30 - camera.y / 4
+        pygame.draw.circle(screen, "#5283ad", centre, 170)
+    for cell in collisions.cells_in(ground, view):
+        screen.blit(tile_image(tilemap[cell]), Vector2(cell) * TILE - camera)
+    for entity, _ in esper.get_component(Lift):
+        pygame.draw.rect(screen, "#e8a040", box_of(entity), border_radius=2)
+    for entity, (_, thing) in esper.get_components(Flag, LevelObject):
+        box = box_of(entity)
+        reached = player.checkpoint - camera == Vector2(box.midbottom)
+        colour = "#e04848" if thing.kind == "goal" else "#8acc5c" if reached else "gray"
+        x, y = box.midtop
+        pygame.draw.polygon(screen, colour, [(x, y), (x + 14, y + 5), (x, y + 10)])
+        pygame.draw.line(screen, "white", box.midtop, (x, box.bottom - 1))
+    for entity, (_, position) in esper.get_components(Beetle, Position):
+        box = box_of(entity)
+        pygame.draw.rect(screen, "#5c2470", box, 0, 1, 7, 7)
+        screen.fill("white", (box.centerx + (-5 if position.flip_x else 3), box.top + 4, 2, 2))
+
+    position = esper.component_for_entity(hero, Position)
+    facing, (x, y) = -1 if position.flip_x else 1, round(position.xy - camera)
+    pygame.draw.rect(screen, "#d83c48", (x - 5, y - 14, 10, 14), 0, 1, 4, 4)
+    screen.fill("#ffdcb0", (x - 3 + facing, y - 11, 6, 4))
+    screen.fill("black", (x - 1 + 2 * facing, y - 10, 2, 2))
+    for entity, sword in esper.get_component(Sword):
+        if sword.enabled:
+            grip = collisions.world_position(entity)
+            tip = grip.xy + Vector2(facing * 20, 0).rotate(grip.angle)
+            pygame.draw.line(screen, "white", grip.xy - camera, tip - camera, 2)
+    for _, (spark, position) in esper.get_components(Sparkle, Position):
+        pygame.draw.circle(screen, spark.colour, position.xy - camera, spark.radius, 1)
+
+    if debug:
+        screen.fill("gray40", special_flags=pygame.BLEND_MULT)
+        draw_debug(screen, collisions, camera=camera)
+    score = f"Coins: {player.coins}    Deaths: {player.deaths}"
+    if player.won:
+        score += "    You win! Press R to play again."
+    screen.fill("#202438", (0, 0, VIEW[0], 28))
+    screen.blit(font.render(HELP, True, "gray75"), (4, 2))
+    screen.blit(font.render(score, True, "gold"), (4, 15))
+
+
+def demo_keys() -> Iterator[set[int]]:
+    """A recorded win. Each word is the keys held, then for how many frames."""
+    recording = """
+        R:164 :6 J:10 :14 R:96 J:22 :13 R:8 RJ:24 R:43 :77 D:8 :92 LX:2 :77 RX:2 :14
+        R:29 RJ:10 R:34 RJ:20 R:29 :6 R:18 :200 R:57 U:105 R:85
+    """
+    letters = {"L": K_LEFT, "R": K_RIGHT, "U": K_UP, "D": K_DOWN, "J": K_SPACE, "X": K_x}
+    for word in recording.split():
+        held, frames = word.split(":")
+        yield from itertools.repeat({letters[letter] for letter in held}, int(frames))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="A platformer: reach the red flag.")
+    parser.add_argument("--frames", type=int, help="play itself for this long, with no window")
+    parser.add_argument("--screenshot", metavar="FILE", help="save the last frame")
+    parser.add_argument("--debug", action="store_true", help="start with the overlay on")
+    options = parser.parse_args()
+    headless, debug = options.frames is not None, options.debug
+    if headless:
+        os.environ["SDL_VIDEODRIVER"] = "dummy"
+    pygame.display.init()
+    pygame.font.init()
+    pygame.display.set_caption("Platformer")
+    screen = pygame.display.set_mode(VIEW, 0 if headless else pygame.SCALED | pygame.RESIZABLE)
+    font, clock = pygame.Font(None, 16), pygame.Clock()
+
+    hero, demo = new_game(), demo_keys()
+    frame = 0
+    while not headless or frame < options.frames:
+        events = pygame.event.get()
+        pressed = {event.key for event in events if event.type == pygame.KEYDOWN}
+        if pygame.K_ESCAPE in pressed or any(event.type == pygame.QUIT for event in events):
+            break
+        state = pygame.key.get_pressed()
+        held = {key for key in (K_LEFT, K_RIGHT, K_UP, K_DOWN, K_SPACE, K_x) if state[key]}
+        debug ^= pygame.K_F1 in pressed
+        if pygame.K_r in pressed:
+            hero = new_game()
+        # With `pressed`, a tap shorter than a frame counts too.
+        update(hero, next(demo, set()) if headless else held | pressed)
+        draw(screen, font, hero, debug)
+        pygame.display.flip()
+        clock.tick(0 if headless else FPS)
+        frame += 1
+
+    if options.screenshot:
+        pygame.image.save(screen, options.screenshot)
+    player = esper.component_for_entity(hero, Player)
+    print(
+        f"platformer: frames={frame} coins={player.coins} deaths={player.deaths} "
+        f"won={player.won} compiled={COMPILED}"
+    )
+
+
+if __name__ == "__main__":
+    main()
