@@ -1,0 +1,85 @@
+"""Running contestants side by side."""
+
+from __future__ import annotations
+
+import gc
+import itertools
+import statistics
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import esper
+
+from ecs_collide import CollisionProcessor
+
+WARM_UP = 5
+
+
+class Contestant:
+    """One way of doing a scene's work. Only `work` counts towards the main ratio."""
+
+    def prepare(self) -> None:
+        """The game's side of a frame: moving and spawning."""
+
+    def work(self) -> None:
+        raise NotImplementedError
+
+    def answer(self) -> object:
+        """What it found in the last frame, in a form that all contestants share."""
+        raise NotImplementedError
+
+
+class Ours(Contestant):
+    """Has an esper world of its own, with a processor at its default settings."""
+
+    _numbers = itertools.count()
+
+    def __init__(self) -> None:
+        self.world = f"benchmark {next(self._numbers)}"
+        esper.switch_world(self.world)
+        self.collisions = CollisionProcessor()
+        esper.add_processor(self.collisions)
+
+
+@dataclass
+class Timing:
+    """Medians, in milliseconds a frame."""
+
+    work: float
+    whole: float
+
+
+def race(contestants: Mapping[str, Contestant], frames: int, compare: bool = True) -> dict[str, Timing]:
+    """Frames alternate between the contestants, and their answers must agree on every one."""
+    work: dict[str, list[float]] = {name: [] for name in contestants}
+    whole: dict[str, list[float]] = {name: [] for name in contestants}
+    gc.collect()
+    for frame in range(WARM_UP + frames):
+        answers = {}
+        for name, contestant in contestants.items():
+            if isinstance(contestant, Ours) and esper.current_world != contestant.world:
+                esper.switch_world(contestant.world)
+            start = time.perf_counter()
+            contestant.prepare()
+            middle = time.perf_counter()
+            contestant.work()
+            end = time.perf_counter()
+            work[name].append((end - middle) * 1000)
+            whole[name].append((end - start) * 1000)
+            answers[name] = contestant.answer()
+        first, *others = answers.values()
+        if compare and any(other != first for other in others):
+            raise SystemExit(f"answers differ in frame {frame}: {str(answers)[:400]}")
+    delete_worlds()
+    return {
+        name: Timing(statistics.median(work[name][WARM_UP:]), statistics.median(whole[name][WARM_UP:]))
+        for name in contestants
+    }
+
+
+def delete_worlds() -> None:
+    esper.switch_world("default")
+    for name in esper.list_worlds():
+        if name != "default":
+            esper.delete_world(name)

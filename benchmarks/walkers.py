@@ -1,0 +1,98 @@
+"""Boxes that walk on a tile map, against the x-then-y loop that platformer tutorials teach."""
+
+from __future__ import annotations
+
+import math
+import random
+
+import esper
+from timing import Contestant, Ours
+
+from ecs_collide import AABB, Position, TileMap
+
+TILE, WIDTH, HEIGHT = 16, 12, 14
+COLUMNS, ROWS = 200, 100
+WALLS, WALKERS = 1, 2
+# Sums of these are exact, so the two ways can be compared to the last digit.
+GRAVITY, SPEEDS = 0.25, (-1.5, -1.0, 1.0, 1.5)
+
+
+def level() -> list[list[int]]:
+    """Storeys with a wall now and then. Walkers drop in, land, and turn at the walls."""
+    rng = random.Random(9)
+    rows = [[int(row % 5 == 4)] * COLUMNS for row in range(ROWS)]
+    for storey in range(0, ROWS, 5):
+        for column in (0, *rng.sample(range(2, COLUMNS - 2), 14), COLUMNS - 1):
+            for row in range(storey, storey + 4):
+                rows[row][column] = 1
+    return rows
+
+
+def starts(rows: list[list[int]]) -> list[tuple[float, float, float]]:
+    rng = random.Random(10)
+    free = [(c, r) for r in range(ROWS) for c in range(COLUMNS) if not rows[r][c]]
+    return [(c * TILE + 2.0, r * TILE + 1.0, rng.choice(SPEEDS)) for c, r in rng.sample(free, 1000)]
+
+
+class OurWalkers(Ours):
+    def __init__(self) -> None:
+        super().__init__()
+        rows = level()
+        esper.create_entity(Position(), TileMap(rows, TILE, layer=WALLS))
+        self.positions = []
+        self.walkers: list[list[float]] = []
+        for x, y, speed in starts(rows):
+            self.positions.append(Position(x, y))
+            box = AABB(WIDTH, HEIGHT, layer=WALKERS, collides_with=WALLS)
+            self.walkers.append([esper.create_entity(self.positions[-1], box), speed, 0.0])
+
+    def prepare(self) -> None:
+        """The peer has no events; their cost shows in the second ratio."""
+        esper.process()
+
+    def work(self) -> None:
+        walk = self.collisions.walk
+        for walker in self.walkers:
+            entity, vx, vy = walker
+            vy += GRAVITY
+            move = walk(entity, (vx, vy))
+            walker[1] = -vx if move.on_wall else vx
+            walker[2] = 0.0 if move.on_floor else vy
+
+    def answer(self) -> object:
+        return [(round(position.x, 6), round(position.y, 6)) for position in self.positions]
+
+
+class LoopWalkers(Contestant):
+    def __init__(self) -> None:
+        self.rows = level()
+        self.walkers = [[x, y, speed, 0.0] for x, y, speed in starts(self.rows)]
+
+    def is_blocked(self, x: float, y: float) -> bool:
+        rows = self.rows
+        for row in range(int(y // TILE), math.ceil((y + HEIGHT) / TILE)):
+            for column in range(int(x // TILE), math.ceil((x + WIDTH) / TILE)):
+                if rows[row][column]:
+                    return True
+        return False
+
+    def work(self) -> None:
+        for walker in self.walkers:
+            x, y, vx, vy = walker
+            vy += GRAVITY
+            x += vx
+            if self.is_blocked(x, y):
+                x = (x + WIDTH) // TILE * TILE - WIDTH if vx > 0 else (x // TILE + 1) * TILE
+                vx = -vx
+            y += vy
+            if self.is_blocked(x, y):
+                y = (y + HEIGHT) // TILE * TILE - HEIGHT if vy > 0 else (y // TILE + 1) * TILE
+                vy = 0.0
+            walker[:] = x, y, vx, vy
+
+    def answer(self) -> object:
+        return [(round(x, 6), round(y, 6)) for x, y, _, _ in self.walkers]
+
+
+def walker_race() -> dict[str, Contestant]:
+    return {"ours": OurWalkers(), "plain loop": LoopWalkers()}
