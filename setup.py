@@ -20,6 +20,7 @@ CORE = [
     "components/position.py",
     "components/primitives.py",
     "components/shape.py",
+    "components/spots.py",
     "geometry/[!_]*.py",
     "motion/[!_]*.py",
     "queries/areas.py",

@@ -58,7 +58,7 @@ def draw_debug(
     sort_by_key(entries)
     bodies = [as_body(entry) for entry in entries]
     for body in bodies:
-        view.draw_body(body)
+        view.draw_body(body, scene.mirror.placer.swept.get(body))
     view.draw_hits(scene, bodies)
 
 
@@ -86,14 +86,14 @@ class _View:
         for row in range(math.ceil((height - first.y) / spacing)):
             self.surface.fill(_GRID, (0, first.y + row * spacing, width, 1))
 
-    def draw_body(self, body: Body) -> None:
+    def draw_body(self, body: Body, path_start: tuple[float, float] | None) -> None:
         usual = _STATIC if body.shape.static else _MOVING
         for outline in self.sketch.of(body.form, body.x, body.y):
             flags = outline[0]
             colour = _SENSOR if flags & SENSOR else _ONE_WAY if flags & ONE_WAY else usual
             self._draw_outline(outline, colour)
-        if body.shape.swept:
-            self._draw_line(_LINK, (body.start_x, body.start_y), (body.x, body.y))
+        if path_start is not None:
+            self._draw_line(_LINK, path_start, (body.x, body.y))
         if body.lineage is not None:
             self._draw_line(_LINK, body.lineage.to_world(0.0, 0.0), (body.x, body.y))
 

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from . import checks
-from .components.position import placement
+from .components.position import is_near_enough, placement
 from .components.shape import checked_shape
 from .geometry.contact import measure
 from .geometry.forms import Form
 from .geometry.overlap import least_depth, overlap
-from .geometry.tolerances import FAR
 from .results import Contact
-
-
-def is_near_enough(x: float, y: float) -> bool:
-    return abs(x) <= FAR and abs(y) <= FAR
 
 
 def placed_form(

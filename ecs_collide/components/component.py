@@ -100,11 +100,13 @@ def _subclass_attributes(component: Component) -> dict[str, Any]:
 
 
 def require_constructed(component: Component) -> None:
-    if not hasattr(component, "_watcher"):
+    try:
+        component._watcher  # noqa: B018
+    except AttributeError:
         raise TypeError(
             f"{type(component).__name__} never ran its base class's __init__. A @dataclass "
             "subclass skips it: call super().__init__(...) in __post_init__"
-        )
+        ) from None
 
 
 def watch(component: Component, watcher: Watcher) -> None:
@@ -133,16 +135,6 @@ def watchers_of(component: Component) -> list[Watcher]:
     if more is not None:
         watchers.extend(more)
     return watchers
-
-
-def report_move(component: Component) -> None:
-    """Runs on every assignment in a game's movement loop, so it builds no list."""
-    first, more = component._watcher, component._more_watchers
-    if first is not None:
-        first.moved()
-    if more is not None:
-        for watcher in more:
-            watcher.moved()
 
 
 def report_change(component: Component) -> None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any, SupportsFloat
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i32, i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
 from ..geometry.basis import IDENTITY, Basis, make_basis
-from .component import Component, report_change, report_move, require_constructed
+from ..geometry.tolerances import FAR
+from .component import Component, report_change, require_constructed
+from .spots import Spots, move_spot
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -21,7 +23,7 @@ class Position(Component):
     x towards y) about this point, in that order. `xy` reads a new Vector2 and takes any pair.
     """
 
-    __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_x", "_y")
+    __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_spot", "_spots", "_x", "_y")
 
     def __init__(
         self,
@@ -34,16 +36,21 @@ class Position(Component):
         flip_y: object = False,
     ) -> None:
         super().__init__()
-        self._x = self._first_x = checks.number(x, "x")
-        self._y = self._first_y = checks.number(y, "y")
+        self._x = checks.number(x, "x")
+        self._y = checks.number(y, "y")
+        # Where moves are written for the first watcher, instead of telling it.
+        self._spots: Spots | None = None
+        self._spot: i32 = 0
         self._basis = make_basis(
             checks.number(angle, "angle"),
             checks.size(scale, "scale"),
             checks.flag(flip_x, "flip_x"),
             checks.flag(flip_y, "flip_y"),
         )
-        # Until a frame has seen it, a swept path starts where it was constructed.
+        # Until a world has seen it, a swept path starts where it was constructed.
         self._is_new = True
+        self._first_x = self._x
+        self._first_y = self._y
 
     @property
     def x(self) -> float:
@@ -128,7 +135,19 @@ def place(position: Position, x: float, y: float) -> None:
     if x != position._x or y != position._y:
         position._x = x
         position._y = y
-        report_move(position)
+        spots = position._spots
+        if spots is not None and is_near_enough(x, y):
+            move_spot(spots, i64(position._spot), x, y)
+        elif position._watcher is not None:
+            position._watcher.moved()
+        if position._more_watchers is not None:
+            for watcher in position._more_watchers:
+                watcher.moved()
+
+
+def is_near_enough(x: float, y: float) -> bool:
+    """Whether a shape placed here can collide."""
+    return abs(x) <= FAR and abs(y) <= FAR
 
 
 def _orient(position: Position, angle: float, scale: float, flip_x: bool, flip_y: bool) -> None:

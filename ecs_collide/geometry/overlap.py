@@ -7,11 +7,11 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from .convex import SEGMENT, Convex
-from .distance import distance_to_box, separation
+from .distance import separation
 from .forms import Box, Disc, Form
 from .pairs import PlacedSearch
 from .pixels import Pixels, pixels_overlap
-from .scalars import length
+from .scalars import Bounds
 from .seams import enters_seam, segment_path
 from .tolerances import EPSILON, INFINITY, NOISE, PAD
 
@@ -23,21 +23,9 @@ def least_depth(touching: bool) -> float:
 
 def overlap(a: Form, x: float, y: float, b: Form, depth: float) -> bool:
     """Whether `a`, at (x, y) from `b`, is more than `depth` deep in it."""
-    if isinstance(a, Disc):
-        if isinstance(b, Disc):
-            return a.radius + b.radius - length(x + a.x - b.x, y + a.y - b.y) > depth
-        if isinstance(b, Box):
-            return _disc_in_box(a, x, y, b) > depth
-    elif isinstance(a, Box):
-        if isinstance(b, Disc):
-            return _disc_in_box(b, -x, -y, a) > depth
-        # Boxes that do not quite touch are apart by a diagonal, which the general test measures.
-        if isinstance(b, Box) and depth > 0.0:
-            return (
-                min(b.right - a.left - x, x + a.right - b.left) > depth
-                and min(b.bottom - a.top - y, y + a.bottom - b.top) > depth
-            )
-    elif isinstance(a, Pixels) and isinstance(b, Pixels):
+    if isinstance(a, (Box, Disc)) and isinstance(b, (Box, Disc)):
+        return cores_within(_core(a), x, y, _core(b), _radius(a) + _radius(b) - depth)
+    if isinstance(a, Pixels) and isinstance(b, Pixels):
         return pixels_overlap(a, x, y, b, depth)
     if leads(b, a):
         a, b, x, y = b, a, -x, -y
@@ -66,13 +54,34 @@ def leads(a: Form, b: Form) -> bool:
     return a.is_convex() or (a.any_flags() & ~b.any_flags() & SEGMENT) != 0
 
 
-def _disc_in_box(disc: Disc, x: float, y: float, box: Box) -> float:
-    x += disc.x
-    y += disc.y
-    inside = min(min(x - box.left, box.right - x), min(y - box.top, box.bottom - y))
-    if inside > 0.0:
-        return disc.radius + inside
-    return disc.radius - distance_to_box(x, y, box.left, box.top, box.right, box.bottom)
+def _core(form: Form) -> Bounds:
+    """A box or a circle is an upright box grown by a radius."""
+    if isinstance(form, Disc):
+        return form.x, form.y, form.x, form.y
+    return form.left, form.top, form.right, form.bottom
+
+
+def _radius(form: Form) -> float:
+    return form.radius if isinstance(form, Disc) else 0.0
+
+
+def cores_within(a: Bounds, x: float, y: float, b: Bounds, reach: float) -> bool:
+    """Whether box `a`, at (x, y) from box `b`, is less than `reach` from it."""
+    a_left, a_top, a_right, a_bottom = a
+    b_left, b_top, b_right, b_bottom = b
+    gap_x = max(x + (a_left - b_right), (b_left - a_right) - x)
+    gap_y = max(y + (a_top - b_bottom), (b_top - a_bottom) - y)
+    return is_within(gap_x, gap_y, reach)
+
+
+def is_within(gap_x: float, gap_y: float, reach: float) -> bool:
+    """Whether two upright boxes, with these gaps between them, are less than `reach` apart."""
+    if reach <= 0.0:
+        return max(gap_x, gap_y) < reach
+    # The same as max(gap, 0), which the C compiler would turn into a branch.
+    gap_x = (gap_x + abs(gap_x)) * 0.5
+    gap_y = (gap_y + abs(gap_y)) * 0.5
+    return gap_x * gap_x + gap_y * gap_y < reach * reach
 
 
 # The pair that the latest DeepestPair found.

@@ -49,6 +49,12 @@ class Path:
         end_x, end_y = self.at(distance)
         return min(self.x, end_x), min(self.y, end_y), max(self.x, end_x), max(self.y, end_y)
 
+    def passes_by(self, left: float, top: float, right: float, bottom: float) -> bool:
+        """A quick test, without divisions, of whether a box is all on one side of the line."""
+        aside = (top + bottom - 2.0 * self.y) * self.dx - (left + right - 2.0 * self.x) * self.dy
+        breadth = (bottom - top) * abs(self.dx) + (right - left) * abs(self.dy)
+        return abs(aside) > breadth + PAD
+
     def reaches_box(self, left: float, top: float, right: float, bottom: float) -> float:
         """The distance at which the path is first in a box, or INFINITY."""
         enter_x, leave_x = _crossing(left - self.x, right - self.x, self.dx)
@@ -57,7 +63,7 @@ class Path:
         return enter if enter <= min(min(leave_x, leave_y), self.length) else INFINITY
 
     def hit(self, shape: Convex) -> tuple[float, float, float]:
-        """The distance to the first touch and the normal there. The distance is INFINITY for a miss."""
+        """The distance to the first touch, INFINITY or INSIDE; and the normal there."""
         if shape.radius > 0.0:
             return self._hit_rounded(shape)
         if self.slop < 0.0:

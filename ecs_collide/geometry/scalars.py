@@ -6,6 +6,9 @@ from mypy_extensions import i64
 
 from .tolerances import HORIZON, NOISE
 
+# Left, top, right, bottom.
+Bounds = tuple[float, float, float, float]
+
 
 def length(x: float, y: float) -> float:
     squared = x * x + y * y

@@ -12,7 +12,8 @@ from ..geometry.convex import SENSOR
 from ..geometry.forms import Form
 from ..geometry.scalars import length
 from ..geometry.tolerances import INFINITY
-from ..world.body import Body, Lineage
+from ..world.body import Body, Footing
+from ..world.lineage import Lineage
 from ..world.mirror import Mirror
 from ..world.scenes import Scene, Scenes
 from .move import Move
@@ -41,7 +42,8 @@ def move_and_slide(
         slide(mover, move_x, move_y, True)
     else:
         move.crushed = True
-    rider.footing = None
+    if rider.footing is not None:
+        rider.footing.floor = None
     return _finish(scene, rider, mover)
 
 
@@ -69,24 +71,25 @@ def walk(
 
     mover = Mover(SURROUNDINGS, move, length(move_x, move_y), slack)
     walker = Walker(mover, snap_reach, step_height)
-    lifts, footing = scene.mirror.lifts, rider.footing
-    if footing is not None:
-        walker.lifted = ride(mover, footing)
+    lifts, footing = scene.mirror.placer.lifts, rider.footing
+    if footing is None:
+        footing = rider.footing = Footing()
+    walker.lifted = ride(mover, footing)
     if lifts.recent and not drops:
-        catch(mover, rider, lifts, stance.rise(move_x, move_y))
+        catch(mover, footing, lifts, stance.rise(move_x, move_y))
     lifts.clock += 1
-    rider.walked_at = lifts.clock
+    footing.walked_at = lifts.clock
 
     downhill = abs(stance.across(move_x, move_y)) * stance.grade
     mover.look_ahead(move_x, move_y, max(snap_reach, downhill) + max(step_height, slack) + 0.5)
     move.crushed = not mover.step_out()
     floor = None if move.crushed else walker.walk(move_x, move_y)
     if floor is None:
-        rider.footing = None
+        footing.floor = None
     else:
         move.on_floor = True
         move.floor = SURROUNDINGS.others[floor.obstacle.other].entity()
-        remember_floor(rider, mover, floor)
+        remember_floor(footing, mover, floor)
     return _finish(scene, rider, mover)
 
 
@@ -101,7 +104,7 @@ def _begin(mirror: Mirror, entity: object, layers: i64, through_one_way: bool) -
     number = checks.entity_id(entity, "entity")
     if mirror.positions.stand_ins:
         mirror.positions.reread(number)
-        mirror.refresh_bodies()
+        mirror.placer.refresh()
     near = SURROUNDINGS
     near.end()
     first = body = mirror.bodies.get(number)
@@ -148,7 +151,7 @@ def _place(mirror: Mirror, entity: i64, position: Position, x: float, y: float) 
     if not (abs(x) < INFINITY and abs(y) < INFINITY):
         raise ValueError("motion would take the Position beyond what a float can hold")
     mirror.positions.write(entity, position, x, y)
-    mirror.arrive_without_path(position)
+    mirror.placer.walked(position)
 
 
 def _move_freely(mirror: Mirror, entity: object, move_x: float, move_y: float, move: Move) -> Move:

@@ -17,11 +17,12 @@ from .slide import slide
 from .strikes import Strike
 
 
-def remember_floor(rider: Body, mover: Mover, strike: Strike) -> None:
-    floor = mover.near.others[strike.obstacle.other]
-    footing = rider.footing
-    if footing is None or not footing.is_on(floor):
-        footing = rider.footing = Footing(floor)
+def remember_floor(footing: Footing, mover: Mover, strike: Strike) -> None:
+    floor = footing.floor = mover.near.others[strike.obstacle.other]
+    if floor.form is not footing.floor_form:
+        footing.floor_form = floor.form
+        footing.floor_basis = floor.basis()
+    footing.floor_jumps = floor.jumps
     footing.floor_x, footing.floor_y = floor.x, floor.y
     footing.x, footing.y = mover.x, mover.y
     footing.foot_x, footing.foot_y = strike.point()
@@ -30,12 +31,14 @@ def remember_floor(rider: Body, mover: Mover, strike: Strike) -> None:
 def ride(mover: Mover, footing: Footing) -> float:
     """Follow the floor. Returns how far its turning may have left the mover above it."""
     floor = footing.floor
+    if floor is None or floor.grid is None or floor.jumps != footing.floor_jumps:
+        return 0.0
     move_x, move_y = floor.x - footing.floor_x, floor.y - footing.floor_y
     if move_x == 0.0 and move_y == 0.0 and floor.form is footing.floor_form:
         return 0.0
-    if not _still_stands(mover, footing):
+    if not _still_stands(mover, footing, floor):
         return 0.0
-    turn_x, turn_y = _shift_by_turning(footing)
+    turn_x, turn_y = _shift_by_turning(footing, floor)
     _carry(mover, floor, move_x + turn_x, move_y + turn_y)
     if turn_x == 0.0 and turn_y == 0.0:
         return 0.0
@@ -44,10 +47,7 @@ def ride(mover: Mover, footing: Footing) -> float:
     return min(tipped, 1.0) * mover.size()
 
 
-def _still_stands(mover: Mover, footing: Footing) -> bool:
-    floor = footing.floor
-    if floor.grid is None or floor.teleports != footing.floor_teleports:
-        return False
+def _still_stands(mover: Mover, footing: Footing, floor: Body) -> bool:
     for own in mover.near.own_bodies:
         if mover.near.blocks(own, floor):
             # The game may have put it somewhere else since.
@@ -59,9 +59,8 @@ def _still_stands(mover: Mover, footing: Footing) -> bool:
     return False
 
 
-def _shift_by_turning(footing: Footing) -> tuple[float, float]:
+def _shift_by_turning(footing: Footing, floor: Body) -> tuple[float, float]:
     """What a change of the floor's angle or scale did to the point that was stood on."""
-    floor = footing.floor
     old, new = footing.floor_basis, floor.basis()
     if (old.angle == new.angle and old.scale == new.scale) or old.mirrors != new.mirrors:
         return 0.0, 0.0
@@ -87,14 +86,13 @@ def _carry(mover: Mover, floor: Body, move_x: float, move_y: float) -> None:
     mover.move._carried_y += mover.y - y
 
 
-def catch(mover: Mover, rider: Body, lifts: Lifts, own_rise: float) -> None:
+def catch(mover: Mover, footing: Footing, lifts: Lifts, own_rise: float) -> None:
     """Lift the mover onto the highest one-way body that has risen through it."""
-    stance, footing = mover.move._stance, rider.footing
+    stance = mover.move._stance
     highest = max(own_rise, 0.0)
     catcher: Body | None = None
     for lift in lifts.recent.values():
-        is_ridden = footing is not None and footing.floor is lift.body
-        if lift.moved_at >= rider.walked_at and not is_ridden:
+        if lift.moved_at >= footing.walked_at and lift.body is not footing.floor:
             rise = _rise_through(mover, lift)
             if rise > highest or (
                 rise == highest and catcher is not None and lift.body.key < catcher.key

@@ -62,7 +62,7 @@ def _body_now(mirror: Mirror, key: i64) -> Body | None:
     for body in mirror.bodies_of(entity):
         if body.key == key:
             mirror.positions.reread(body.family)
-            mirror.refresh_bodies()
+            mirror.placer.refresh()
             return None if body.grid is None else body
     return None
 
@@ -99,7 +99,7 @@ def _family_as_mover(mirror: Mirror, body: Body) -> Mover:
 def _put_down(mirror: Mirror, body: Body, mover: Mover) -> None:
     mover.near.end()
     mirror.positions.write(body.family, body.root_position(), mover.x, mover.y)
-    mirror.refresh_bodies()
+    mirror.placer.refresh()
 
 
 def _push(mirror: Mirror, body: Body, dx: float, dy: float, distance: float) -> float:

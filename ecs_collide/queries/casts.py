@@ -15,8 +15,9 @@ from ..geometry.tolerances import EPSILON
 from ..placing import placed_form
 from ..results import Cast, Contact
 from ..world.body import Body, as_body
-from ..world.grid import Entry, Tracer
+from ..world.grid import Entry
 from ..world.scenes import Scenes
+from ..world.tracing import Tracer, trace, trace_to_first
 from .sieve import Sieve
 
 
@@ -104,7 +105,7 @@ def raycast_all(
     for stratum in scenes.synced().mirror.index.strata:
         if stratum.layer & caster.sieve.layers:
             for grid in stratum.grids:
-                grid.trace(caster, caster.path.length)
+                trace(grid, caster, caster.path.length)
     return caster.nearest_first()
 
 
@@ -127,5 +128,5 @@ def shapecast(
 
 def _first(scenes: Scenes, form: Form, path: Path, sieve: Sieve) -> Cast | None:
     caster = _First(form, path, sieve)
-    scenes.synced().mirror.index.trace_first(caster, sieve.layers)
+    trace_to_first(scenes.synced().mirror.index, caster, sieve.layers)
     return caster.first

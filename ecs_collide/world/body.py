@@ -9,46 +9,15 @@ from mypy_extensions import i32, i64
 from ..components.component import Watcher, unwatch, watch
 from ..components.position import Position
 from ..components.shape import Shape
-from ..geometry.basis import Basis
+from ..components.spots import STIRRED
+from ..geometry.basis import IDENTITY, Basis
 from ..geometry.forms import Form
-from .grid import Entry
+from .grid import Entry, Grid
+from .lineage import Lineage
 
 # A body's key is its entity's id, followed by this many bits for the type of its shape.
 KIND_BITS: Final = 20
-
-
-@final
-class Lineage:
-    """An entity's ancestors and their positions, from its parent up to the root."""
-
-    def __init__(self) -> None:
-        self.entities: list[int] = []
-        self.positions: list[Position] = []
-
-    def to_world(self, x: float, y: float) -> tuple[float, float]:
-        for position in self.positions:
-            x, y = position._basis.apply(x, y)
-            x, y = x + position._x, y + position._y
-        return x, y
-
-    def to_world_at_first(self, x: float, y: float) -> tuple[float, float]:
-        """As `to_world`, with new ancestors where they were constructed."""
-        for position in self.positions:
-            x, y = position._basis.apply(x, y)
-            first_x, first_y = first_place(position)
-            x, y = x + first_x, y + first_y
-        return x, y
-
-    def orient(self, basis: Basis) -> Basis:
-        for position in self.positions:
-            basis = position._basis.around(basis)
-        return basis
-
-
-def first_place(position: Position) -> tuple[float, float]:
-    if position._is_new:
-        return position._first_x, position._first_y
-    return position._x, position._y
+NO_FORM: Final = Form(0.0, 0.0, 0.0, 0.0, 0)
 
 
 class Settler:
@@ -70,54 +39,57 @@ class Inbox:
 
 @final
 class Footing:
-    """The floor that a mover stood on after its last walk, and where both were."""
+    """A walker's last walk: when it was, the floor that it ended on, and where both were."""
 
-    def __init__(self, floor: Body) -> None:
-        self.floor = floor
-        self.floor_basis = floor.basis()
-        self.floor_form = floor.form
-        self.floor_teleports = floor.teleports
+    def __init__(self) -> None:
+        self.walked_at: i64 = 0
+        self.floor: Body | None = None
+        self.floor_form = NO_FORM
+        self.floor_basis = IDENTITY
+        self.floor_jumps: i32 = 0
         self.floor_x = self.floor_y = self.x = self.y = self.foot_x = self.foot_y = 0.0
-
-    def is_on(self, floor: Body) -> bool:
-        """Whether this still describes that floor, but for its place."""
-        same_shape = floor is self.floor and floor.form is self.floor_form
-        return same_shape and floor.teleports == self.floor_teleports
 
 
 @final
 class Body(Entry, Watcher):
-    """It is in a grid exactly while it can collide."""
+    """It is in a grid, which holds its x and y, exactly while it can collide."""
 
-    def __init__(
-        self, inbox: Inbox, key: i64, shape: Shape, position: Position, form: Form
-    ) -> None:
+    def __init__(self, inbox: Inbox, key: i64, shape: Shape, position: Position) -> None:
         super().__init__()
         self.queued = False
         self.reshaped = True
-        # Whether a move needs more than copying x and y into the grid.
-        self.elaborate = True
-        # Whether it arrived where it is without travelling, in this frame.
-        self.pathless = False
-        self.inbox = inbox
+        self.has_sensor_tiles = False
+        # Whether it is just its form at its Position, with no parent and nothing to catch movers.
+        self.is_simple = False
+        self.times_enabled = wrapped(shape._times_enabled)
+        # Counts the times that it has been put somewhere else without travelling there.
+        self.jumps: i32 = 0
+        self.key: Final = key
+        self.inbox: Final = inbox
         self.position = position
-        self.form = form
-        self.x = self.y = 0.0
-        # Where it stood when frame `stirred_in` began. In any other frame it has not moved.
-        self.start_x = self.start_y = 0.0
-        self.stirred_in: i64 = -1
-        self.key = key
-        self.family: i64 = key >> KIND_BITS
         self.shape = shape
+        self.form = NO_FORM
         self.lineage: Lineage | None = None
         self.sibling: Body | None = None
         self.footing: Footing | None = None
-        self.walked_at: i64 = 0
-        self.times_enabled = wrapped(shape._times_enabled)
-        self.teleports: i32 = 0
-        self.has_sensor_tiles = False
-        self.teleported = False
-        self.arriving = True
+
+    def home(self) -> Grid:
+        grid = self.grid
+        assert grid is not None
+        return grid
+
+    @property
+    def x(self) -> float:
+        return self.home().x(i64(self.slot))
+
+    @property
+    def y(self) -> float:
+        return self.home().y(i64(self.slot))
+
+    @property
+    def family(self) -> i64:
+        """The id of its root entity."""
+        return self.entity() if self.lineage is None else i64(self.lineage.entities[-1])
 
     def entity(self) -> i64:
         return self.key >> KIND_BITS
@@ -132,17 +104,18 @@ class Body(Entry, Watcher):
     def root_position(self) -> Position:
         return self.position if self.lineage is None else self.lineage.positions[-1]
 
-    def path_start(self, frame: i64) -> tuple[float, float]:
-        if self.stirred_in == frame and not self.pathless:
-            return self.start_x, self.start_y
-        return self.x, self.y
+    def path_start(self) -> tuple[float, float]:
+        return self.home().start(i64(self.slot))
 
-    def stir(self, frame: i64) -> None:
-        if self.stirred_in != frame:
-            self.stirred_in = frame
-            self.start_x = self.x
-            self.start_y = self.y
-            self.pathless = False
+    def is_calm(self) -> bool:
+        """Whether it is as it was in the last frame."""
+        grid = self.grid
+        return grid is not None and not grid.has(i64(self.slot), STIRRED)
+
+    def note_jump(self) -> None:
+        self.jumps = wrapped(i64(self.jumps) + 1)
+        if self.footing is not None:
+            self.footing.floor = None
 
     def moved(self) -> None:
         if not self.queued:
@@ -150,12 +123,19 @@ class Body(Entry, Watcher):
             self.inbox.bodies.append(self)
 
     def changed(self) -> None:
-        self.reshaped = self.elaborate = True
+        self.reshaped = True
         self.inbox.edits += 1
         self.moved()
 
     def before_edit(self) -> None:
         self.inbox.settler.settle(self)
+
+    def refiled(self) -> None:
+        """Have the Position write into the grid itself, if this is its first watcher."""
+        position = self.position
+        if position._watcher is self:
+            position._spots = self.grid if self.is_simple else None
+            position._spot = self.slot
 
     def start_watching(self) -> None:
         watch(self.shape, self)
@@ -165,6 +145,8 @@ class Body(Entry, Watcher):
                 watch(position, self)
 
     def stop_watching(self) -> None:
+        self.is_simple = False
+        self.refiled()
         unwatch(self.shape, self)
         unwatch(self.position, self)
         if self.lineage is not None:
@@ -176,11 +158,11 @@ def wrapped(counter: i64) -> i32:
     return i32(counter & 0x7FFFFFFF)
 
 
-def rules_agree(a: Body, b: Body) -> bool:
-    """Whether layers and `static` let two bodies pair."""
+def may_pair(a: Body, b: Body) -> bool:
+    """Whether layers, `static` and family let two bodies pair."""
     one, other = a.shape, b.shape
     accepted = one._collides_with & other._layer != 0 and other._collides_with & one._layer != 0
-    return accepted and not (one._static and other._static)
+    return accepted and not (one._static and other._static) and a.family != b.family
 
 
 def as_body(entry: Entry) -> Body:

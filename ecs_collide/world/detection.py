@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..geometry.overlap import overlap
-from .body import Body, as_body, rules_agree
+from ..geometry.overlap import cores_within, is_within, overlap
+from ..geometry.scalars import Bounds
+from ..geometry.tolerances import PAD
+from .body import KIND_BITS, Body, as_body, may_pair
 from .facets import WHOLE, facets_near
-from .grid import Entry
+from .grid import Grid
 from .joins import PairSink, join
 from .ledger import Ledger
 from .mirror import Mirror
+from .slots import PLAIN, REMADE, ROUND
 from .sweeps import Sweeps
 
 
 @final
 class Detection(PairSink):
     def __init__(self, mirror: Mirror, ledger: Ledger, least_depth: float) -> None:
-        self.mirror = mirror
-        self.ledger = ledger
+        super().__init__()
+        self.mirror: Final = mirror
+        self.ledger: Final = ledger
         self.least_depth = least_depth
         self.colliders: i64 = 0
         self.moved: i64 = 0
@@ -29,38 +33,57 @@ class Detection(PairSink):
     def run(self) -> None:
         mirror, ledger = self.mirror, self.ledger
         self.candidates = 0
-        mirror.index.tidy()
         ledger.open_frame()
         try:
             join(mirror.index, self)
-            if mirror.swept:
+            if mirror.placer.swept:
                 Sweeps(mirror, ledger, self.least_depth).run()
             self._add_bumps()
-            ledger.check_total(mirror.frame)
+            ledger.check_total()
         except BaseException:
             ledger.abandon_frame()
             raise
-        ledger.close_frame(mirror.frame)
+        ledger.close_frame()
         ledger.bumps.clear()
         self.colliders = self.moved = 0
         for grid in mirror.index.grids():
             self.colliders += grid.count
             self.moved += min(grid.stirred_count, grid.count)
             grid.calm()
-        mirror.lifts.end_frame()
-        mirror.frame += 1
+        mirror.placer.lifts.end_frame()
 
-    def meet(self, a: Entry, b: Entry, known_to_agree: bool) -> None:
-        one, other = as_body(a), as_body(b)
-        if one.key < other.key:
-            self._test(one, other, known_to_agree)
-        else:
-            self._test(other, one, known_to_agree)
-
-    def _test(self, a: Body, b: Body, known_to_agree: bool) -> None:
-        if a.family == b.family or not (known_to_agree or rules_agree(a, b)):
-            return
+    def meet(self, grid: Grid, slot: i64, other_grid: Grid, other: i64) -> None:
         self.candidates += 1
+        if not (grid.has(slot, PLAIN) and other_grid.has(other, PLAIN) and self.known_to_agree):
+            left, top = other_grid.left(other) - PAD, other_grid.top(other) - PAD
+            right, bottom = other_grid.right(other) + PAD, other_grid.bottom(other) + PAD
+            if grid.touches(slot, left, top, right, bottom):
+                self._test(as_body(grid.entry(slot)), as_body(other_grid.entry(other)))
+        elif _plainly_overlap(grid, slot, other_grid, other, self.least_depth):
+            if grid.keys[slot] < other_grid.keys[other]:
+                self._note_plain_overlap(grid, slot, other_grid, other)
+            else:
+                self._note_plain_overlap(other_grid, other, grid, slot)
+
+    def _note_plain_overlap(self, grid_a: Grid, slot_a: i64, grid_b: Grid, slot_b: i64) -> None:
+        """Most pairs go on from the last frame, and then the bodies need not be looked at."""
+        ledger = self.ledger
+        key_a, key_b = grid_a.keys[slot_a], grid_b.keys[slot_b]
+        pair = ledger.table.find(key_a, WHOLE, key_b, WHOLE)
+        remade = grid_a.has(slot_a, REMADE) or grid_b.has(slot_b, REMADE)
+        if pair is not None and pair.overlaps and not remade:
+            pair.overlap_again(
+                ledger.stamp, grid_a.x(slot_a), grid_a.y(slot_a), grid_b.x(slot_b), grid_b.y(slot_b)
+            )
+        elif key_a >> KIND_BITS != key_b >> KIND_BITS:
+            a, b = as_body(grid_a.entry(slot_a)), as_body(grid_b.entry(slot_b))
+            ledger.note(a, WHOLE, b, WHOLE).set_overlap(a.form, b.form)
+
+    def _test(self, a: Body, b: Body) -> None:
+        if a.family == b.family or not (self.known_to_agree or may_pair(a, b)):
+            return
+        if b.key < a.key:
+            a, b = b, a
         x, y = a.x - b.x, a.y - b.y
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             if overlap(a.form, x, y, b.form, self.least_depth):
@@ -76,10 +99,21 @@ class Detection(PairSink):
             a, b = bump.mover, bump.other
             if b.key < a.key:
                 a, b = b, a
-            if (
-                a.grid is not None
-                and b.grid is not None
-                and a.family != b.family
-                and rules_agree(a, b)
-            ):
-                self.ledger.note_impact(a, WHOLE, b, WHOLE, self.mirror.frame).add_impact(bump)
+            if a.grid is not None and b.grid is not None and may_pair(a, b):
+                self.ledger.note_impact(a, WHOLE, b, WHOLE).add_impact(bump)
+
+
+def _plainly_overlap(one: Grid, a: i64, other: Grid, b: i64, depth: float) -> bool:
+    """What `overlap` does for boxes and circles, from their records alone."""
+    x, y = one.x(a) - other.x(b), one.y(a) - other.y(b)
+    a_radius, b_radius = one.radius(a), other.radius(b)
+    reach = a_radius + b_radius - depth
+    if one.has(a, ROUND) and other.has(b, ROUND):
+        return is_within(abs(x), abs(y), reach)
+    return cores_within(
+        _shrunk(one.extent(a), a_radius), x, y, _shrunk(other.extent(b), b_radius), reach
+    )
+
+
+def _shrunk(box: Bounds, by: float) -> Bounds:
+    return box[0] + by, box[1] + by, box[2] - by, box[3] - by

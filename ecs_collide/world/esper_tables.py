@@ -7,6 +7,7 @@ long as finding the collisions. Comparing its entity table with a snapshot does 
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, Final, final
 
 import esper
@@ -63,7 +64,7 @@ class Census:
         self.counter: object = _ESPER["_entity_count"]
         self.canary: object = self
         self.known_dying: set[int] = set()
-        # The snapshot, in id order: each entity's components are a span of `seen`.
+        # The snapshot, in id order: a span of `seen` holds an entity's dict, then its components.
         self.ids = vec[i64]()
         self.starts = vec[i32]()
         self.sizes = vec[i32]()
@@ -104,36 +105,38 @@ class Census:
             self.known_dying = set(self.dying)
 
     def _compare(self, changed: list[int]) -> None:
-        """Walk the table and the snapshot side by side, closing up the snapshot on the way."""
-        ids, starts, sizes = self.ids, self.starts, self.sizes
-        seen = self.seen
+        """Walk the table and the snapshot side by side, closing up the snapshot on the way.
+
+        This is bound by memory, so it touches as little as it can: not even the ids.
+        """
+        ids, starts, sizes, seen = self.ids, self.starts, self.sizes, self.seen
         known = self.count
         old: i64 = 0
         kept: i64 = 0
-        newcomers: list[int] = []
-        for number, components in self.table.items():
-            entity = i64(number)
-            while old < known and ids[old] < entity:
+        for components in list(self.table.values()):
+            while old < known and seen[i64(starts[old])] is not components:
                 changed.append(ids[old])
                 self._forget(starts[old], sizes[old])
                 old += 1
-            if old == known or ids[old] != entity:
-                newcomers.append(number)
-                continue
+            # New entities always come last.
+            if old == known:
+                break
             start, size = starts[old], sizes[old]
-            if not _is_unchanged(components, seen, start, size):
-                changed.append(number)
+            if not _is_unchanged(components, seen, i64(start), i64(size)):
+                changed.append(ids[old])
                 self._forget(start, size)
                 start, size = self._remember(components)
-            ids[kept], starts[kept], sizes[kept] = entity, start, size
+            ids[kept], starts[kept], sizes[kept] = ids[old], start, size
             old += 1
             kept += 1
         for gone in range(old, known):
             changed.append(ids[gone])
             self._forget(starts[gone], sizes[gone])
         self.count = kept
-        for number in newcomers:
-            self._add(number)
+        newcomers = list(islice(reversed(self.table), len(self.table) - kept))
+        newcomers.reverse()
+        for entity in newcomers:
+            self._add(entity)
         changed.extend(newcomers)
         if self.unused * 2 > len(seen):
             self._compact()
@@ -149,9 +152,10 @@ class Census:
 
     def _remember(self, components: Components) -> tuple[i32, i32]:
         start = len(self.seen)
+        self.seen.append(components)
         for component in components.values():
             self.seen.append(component)
-        return i32(start), i32(len(components))
+        return i32(start), i32(len(components) + 1)
 
     def _forget(self, start: i32, size: i32) -> None:
         for i in range(i64(start), i64(start + size)):
@@ -169,12 +173,15 @@ class Census:
         self.unused = 0
 
 
-def _is_unchanged(components: Components, seen: list[object], start: i32, size: i32) -> bool:
-    if len(components) != i64(size):
+def _is_unchanged(components: Components, seen: list[object], start: i64, size: i64) -> bool:
+    if len(components) + 1 != size:
         return False
-    place = i64(start)
+    place = start
     for component in components.values():
+        place += 1
         if component is not seen[place]:
             return False
-        place += 1
+        # Saves asking the dict whether there is more.
+        if place + 1 == start + size:
+            break
     return True

@@ -8,7 +8,8 @@ from mypy_extensions import i64
 
 from ..geometry.scalars import clamp, within_horizon
 from ..geometry.tolerances import HORIZON
-from .grid import Entry, Grid, Tracer
+from .grid import Entry, Grid
+from .slots import FILLED, PATHLESS, PLAIN, REMADE, ROUND
 
 _DEFAULT_CELL: Final = 32.0
 # Any smaller, and cell numbers at the horizon would not fit 64 bits.
@@ -18,7 +19,6 @@ _CELL_TO_BODY: Final = 2.0
 _SAMPLE_SIZE: Final = 128
 # Every stratum is tried against every other, so beyond this many the rest share one.
 _MOST_STRATA: Final = 48
-_FIRST_TRACE_SPAN: Final = 512.0
 
 
 @final
@@ -67,7 +67,7 @@ class Stratum:
             if grid.count == 0:
                 self.grids = [kept for kept in self.grids if kept.count > 0]
             else:
-                slots += grid.slots()
+                slots += grid.used
         refile = slots > 4 * count + 64
         if may_resize and self.arrivals > max(count >> 1, 8) and count > 0:
             self.arrivals = 0
@@ -84,11 +84,10 @@ class Stratum:
         stride = 1 + count // _SAMPLE_SIZE
         passed: i64 = 0
         for grid in self.grids:
-            for slot in range(grid.slots()):
-                if grid.is_filled(slot):
+            for slot in range(grid.used):
+                if grid.has(slot, FILLED):
                     if passed % stride == 0:
-                        width = grid.rights[slot] - grid.lefts[slot]
-                        sizes.append(max(width, grid.bottoms[slot] - grid.tops[slot]))
+                        sizes.append(_size_of(grid, slot))
                     passed += 1
         sizes.sort()
         return sizes[(len(sizes) - 1) * 9 // 10]
@@ -97,12 +96,25 @@ class Stratum:
         old_grids = self.grids
         self.grids = []
         for old in old_grids:
-            for slot in range(old.slots()):
-                if old.is_filled(slot):
-                    left, top = old.lefts[slot], old.tops[slot]
-                    right, bottom = old.rights[slot], old.bottoms[slot]
-                    grid = self.grid_for(max(right - left, bottom - top))
-                    grid.add(old.entry(slot), left, top, right, bottom)
+            for slot in range(old.used):
+                if old.has(slot, FILLED):
+                    _hand_over(old, slot, self.grid_for(_size_of(old, slot)))
+
+
+def _size_of(grid: Grid, slot: i64) -> float:
+    left, top, right, bottom = grid.extent(slot)
+    return max(right - left, bottom - top)
+
+
+def _hand_over(old: Grid, old_slot: i64, grid: Grid) -> None:
+    entry = old.entry(old_slot)
+    grid.add(entry, old.keys[old_slot])
+    slot = i64(entry.slot)
+    grid.put(slot, old.x(old_slot), old.y(old_slot), old.extent(old_slot))
+    start_x, start_y = old.start(old_slot)
+    grid.set_start(slot, start_x, start_y)
+    grid.mark(slot, old.marks[old_slot] & (PATHLESS | REMADE | PLAIN | ROUND))
+    entry.refiled()
 
 
 def _usable_cell(size: float) -> float:
@@ -117,25 +129,15 @@ class Index:
         self.strata: list[Stratum] = []
 
     def file(
-        self,
-        entry: Entry,
-        layer: i64,
-        collides_with: i64,
-        static: bool,
-        left: float,
-        top: float,
-        right: float,
-        bottom: float,
+        self, entry: Entry, key: i64, layer: i64, collides_with: i64, static: bool, size: float
     ) -> None:
-        """Add an entry, or refile one whose size or rules may have changed."""
+        """Give an entry a slot in the grid that suits it. Its box follows with `Grid.put`."""
         stratum = self._stratum_for(layer, collides_with, static)
-        grid = stratum.grid_for(max(right - left, bottom - top))
-        if entry.grid is grid:
-            grid.move(i64(entry.slot), left, top, right, bottom)
-            return
-        unfile(entry)
-        grid.add(entry, left, top, right, bottom)
-        stratum.arrivals += 1
+        grid = stratum.grid_for(size)
+        if entry.grid is not grid:
+            unfile(entry)
+            grid.add(entry, key)
+            stratum.arrivals += 1
 
     def _stratum_for(self, layer: i64, collides_with: i64, static: bool) -> Stratum:
         overflow: Stratum | None = None
@@ -175,25 +177,6 @@ class Index:
                 for grid in stratum.grids:
                     for i in range(grid.search(left, top, right, bottom)):
                         out.append(grid.entry(i64(grid.found[i])))
-
-    def trace_first(self, tracer: Tracer, layers: i64) -> None:
-        """Go a growing way along the path in all grids, so a hit in one spares the others."""
-        span = min(_FIRST_TRACE_SPAN, tracer.path.length)
-        exhausted: list[Grid] = []
-        while True:
-            unfinished = False
-            for stratum in self.strata:
-                if stratum.layer & layers:
-                    for grid in stratum.grids:
-                        if exhausted and grid in exhausted:
-                            continue
-                        if grid.trace(tracer, span):
-                            exhausted.append(grid)
-                        else:
-                            unfinished = True
-            if not unfinished or span >= min(tracer.limit, tracer.path.length):
-                return
-            span = min(span * 4.0, tracer.path.length)
 
 
 def unfile(entry: Entry) -> None:

@@ -50,10 +50,10 @@ class Ledger(Settler):
             pair.renew(a, b, self.stamp)
         return pair
 
-    def note_impact(self, a: Body, facet_a: i64, b: Body, facet_b: i64, frame: i64) -> Pair:
+    def note_impact(self, a: Body, facet_a: i64, b: Body, facet_b: i64) -> Pair:
         """As `note`, for two bodies whose overlap, if neither stirred, was not looked at again."""
         pair = self.table.find(a.key, facet_a, b.key, facet_b)
-        if pair is not None and pair.stamp != self.stamp and _still_overlaps(pair, frame):
+        if pair is not None and pair.stamp != self.stamp and _still_overlaps(pair):
             pair.stamp = self.stamp
             pair.forget_impacts()
         return self.note(a, facet_a, b, facet_b)
@@ -62,9 +62,9 @@ class Ledger(Settler):
         pair = self.table.find(a.key, facet_a, b.key, facet_b)
         return pair is not None and pair.began != self.stamp
 
-    def check_total(self, frame: i64) -> None:
+    def check_total(self) -> None:
         if len(self.pairs) > self.max_hits:
-            self._check_count(len([pair for pair in self.pairs if self._goes_on(pair, frame)]))
+            self._check_count(len([pair for pair in self.pairs if self._goes_on(pair)]))
 
     def _check_count(self, count: i64) -> None:
         if count > self.max_hits:
@@ -78,31 +78,33 @@ class Ledger(Settler):
         while self.pairs and self.pairs[-1].began == self.stamp:
             self.table.remove(self.pairs.pop())
 
-    def _goes_on(self, pair: Pair, frame: i64) -> bool:
-        if pair.stamp == self.stamp or _still_overlaps(pair, frame):
+    def _goes_on(self, pair: Pair) -> bool:
+        if pair.stamp == self.stamp or _still_overlaps(pair):
             return True
         return pair.owed and pair.a.grid is not None and pair.b.grid is not None
 
-    def close_frame(self, frame: i64) -> None:
+    def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""
         pairs = self.pairs
-        kept: i64 = 0
-        for i in range(len(pairs)):
-            pair = pairs[i]
-            if not self._goes_on(pair, frame):
+        place: i64 = 0
+        while place < len(pairs):
+            pair = pairs[place]
+            if pair.stamp == self.stamp and pair.announced:
+                place += 1
+            elif self._goes_on(pair):
+                if not pair.announced:
+                    self.entering.append(pair)
+                if pair.stamp != self.stamp and not pair.owed and pair.impacts is not None:
+                    pair.forget_impacts()
+                pair.owed = False
+                place += 1
+            else:
                 self.table.remove(pair)
                 if pair.announced:
                     self.exiting.append(pair)
-                continue
-            if not pair.announced:
-                self.entering.append(pair)
-            if pair.impacts is not None and pair.stamp != self.stamp and not pair.owed:
-                pair.forget_impacts()
-            pair.owed = False
-            if kept != i:
-                pairs[kept] = pair
-            kept += 1
-        del pairs[kept:]
+                # Their order here does not matter, and this leaves the others untouched.
+                pairs[place] = pairs[-1]
+                pairs.pop()
 
     def settle(self, body: Body) -> None:
         self.bumps.settle()
@@ -116,5 +118,5 @@ class Ledger(Settler):
                         touch.settle()
 
 
-def _still_overlaps(pair: Pair, frame: i64) -> bool:
-    return pair.overlaps and pair.a.stirred_in != frame and pair.b.stirred_in != frame
+def _still_overlaps(pair: Pair) -> bool:
+    return pair.overlaps and pair.a.is_calm() and pair.b.is_calm()

@@ -20,30 +20,33 @@ class Pair:
     """Known by its keys, not its bodies, so it outlasts the replacement of a shape."""
 
     def __init__(self, a: Body, facet_a: i64, b: Body, facet_b: i64, stamp: i64) -> None:
+        # What every frame needs comes first, to share a cache line or two.
         self.key_a = a.key
         self.key_b = b.key
         self.facet_a = facet_a
         self.facet_b = facet_b
-        self.next_in_bucket: Pair | None = None
-        # The detection in which it began, and the latest that found it.
-        self.began = stamp
+        # The latest detection that found it.
         self.stamp = stamp
+        self.overlaps = False
+        self.announced = False
+        # Its enter was cut short by an exception or a change of scene, and must still come.
+        self.owed = False
+        # Whether it has impacts or a known hit.
+        self.has_details = False
+        # Where things stood when it last overlapped.
+        self.a_x = self.a_y = self.b_x = self.b_y = 0.0
+        self.next_in_bucket: Pair | None = None
+        self.form_a = a.form
+        self.form_b = b.form
         self.a = a
         self.b = b
         self.shape_a = a.shape
         self.shape_b = b.shape
-        # Where things stood when it last overlapped.
-        self.overlaps = False
-        self.form_a = a.form
-        self.form_b = b.form
-        self.a_x = self.a_y = self.b_x = self.b_y = 0.0
+        self.began = stamp
         # What one ran into on its way, if anything.
         self.impacts: list[Touch] | None = None
         self.time = 1.0
         self.known_hit: Hit | None = None
-        self.announced = False
-        # Its enter was cut short by an exception or a change of scene, and must still come.
-        self.owed = False
         self.skipped_in: i64 = -1
         # The component types of each entity at the enter, which route the exit.
         self.types_a: tuple[type, ...] | None = None
@@ -54,31 +57,32 @@ class Pair:
         if self.stamp == stamp:
             return
         self.stamp = stamp
-        if self.a is not a or self.b is not b:
-            self.a = a
-            self.b = b
-        if self.shape_a is not a.shape or self.shape_b is not b.shape:
-            self.shape_a = a.shape
-            self.shape_b = b.shape
+        self.a, self.b = a, b
+        self.shape_a, self.shape_b = a.shape, b.shape
         self.overlaps = False
         self.forget_impacts()
 
     def forget_impacts(self) -> None:
         self.time = 1.0
-        if self.impacts is not None:
-            self.impacts = None
-        if self.known_hit is not None:
-            self.known_hit = None
+        self.impacts = self.known_hit = None
+        self.has_details = False
 
     def set_overlap(self, form_a: Form, form_b: Form) -> None:
         self.overlaps = True
-        if self.form_a is not form_a or self.form_b is not form_b:
-            self.form_a = form_a
-            self.form_b = form_b
+        self.form_a, self.form_b = form_a, form_b
         self.a_x, self.a_y = self.a.x, self.a.y
         self.b_x, self.b_y = self.b.x, self.b.y
 
+    def overlap_again(self, stamp: i64, a_x: float, a_y: float, b_x: float, b_y: float) -> None:
+        """`renew` and `set_overlap` in one, for an overlap of bodies that have only moved."""
+        self.stamp = stamp
+        self.a_x, self.a_y = a_x, a_y
+        self.b_x, self.b_y = b_x, b_y
+        if self.has_details:
+            self.forget_impacts()
+
     def add_impact(self, touch: Touch) -> None:
+        self.has_details = True
         if self.impacts is None:
             self.impacts = [touch]
         else:
@@ -86,6 +90,7 @@ class Pair:
 
     def hit(self) -> Hit:
         if self.known_hit is None:
+            self.has_details = True
             more = self.impacts
             if more is None or (self.overlaps and self.time == 1.0):
                 touch = Touch(

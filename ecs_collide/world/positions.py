@@ -9,8 +9,8 @@ from ..components.component import require_constructed
 from ..components.parent import Parent
 from ..components.position import Position, place
 from ..limits import MAX_NESTING
-from .body import Lineage
 from .esper_tables import Census, Components
+from .lineage import Lineage
 
 
 @final

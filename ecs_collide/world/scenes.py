@@ -48,7 +48,7 @@ class Scene:
         """Also reads a game's own position objects."""
         self.mirror.sync()
         self.mirror.positions.reread_all()
-        self.mirror.refresh_bodies()
+        self.mirror.placer.refresh()
 
     def run_frame(self) -> None:
         if self.in_frame:

@@ -12,13 +12,15 @@ from ..geometry.overlap import leads
 from ..geometry.path import GRAZING, Path
 from ..geometry.tolerances import EPSILON, INFINITY
 from ..results import Contact
-from .body import Body, as_body, rules_agree
+from .body import Body, as_body, may_pair
 from .facets import facets_near
-from .grid import Entry, Tracer
+from .grid import Entry
 from .index import Index, Stratum
 from .ledger import Ledger
 from .mirror import Mirror
+from .slots import FILLED
 from .touch import Touch
+from .tracing import Tracer, trace
 
 
 @final
@@ -47,27 +49,27 @@ class Sweeps:
     def __init__(self, mirror: Mirror, ledger: Ledger, least_depth: float) -> None:
         self.mirror = mirror
         self.ledger = ledger
-        self.frame = mirror.frame
         self.slop = EPSILON if least_depth > 0.0 else GRAZING
         self.trails = Index(None)
 
     def run(self) -> None:
         self._lay_trails()
-        for body in self.mirror.swept:
+        for body in self.mirror.placer.swept:
             travelled = self._has_travelled(body)
+            self.mirror.placer.swept[body] = body.path_start() if travelled else None
             if travelled:
                 self._sweep_past_the_still(body)
             self._sweep_across_trails(body, travelled)
         # Grids and their entries refer to each other: spare the garbage collector.
         for grid in self.trails.grids():
-            grid.dissolve()
+            grid.entries.clear()
 
     def _has_travelled(self, body: Body) -> bool:
-        start_x, start_y = body.path_start(self.frame)
+        start_x, start_y = body.path_start()
         return start_x != body.x or start_y != body.y
 
     def _swept_box(self, body: Body) -> tuple[float, float, float, float]:
-        start_x, start_y = body.path_start(self.frame)
+        start_x, start_y = body.path_start()
         form = body.form
         return (
             min(start_x, body.x) + form.left,
@@ -83,13 +85,12 @@ class Sweeps:
             for grid in stratum.grids:
                 for i in range(grid.stirred_count):
                     slot = i64(grid.stirred[i])
-                    if grid.is_filled(slot):
+                    if grid.has(slot, FILLED):
                         self._lay_trail(as_body(grid.entry(slot)))
-        self.trails.tidy()
 
     def _is_wanted(self, stratum: Stratum) -> bool:
-        for body in self.mirror.swept:
-            if _may_pair(body, stratum):
+        for body in self.mirror.placer.swept:
+            if _pairs_with(body, stratum):
                 return True
         return False
 
@@ -97,19 +98,19 @@ class Sweeps:
         if self._has_travelled(body):
             shape = body.shape
             left, top, right, bottom = self._swept_box(body)
-            self.trails.file(
-                _Trail(body), shape._layer, shape._collides_with, shape._static,
-                left, top, right, bottom,
-            )  # fmt: skip
+            trail, size = _Trail(body), max(right - left, bottom - top)
+            self.trails.file(trail, 0, shape._layer, shape._collides_with, shape._static, size)
+            assert trail.grid is not None
+            trail.grid.put(i64(trail.slot), 0.0, 0.0, (left, top, right, bottom))
 
     def _sweep_past_the_still(self, body: Body) -> None:
-        start_x, start_y = body.path_start(self.frame)
+        start_x, start_y = body.path_start()
         path = Path(start_x, start_y, body.x - start_x, body.y - start_y, 0.0)
         passed = _Passed(path, body.form)
         for stratum in self.mirror.index.strata:
-            if _may_pair(body, stratum):
+            if _pairs_with(body, stratum):
                 for grid in stratum.grids:
-                    grid.trace(passed, path.length)
+                    trace(grid, passed, path.length)
         for other in passed.bodies:
             if not self._has_travelled(other):
                 self._sweep(body, other)
@@ -117,7 +118,7 @@ class Sweeps:
     def _sweep_across_trails(self, body: Body, travelled: bool) -> None:
         left, top, right, bottom = self._swept_box(body)
         for stratum in self.trails.strata:
-            if not _may_pair(body, stratum):
+            if not _pairs_with(body, stratum):
                 continue
             for grid in stratum.grids:
                 for i in range(grid.search(left, top, right, bottom)):
@@ -129,11 +130,11 @@ class Sweeps:
                         self._sweep(body, other)
 
     def _sweep(self, one: Body, other: Body) -> None:
-        if one.family == other.family or not rules_agree(one, other):
+        if not may_pair(one, other):
             return
         mover, fixed = (other, one) if leads(other.form, one.form) else (one, other)
-        mover_x, mover_y = mover.path_start(self.frame)
-        fixed_x, fixed_y = fixed.path_start(self.frame)
+        mover_x, mover_y = mover.path_start()
+        fixed_x, fixed_y = fixed.path_start()
         x, y = mover_x - fixed_x, mover_y - fixed_y
         move_x, move_y = (mover.x - fixed.x) - x, (mover.y - fixed.y) - y
         if move_x == 0.0 and move_y == 0.0:
@@ -165,7 +166,7 @@ class Sweeps:
         if not touch.against(fixed_form, 0.0, 0.0, INFINITY):
             return
         time = touch.distance / path.length
-        start_x, start_y = fixed.path_start(self.frame)
+        start_x, start_y = fixed.path_start()
         fixed_x = start_x + (fixed.x - start_x) * time
         fixed_y = start_y + (fixed.y - start_y) * time
         x, y = path.at(touch.distance)
@@ -188,6 +189,6 @@ class Sweeps:
         )
 
 
-def _may_pair(body: Body, stratum: Stratum) -> bool:
+def _pairs_with(body: Body, stratum: Stratum) -> bool:
     shape = body.shape
     return stratum.pairs_with(shape._layer, shape._collides_with, shape._static)
