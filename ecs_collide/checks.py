@@ -57,8 +57,10 @@ def size(value: object, field: str) -> float:
 
 
 def pair(value: object, field: str) -> tuple[float, float]:
-    if isinstance(value, tuple) and len(value) == 2:
-        return number(value[0], field), number(value[1], field)
+    if isinstance(value, tuple):
+        both: tuple[object, ...] = value
+        if len(both) == 2:
+            return number(both[0], field), number(both[1], field)
     items = _items(value, field, "a pair of numbers")
     if len(items) != 2:
         raise ValueError(f"{field} must be a pair of numbers, but has {len(items)} items")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .components.shape import Shape
@@ -15,6 +15,7 @@ def show(x: float, y: float) -> str:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Contact:
     """How two shapes overlap.
 

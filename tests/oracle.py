@@ -143,7 +143,7 @@ class Figure:
         return self.gap(other) < -margin
 
     def sharp(self):
-        """All cores that have no radius, with the cracks that rounding leaves between them closed."""
+        """All cores that have no radius, with the cracks that rounding leaves closed."""
         cores = [core for core, radius in self.pieces if radius == 0]
         if len(cores) == 1:
             return cores[0]

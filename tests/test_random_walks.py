@@ -1,4 +1,4 @@
-"""Seeded random walks through closed rooms. ECS_COLLIDE_ROUNDS=100 makes it over a million steps."""
+"""Seeded random walks through closed rooms. ECS_COLLIDE_ROUNDS=80 takes a million steps."""
 
 import math
 import os
@@ -67,10 +67,9 @@ def pixel_room(rng, view):
     view.spawn(-1, -1, PixelMask(image, static=True))
 
 
-def solid_overlaps(collisions, entity, shape, position):
-    """One-way tiles may be overlapped: a cast from inside ignores them, and hits all else at once."""
-    casts = [collisions.shapecast(shape, position, (0, 0), ignore=entity)]
-    return [cast for cast in casts if cast is not None]
+def is_in_something(collisions, entity, shape, position):
+    """A cast hits what it starts in, but for one-way shapes, which a mover may overlap."""
+    return collisions.shapecast(shape, position, (0, 0), ignore=entity) is not None
 
 
 @pytest.mark.parametrize("walks", [False, True], ids=["move_and_slide", "walk"])
@@ -85,7 +84,7 @@ def test_random_walks_stay_free_inside_and_calm(collisions, room, mover, walks):
         room(rng, view)
         shape = MOVERS[mover]()
         entity, position = view.spawn(0, 0, shape)
-        while solid_overlaps(collisions, entity, shape, position):
+        while is_in_something(collisions, entity, shape, position):
             position.xy = view.point(rng.randrange(16, SIDE - 16, 8), rng.randrange(16, 120, 8))
         options = {"nudge": rng.choice([0, 0, 3])}
         if walks:
@@ -106,7 +105,7 @@ def test_random_walks_stay_free_inside_and_calm(collisions, room, mover, walks):
             where = f"seed {seed}, step {step}, {view}, {options}: {before} by {tuple(motion)}"
 
             assert not move.crushed, where
-            assert not solid_overlaps(collisions, entity, shape, position), where
+            assert not is_in_something(collisions, entity, shape, position), where
             inside = (position.xy - origin).rotate(-view.angle)
             assert 0 < inside.x * (-1 if view.mirrored else 1) < SIDE, where
             assert 0 < inside.y < SIDE, where

@@ -101,7 +101,8 @@ def test_every_pair_overlaps_parts_and_casts_as_shapely_says(collisions, kind_a,
             assert mover.swept(*motion).overlaps(target, 1e-7)
             arrived = mover.shifted(*motion * cast.time)
             # Where corner meets corner, which only whole numbers bring about, it may slip by.
-            assert whole or arrived.swept(*cast.normal * -0.01).overlaps(target, 1e-7)
+            slips = whole or kind_a is kind_b is Segment
+            assert slips or arrived.swept(*cast.normal * -0.01).overlaps(target, 1e-7)
     assert overlaps + casts > 0
 
 

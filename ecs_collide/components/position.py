@@ -21,6 +21,7 @@ class Position(Component):
 
     Its shapes are flipped (`flip_x`, `flip_y`), scaled (`scale`) and turned (`angle`, in degrees,
     x towards y) about this point, in that order. `xy` reads a new Vector2 and takes any pair.
+    `to_world(point)` takes a point out of this frame, and `to_local(point)` into it.
     """
 
     __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_spot", "_spots", "_x", "_y")
@@ -112,6 +113,17 @@ class Position(Component):
     def flip_y(self, value: object) -> None:
         old = self._basis
         _orient(self, old.angle, old.scale, old.flip_x, checks.flag(value, "flip_y"))
+
+    def to_world(self, point: Point) -> Vector2:
+        x, y = checks.pair(point, "point")
+        x, y = self._basis.apply(x, y)
+        return Vector2(self._x + x, self._y + y)
+
+    def to_local(self, point: Point) -> Vector2:
+        x, y = checks.pair(point, "point")
+        if self._basis.collapses:
+            raise ValueError("a Position with a scale of zero has no frame of its own")
+        return Vector2(self._basis.undo(x - self._x, y - self._y))
 
     def _keywords(self) -> dict[str, Any]:
         basis = self._basis

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from .tolerances import INFINITY
 
 
@@ -24,6 +26,7 @@ def _cos_sin(degrees: float) -> tuple[float, float]:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Basis:
     """Flips first, then scales, then turns. Immutable."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .clipping import shared_point, touch_point
 from .convex import ONE_WAY, SEGMENT, SENSOR, Convex
@@ -59,6 +59,7 @@ def is_inner_edge(
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class FirstTouch(PathSearch):
     """Casts a form along a path. One search can be sent against many fixed forms in turn."""
 
@@ -87,7 +88,11 @@ class FirstTouch(PathSearch):
         self.fixed_y = y
         self.distance = INFINITY
         self.limit = min(limit + PAD, self.path.length)
-        self.run(self.form, fixed, x, y)
+        if self.form is POINT:
+            self.mover.set_box(0.0, 0.0, 0.0, 0.0, 0.0)
+            self.run_piece(fixed, x, y)
+        else:
+            self.run(self.form, fixed, x, y)
         if self.distance < INFINITY and not self.settled:
             self._settle_normal()
         if fixed.any_flags() & SEGMENT and not self.form.is_convex():
@@ -109,6 +114,12 @@ class FirstTouch(PathSearch):
             x, y = path.at(reverse.distance)
             point = (x + reverse.point_x, y + reverse.point_y)
             self._keep(reverse.distance, -path.dx, -path.dy, point)
+
+    def take(self, piece: Convex) -> None:
+        if self.form is POINT:
+            self.meet(piece, piece)
+        else:
+            super().take(piece)
 
     def meet(self, difference: Convex, fixed: Convex) -> None:
         path = self.path

@@ -103,10 +103,11 @@ def shared_point(
     if core_gap < -EPSILON:
         shared = outline(mover, x, y, 0.0)
         fixed.list_corners()
+        is_flat = fixed.count == 2 or fixed.left == fixed.right or fixed.top == fixed.bottom
         for i in range(fixed.count):
             out_x, out_y = fixed.normal_xs[i], fixed.normal_ys[i]
             # A segment needs some width to leave anything; a real edge must not be shifted.
-            width = SLOP * 0.25 if fixed.count == 2 or fixed.is_point() else 0.0
+            width = SLOP * 0.25 if is_flat else 0.0
             shared = shared.inside_line(
                 fixed.xs[i] + out_x * width, fixed.ys[i] + out_y * width, out_x, out_y
             )

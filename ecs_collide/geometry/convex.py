@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .basis import Basis
 from .scalars import length
@@ -20,6 +20,7 @@ SEGMENT: Final = 16
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Convex:
     """A reusable buffer for one convex piece.
 

@@ -10,7 +10,7 @@ from .distance import separation
 from .forms import Form
 from .pairs import PathSearch, PlacedSearch
 from .path import Path
-from .tolerances import EPSILON, INFINITY, PAD
+from .tolerances import EPSILON, INFINITY, NOISE, PAD
 
 Cell = tuple[int, int]
 
@@ -22,21 +22,29 @@ _HAIR: Final = 1e-3
 class Coverage(PlacedSearch):
     """Adds to `areas` what the mover shares with each cell, from pieces within a range of depth."""
 
-    def __init__(
-        self, x: float, y: float, least: float, most: float, areas: dict[Cell, float]
-    ) -> None:
+    def __init__(self, x: float, y: float, least: float, areas: dict[Cell, float]) -> None:
         super().__init__(x, y)
         self.least = least
-        self.most = most
+        self.most = INFINITY
+        # If set, only pieces that have an edge with this normal count.
+        self.face: tuple[float, float] | None = None
         self.areas = areas
 
     def meet(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
-        if self.least < depth <= self.most:
+        if self.least < depth <= self.most and (self.face is None or _has_face(fixed, self.face)):
             cell = (int(self.column), int(self.row))
             # The depth tells apart round shapes that reach in by less than a chord cuts off.
             area = _shared_area(self.mover, self.x, self.y, fixed) + depth * EPSILON
             self.areas[cell] = self.areas.get(cell, 0.0) + area
+
+
+def _has_face(piece: Convex, normal: tuple[float, float]) -> bool:
+    piece.list_corners()
+    for edge in range(piece.count):
+        if piece.normal_xs[edge] * normal[0] + piece.normal_ys[edge] * normal[1] > 1.0 - NOISE:
+            return True
+    return False
 
 
 def _shared_area(mover: Convex, x: float, y: float, fixed: Convex) -> float:
@@ -52,7 +60,7 @@ def _shared_area(mover: Convex, x: float, y: float, fixed: Convex) -> float:
 def cells_under(mover: Form, x: float, y: float, tiles: Form, least: float) -> list[Cell]:
     """The cells, of a map at the origin, that a mover overlaps, in reading order."""
     areas: dict[Cell, float] = {}
-    Coverage(x, y, least, INFINITY, areas).run(mover, tiles, 0.0, 0.0)
+    Coverage(x, y, least, areas).run(mover, tiles, 0.0, 0.0)
     return [(column, row) for row, column in sorted([(row, column) for column, row in areas])]
 
 

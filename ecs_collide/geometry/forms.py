@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .basis import IDENTITY, Basis
 from .convex import IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
@@ -16,6 +16,7 @@ from .scalars import within_horizon
 from .visitor import Visitor
 
 
+@mypyc_attr(acyclic=True)
 class Form:
     """Bounds, flags, and the answer to "which convex pieces lie near this window?"."""
 
@@ -63,6 +64,7 @@ class Form:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Turned(Form):
     """Another form under a basis. Only ever the outermost form."""
 
@@ -83,6 +85,7 @@ class Turned(Form):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Box(Form):
     """A box that stays upright, unless it is part of a tile and so turns with its cell."""
 
@@ -117,6 +120,7 @@ class Box(Form):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Disc(Form):
     def __init__(self, x: float, y: float, radius: float, flags: i64) -> None:
         super().__init__(x - radius, y - radius, x + radius, y + radius, flags)
@@ -145,6 +149,7 @@ class Disc(Form):
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Hull(Form):
     """A segment, a capsule or a convex polygon, shifted by (x, y)."""
 
@@ -157,7 +162,11 @@ class Hull(Form):
 
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         shift_x, shift_y = basis.apply(self.x, self.y)
-        visitor.piece.set_placed(self.outline, basis, x + shift_x, y + shift_y)
+        piece = visitor.piece
+        piece.set_placed(self.outline, basis, x + shift_x, y + shift_y)
+        if piece.radius > 0.0 and (piece.left == piece.right or piece.top == piece.bottom):
+            # An upright capsule is a box of no width, and boxes have the quickest tests.
+            piece.set_box(piece.left, piece.top, piece.right, piece.bottom, piece.radius)
         visitor.offer(basis, flags | self.flags)
 
     def is_convex(self) -> bool:

@@ -6,7 +6,7 @@ from mypy_extensions import i64
 
 from .basis import Basis
 from .forms import Form
-from .scalars import floor_between
+from .scalars import floor_up_to
 from .visitor import Visitor
 
 # A range of cells: first column, first row, and the column and row just past its end.
@@ -64,10 +64,10 @@ class Lattice(Form):
         )
         overhang = self.overhang
         block = (
-            floor_between((left - self.x - overhang[2]) / self.cell_width, 0, self.columns),
-            floor_between((top - self.y - overhang[3]) / self.cell_height, 0, self.rows),
-            floor_between((right - self.x + overhang[0]) / self.cell_width + 1.0, 0, self.columns),
-            floor_between((bottom - self.y + overhang[1]) / self.cell_height + 1.0, 0, self.rows),
+            floor_up_to((left - self.x - overhang[2]) / self.cell_width, self.columns),
+            floor_up_to((top - self.y - overhang[3]) / self.cell_height, self.rows),
+            floor_up_to((right - self.x + overhang[0]) / self.cell_width + 1.0, self.columns),
+            floor_up_to((bottom - self.y + overhang[1]) / self.cell_height + 1.0, self.rows),
         )
         if block[0] < block[2] and block[1] < block[3]:
             self._descend(visitor, block, basis, x, y, flags | self.flags)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .convex import SEGMENT, Convex
 from .distance import separation
@@ -91,6 +91,7 @@ DEEPEST_DIFFERENCE: Final = Convex()
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DeepestPair(PlacedSearch):
     """Finds the deepest of the first `enough` pairs that are more than `least` deep."""
 

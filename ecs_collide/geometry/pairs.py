@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .convex import Convex
 from .difference import set_difference
@@ -20,6 +20,7 @@ _FIXED_PIECE: Final = Convex()
 _DIFFERENCE: Final = Convex()
 
 
+@mypyc_attr(acyclic=True)
 class PairSearch(Visitor):
     """Meets every pair of pieces that could touch while the mover's position is in a range.
 
@@ -70,6 +71,7 @@ class PairSearch(Visitor):
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _MoverPieces(Visitor):
     def __init__(self, search: PairSearch, fixed: Form, x: float, y: float) -> None:
         super().__init__(search.mover)
@@ -86,6 +88,7 @@ class _MoverPieces(Visitor):
             self.stop()
 
 
+@mypyc_attr(acyclic=True)
 class PlacedSearch(PairSearch):
     """A pair search with the mover at one position."""
 
@@ -110,6 +113,7 @@ class PlacedSearch(PairSearch):
         return 0.0
 
 
+@mypyc_attr(acyclic=True)
 class PathSearch(PairSearch):
     """A pair search with the mover anywhere along a path, nearest regions first."""
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from .convex import Convex
 from .distance import distance_to_box, separation
 from .scalars import clamp, length
@@ -21,6 +23,7 @@ def miss() -> tuple[float, float, float]:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Path:
     """From a start, along a unit direction, for a length.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .clipping import Loop, outline
 from .contact import measure
@@ -18,6 +18,7 @@ from .visitor import Visitor
 _PIECE: Final = Convex()
 
 
+@mypyc_attr(acyclic=True)
 class _PointSearch(Visitor):
     def __init__(self, x: float, y: float, reach: float, skipped_flags: i64) -> None:
         super().__init__(_PIECE)
@@ -28,6 +29,7 @@ class _PointSearch(Visitor):
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Holder(_PointSearch):
     def take(self, piece: Convex) -> None:
         if holds_point(piece, self.x, self.y):
@@ -50,6 +52,7 @@ def holds(form: Form, at_x: float, at_y: float, x: float, y: float, skipped_flag
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class NearestPoint(_PointSearch):
     """The point of a form nearest to (x, y), if one is within `reach`."""
 

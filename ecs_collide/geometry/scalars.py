@@ -30,9 +30,9 @@ def within_horizon(value: float) -> float:
     return clamp(value, -HORIZON, HORIZON)
 
 
-def floor_between(value: float, low: i64, high: i64) -> i64:
-    """The floor of `value`, held to a range that starts at zero or above."""
-    return i64(clamp(value, float(low), float(high)))
+def floor_up_to(value: float, high: i64) -> i64:
+    """The floor of `value`, held between zero and `high`."""
+    return min(i64(clamp(value, 0.0, HORIZON)), high)
 
 
 def tidied(component: float) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .basis import IDENTITY, Basis
 from .convex import ONE_WAY, Convex
@@ -12,6 +12,7 @@ from .scalars import within_horizon
 from .tolerances import HORIZON, INFINITY, LARGEST, PAD
 
 
+@mypyc_attr(acyclic=True)
 class Visitor:
     """A search through the pieces that reach into a window.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.path import GRAZING, Path
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
@@ -22,6 +22,7 @@ _PEEK: Final = 0.01
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Ground:
     def __init__(self, mover: Mover, stance: Stance, step: float) -> None:
         self.mover = mover
@@ -41,7 +42,7 @@ class Ground:
     def supports(self, strike: Strike) -> bool:
         level = self.level(strike)
         if strike.obstacle.grain > 0.0 and level > _LEAST_BEARING:
-            if self.pixel_downhill(strike) == 0.0:
+            if self.pixel_wall_side(strike) == 0.0:
                 return True
         elif self.is_slope(strike):
             return True
@@ -64,7 +65,7 @@ class Ground:
         in_x, in_y = self.stance.vector(-math.copysign(_PEEK, self.lean(strike)), 0.0)
         over_the_top = Path(x + up_x, y + up_y, in_x, in_y, GRAZING)
         near = self.mover.near
-        for i in range(near.count):
+        for i in range(near.first, near.count):
             if over_the_top.hit(near.obstacles[i].piece)[0] < INFINITY:
                 return False
         return True
@@ -85,31 +86,37 @@ class Ground:
     def climbable_riser(self, strike: Strike, side: float) -> float:
         """How high the mover may hop at pixels that are in its way on one side."""
         grain = strike.obstacle.grain
-        if self._is_gentle(strike, side):
+        if self._is_gentle(strike, side, 1.0):
             return self.tallest_riser(grain)
         # Something steep is close ahead; gentle ground still leads right up to it.
         riser = self._most_rise(1.0)
         drop = self._most_rise(_PIXEL_SPAN) - riser + 0.5
         return 0.0 if self._is_free(strike, -side * (_PIXEL_SPAN - 1.0), -drop) else riser * grain
 
-    def pixel_downhill(self, strike: Strike) -> float:
-        """The side to which pixel terrain falls away, if it is too steep to stand on; else 0."""
-        drop = self._most_rise(_PIXEL_SPAN) + 0.5
+    def pixel_wall_side(self, strike: Strike) -> float:
+        """If a struck tread or underside is part of a steep wall, the side it faces; else 0."""
+        away = 1.0 if self.level(strike) > 0.0 else -1.0
+        past = -away * (self._most_rise(_PIXEL_SPAN) + 0.5)
         for side in (1.0, -1.0):
-            if self._is_free(strike, side * _PIXEL_SPAN, -drop) and not self._is_gentle(
-                strike, -side
-            ):
+            recedes = self._is_free(strike, side * _PIXEL_SPAN, past)
+            if recedes and not self._is_gentle(strike, -side, away):
                 return side
         return 0.0
 
-    def _is_gentle(self, strike: Strike, side: float) -> bool:
-        """Whether there is room a few pixels to one side, no higher than the slope limit allows."""
+    def _is_gentle(self, strike: Strike, side: float, away: float) -> bool:
+        """Whether there is room a few pixels to one side, within the slope limit up or down."""
         rise = i64(self._most_rise(_PIXEL_SPAN))
         while rise >= 0:
-            if self._is_free(strike, side * _PIXEL_SPAN, float(rise)):
+            if self._is_free(strike, side * _PIXEL_SPAN, away * float(rise)):
                 return True
             rise -= 1
         return False
+
+    def pixel_margin(self, grain: float) -> float:
+        """How far round the mover the tests above look."""
+        return (
+            (max(self._most_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * grain if grain > 0.0 else 0.0
+        )
 
     def _is_free(self, strike: Strike, pixels_across: float, pixels_up: float) -> bool:
         grain = strike.obstacle.grain

@@ -46,7 +46,12 @@ class Move:
 
     @property
     def contacts(self) -> list[Cast]:
-        return [_as_cast(bump) for bump in self._bumps]
+        bumps = self._bumps
+        return [
+            _as_cast(bumps[i])
+            for i in range(len(bumps))
+            if i == 0 or not bumps[i].is_like(bumps[i - 1])
+        ]
 
     def clip(self, velocity: Point) -> Vector2:
         x, y = checks.pair(velocity, "velocity")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from ..geometry.path import Path
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
@@ -16,10 +18,10 @@ from .surroundings import UNLIMITED, Surroundings
 # How far past a corner to look when slipping round it.
 _PEEK: Final = 1e-3
 _SHORT_MOVE: Final = 48.0
-_MOST_CONTACTS_COMPARED: Final = 8
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Mover:
     def __init__(self, near: Surroundings, move: Move, whole_distance: float, nudge: float) -> None:
         self.near = near
@@ -118,27 +120,20 @@ class Mover:
             return
         normal_x, normal_y = strike.normal_x, strike.normal_y
         press = Path(strike.x, strike.y, -normal_x * PAD, -normal_y * PAD, SLOP)
-        for i in range(near.count):
+        recorded = [near.others[strike.obstacle.other]]
+        for i in range(near.first, near.count):
             obstacle = near.obstacles[i]
-            if obstacle.other != strike.obstacle.other:
+            if near.others[obstacle.other] not in recorded:
                 distance, other_x, other_y = strike_on(near, obstacle, press)
                 if distance < INFINITY and other_x * normal_x + other_y * normal_y > 1.0 - NOISE:
+                    recorded.append(near.others[obstacle.other])
                     self._record_one(Strike(obstacle, 0.0, strike.x, strike.y, normal_x, normal_y))
 
     def _record_one(self, strike: Strike) -> None:
         own = self.near.own_bodies[strike.obstacle.own]
         other = self.near.others[strike.obstacle.other]
-        bumps = self.move._bumps
-        for known in bumps[-_MOST_CONTACTS_COMPARED:] if bumps else bumps:
-            if known.other is other and known.mover is own and _is_same_place(known, strike):
-                return
         point_x, point_y = strike.point()
         contact = Contact(strike.normal_x, strike.normal_y, 0.0, point_x, point_y)
         time = min(self.travelled / self.whole_distance, 1.0) if self.whole_distance > 0.0 else 0.0
-        bumps.append(Bump(own, strike.x, strike.y, other, contact, time, self.travelled))
-
-
-def _is_same_place(bump: Bump, strike: Strike) -> bool:
-    contact = bump.contact()
-    same_normal = contact._normal_x == strike.normal_x and contact._normal_y == strike.normal_y
-    return same_normal and bump.first_x == strike.x and bump.first_y == strike.y
+        bump = Bump(own, strike.x, strike.y, other, contact, time, self.travelled)
+        self.move._bumps.append(bump)

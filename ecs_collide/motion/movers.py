@@ -81,9 +81,12 @@ def walk(
     footing.walked_at = lifts.clock
 
     downhill = abs(stance.across(move_x, move_y)) * stance.grade
-    mover.look_ahead(move_x, move_y, max(snap_reach, downhill) + max(step_height, slack) + 0.5)
+    margin = max(snap_reach, downhill) + max(step_height, slack) + 0.5
+    # The last walk tells whether this one is likely to have to judge pixel terrain.
+    mover.look_ahead(move_x, move_y, margin + walker.ground.pixel_margin(footing.grain))
     move.crushed = not mover.step_out()
     floor = None if move.crushed else walker.walk(move_x, move_y)
+    footing.grain = SURROUNDINGS.coarsest_grain
     if floor is None:
         footing.floor = None
     else:
@@ -106,7 +109,9 @@ def _begin(mirror: Mirror, entity: object, layers: i64, through_one_way: bool) -
         mirror.positions.reread(number)
         mirror.placer.refresh()
     near = SURROUNDINGS
-    near.end()
+    if near.own_bodies:
+        # The last move ended in an error.
+        near.end()
     first = body = mirror.bodies.get(number)
     while body is not None:
         if body.grid is not None and is_solid(body.shape._form):
@@ -114,7 +119,8 @@ def _begin(mirror: Mirror, entity: object, layers: i64, through_one_way: bool) -
         body = body.sibling
     if not near.own_bodies:
         return None
-    near.begin(mirror.index, near.own_bodies[0].x, near.own_bodies[0].y, layers, through_one_way)
+    x, y = near.own_bodies[0].place()
+    near.begin(mirror.index, x, y, layers, through_one_way)
     return first
 
 

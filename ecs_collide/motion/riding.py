@@ -23,7 +23,7 @@ def remember_floor(footing: Footing, mover: Mover, strike: Strike) -> None:
         footing.floor_form = floor.form
         footing.floor_basis = floor.basis()
     footing.floor_jumps = floor.jumps
-    footing.floor_x, footing.floor_y = floor.x, floor.y
+    footing.floor_x, footing.floor_y = floor.place()
     footing.x, footing.y = mover.x, mover.y
     footing.foot_x, footing.foot_y = strike.point()
 
@@ -33,7 +33,8 @@ def ride(mover: Mover, footing: Footing) -> float:
     floor = footing.floor
     if floor is None or floor.grid is None or floor.jumps != footing.floor_jumps:
         return 0.0
-    move_x, move_y = floor.x - footing.floor_x, floor.y - footing.floor_y
+    x, y = floor.place()
+    move_x, move_y = x - footing.floor_x, y - footing.floor_y
     if move_x == 0.0 and move_y == 0.0 and floor.form is footing.floor_form:
         return 0.0
     if not _still_stands(mover, footing, floor):

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final
 
 from ..geometry.scalars import length
 from ..geometry.tolerances import NOISE, SLOP
 from .move import add_wall
 from .mover import Mover
-from .strikes import Strike
+from .strikes import Strike, cones_at
 
 # Enough to go right round the inside of a finely drawn bowl.
 _MOST_TURNS: Final = 512
+_MOST_STALLS: Final = 4
+_PEEK: Final = 0.01
 # A corner is "clipped" only if it is met more head-on than sideways.
 _HEAD_ON: Final = 0.7
 
@@ -42,14 +45,34 @@ def slide(mover: Mover, move_x: float, move_y: float, reported: bool) -> None:
             _report(mover, strike)
         into = min(move_x * strike.normal_x + move_y * strike.normal_y, 0.0)
         along_x, along_y = move_x - strike.normal_x * into, move_y - strike.normal_y * into
-        if length(along_x, along_y) <= NOISE * whole:
-            return
         stalls = 0 if strike.distance > SLOP else stalls + 1
+        stuck = length(along_x, along_y) <= NOISE * whole or stalls > _MOST_STALLS
+        at_corner = strike.is_at_corner()
         if stalls > 0 and held_by is not None:
-            wedged = along_x * held_by.normal_x + along_y * held_by.normal_y < -NOISE * whole
-            if wedged or stalls > 4:
-                return
+            stuck = (
+                stuck or along_x * held_by.normal_x + along_y * held_by.normal_y < -NOISE * whole
+            )
+            at_corner = at_corner or held_by.is_at_corner()
         held_by = strike
+        if stuck:
+            if not at_corner or stalls > _MOST_STALLS:
+                return
+            along_x, along_y = _way_past_corners(mover, move_x, move_y)
+            held_by = None
+
+
+def _way_past_corners(mover: Mover, move_x: float, move_y: float) -> tuple[float, float]:
+    """A corner can be passed on either side, and the side first chosen may be a dead end."""
+    best_x = best_y = 0.0
+    best = NOISE * length(move_x, move_y)
+    for cone in cones_at(mover.near, mover.x, mover.y).cones:
+        for normal_x, normal_y in ((cone[0], cone[1]), (cone[2], cone[3])):
+            speed = move_y * normal_x - move_x * normal_y
+            if abs(speed) > best:
+                peek = math.copysign(_PEEK, speed)
+                if mover.cast(-normal_y * peek, normal_x * peek, 0.0, 0.0) is None:
+                    best, best_x, best_y = abs(speed), -normal_y * speed, normal_x * speed
+    return best_x, best_y
 
 
 def _slips(mover: Mover, strike: Strike, dx: float, dy: float) -> bool:

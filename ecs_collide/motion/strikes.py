@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import mypyc_attr
+
 from ..geometry.cast import is_inner_edge, one_way_normal
 from ..geometry.clipping import facing_span, touch_point
 from ..geometry.corners import Cones, is_corner
@@ -22,6 +24,7 @@ _PATH: Final = Path(0.0, 0.0, 0.0, 0.0, SLOP)
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Strike:
     """The mover stops at (x, y), flush with an obstacle, after `distance`."""
 
@@ -43,6 +46,9 @@ class Strike:
 
     def point(self) -> tuple[float, float]:
         return _point_on(self.obstacle, self.x, self.y, self.normal_x, self.normal_y)
+
+    def is_at_corner(self) -> bool:
+        return is_corner(self.obstacle.blocked, self.x, self.y)
 
     def face_ahead(self, dx: float, dy: float) -> float:
         """How far the mover can slide along the struck face, in a direction, before it ends."""
@@ -104,8 +110,11 @@ def _among_gathered(
     best: Obstacle | None = None
     nearest = INFINITY
     best_score = best_x = best_y = 0.0
-    for i in range(near.count):
+    left, top, right, bottom = path.box(path.length)
+    for i in range(near.first, near.count):
         obstacle = near.obstacles[i]
+        if not obstacle.reaches(left, top, right, bottom):
+            continue
         distance, normal_x, normal_y = strike_on(near, obstacle, path)
         if distance == INFINITY or distance > nearest + SLOP:
             continue
@@ -124,7 +133,7 @@ def _among_gathered(
         nearest = 0.0
     x, y = path.at(nearest)
     if best_score < -2.0 and not best.is_one_way():
-        best_x, best_y = _normal_at_corner(near, path, x, y, liked_x, liked_y)
+        best_x, best_y = cones_at(near, x, y).best_normal(path.dx, path.dy, liked_x, liked_y)
     blocked = best.blocked
     if blocked.boxy:
         # Land on the very number, so that whole pixels stay whole.
@@ -164,11 +173,10 @@ def strike_on(near: Surroundings, obstacle: Obstacle, path: Path) -> tuple[float
     return distance, normal_x, normal_y
 
 
-def _normal_at_corner(
-    near: Surroundings, path: Path, x: float, y: float, liked_x: float, liked_y: float
-) -> tuple[float, float]:
+def cones_at(near: Surroundings, x: float, y: float) -> Cones:
+    """The normals of everything solid that the mover touches at a position."""
     cones = Cones()
-    for i in range(near.count):
+    for i in range(near.first, near.count):
         if not near.obstacles[i].is_one_way():
             cones.add_if_touching(near.obstacles[i].blocked, x, y)
-    return cones.best_normal(path.dx, path.dy, liked_x, liked_y)
+    return cones

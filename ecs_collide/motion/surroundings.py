@@ -22,6 +22,7 @@ from ..world.index import Index
 
 _NO_INDEX: Final = Index(None)
 UNLIMITED: Final = 1 << 60
+_MOST_KEPT: Final = 1024
 
 
 @final
@@ -38,6 +39,17 @@ class Obstacle:
         # The size of a pixel, if the piece is made of them.
         self.grain = 0.0
 
+    def reaches(self, left: float, top: float, right: float, bottom: float) -> bool:
+        """Whether its bounds reach into a range of positions by more than rounding."""
+        blocked = self.blocked
+        grow = blocked.radius - SLOP * 0.25
+        return (
+            blocked.top - grow < bottom
+            and blocked.left - grow < right
+            and blocked.right + grow > left
+            and blocked.bottom + grow > top
+        )
+
     def is_one_way(self) -> bool:
         return self.piece.flags & ONE_WAY != 0
 
@@ -51,6 +63,9 @@ class Surroundings(PairSearch):
         self.others: list[Body] = []
         self.near: list[Entry] = []
         self.obstacles: list[Obstacle] = []
+        # The latest gathering is this range of the obstacles. The caller may still be looking at an
+        # earlier one, so they are reused only by the next move.
+        self.first: i64 = 0
         self.count: i64 = 0
         self.most: i64 = UNLIMITED
         self.own: i64 = 0
@@ -72,7 +87,7 @@ class Surroundings(PairSearch):
         self.only_static = False
         self.ignore_family(-1)
         self.coarsest_grain = 0.0
-        self.count = 0
+        self.first = self.count = 0
 
     def end(self) -> None:
         self.index = _NO_INDEX
@@ -97,8 +112,18 @@ class Surroundings(PairSearch):
             and (theirs._static or not self.only_static)
         )
 
+    def _offset(self, own: Body) -> tuple[float, float]:
+        """Not zero only for the children of a family that is pushed as one."""
+        x, y = own.place()
+        return x - self.origin_x, y - self.origin_y
+
+    def _place_of(self, other: Body, own: Body) -> tuple[float, float]:
+        """Where another body is, as if `own` were at the mover's position."""
+        (x, y), (offset_x, offset_y) = other.place(), self._offset(own)
+        return x - offset_x, y - offset_y
+
     def _find_near(self, own: Body, left: float, top: float, right: float, bottom: float) -> None:
-        x, y = own.x - self.origin_x, own.y - self.origin_y
+        x, y = self._offset(own)
         form = own.form
         self.index.collect(
             left + x + form.left,
@@ -116,10 +141,10 @@ class Surroundings(PairSearch):
 
     def gather(self, left: float, top: float, right: float, bottom: float, most: i64) -> bool:
         """Find the obstacles for a range of positions. Gives up if there are more than `most`."""
-        if self.count > 0:
-            # The caller may still be looking at an obstacle of the last gathering.
+        if self.count > _MOST_KEPT:
             self.obstacles = []
-        self.count = 0
+            self.count = 0
+        self.first = self.count
         self.most = most
         self.limit = LARGEST
         self.positions = (left, top, right, bottom)
@@ -131,7 +156,7 @@ class Surroundings(PairSearch):
                 other = as_body(entry)
                 if self.blocks(own, other) and not self.stopped():
                     self.others.append(other)
-                    x, y = other.x - (own.x - self.origin_x), other.y - (own.y - self.origin_y)
+                    x, y = self._place_of(other, own)
                     self.run(own.form, other.form, x, y)
             self.near.clear()
         if self.stopped():
@@ -154,7 +179,7 @@ class Surroundings(PairSearch):
         obstacle.other = len(self.others) - 1
         obstacle.grain = basis_of(self.others[-1].form).scale if piece.flags & PIXEL else 0.0
         self.coarsest_grain = max(self.coarsest_grain, obstacle.grain)
-        if self.count > self.most:
+        if self.count - self.first > self.most:
             self.stop()
 
     def deepest_at(self, x: float, y: float) -> tuple[Obstacle | None, float]:
@@ -162,8 +187,10 @@ class Surroundings(PairSearch):
         self.gather_round(x, y, 8.0)
         deepest: Obstacle | None = None
         depth = 0.0
-        for i in range(self.count):
+        for i in range(self.first, self.count):
             obstacle = self.obstacles[i]
+            if not obstacle.reaches(x, y, x, y):
+                continue
             gap = separation(obstacle.blocked, x, y)[0]
             if -gap > depth and not obstacle.is_one_way():
                 deepest, depth = obstacle, -gap
@@ -205,10 +232,7 @@ class Surroundings(PairSearch):
             for entry in self.near:
                 other = as_body(entry)
                 if self.blocks(own, other):
-                    at_x, at_y = (
-                        other.x - (own.x - self.origin_x),
-                        other.y - (own.y - self.origin_y),
-                    )
+                    at_x, at_y = self._place_of(other, own)
                     escape.add(own.form, other.form, at_x, at_y)
             self.near.clear()
         return escape.shortest(limit)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
-from ..geometry.scalars import length
+from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import EPSILON, NOISE, PAD, SLOP
 from .ground import Ground
 from .move import add_wall
@@ -26,6 +26,7 @@ _SHORTEST_LEG: Final = 0.01
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Walker:
     def __init__(self, mover: Mover, snap: float, step: float) -> None:
         self.mover = mover
@@ -97,6 +98,7 @@ class Walker:
     def _fly(self) -> Strike | None:
         """Go on in a straight line, turning along walls and ceilings, until it lands."""
         stalls: i64 = 0
+        wanted = self.across
         for _ in range(_MOST_LEGS):
             leg = length(self.across, self.rise)
             strike = self._advance(self.across, self.rise)
@@ -107,6 +109,8 @@ class Walker:
             stalls = 0 if strike.distance > SLOP else stalls + 1
             floor = self._landing(strike)
             if floor is not None:
+                # Speed that a steep slope has lent it must not carry it up the next one.
+                self.across = clamp(self.across, min(wanted, 0.0), max(wanted, 0.0))
                 return floor
             if not self._slips(strike):
                 self._glance_off(strike)
@@ -142,11 +146,15 @@ class Walker:
     def _glance_off(self, strike: Strike) -> None:
         lean, level = self.ground.lean(strike), self.ground.level(strike)
         self.mover.record(strike)
-        if level <= -self.stance.least_level:
+        is_level = abs(level) >= self.stance.least_level
+        side = (
+            self.ground.pixel_wall_side(strike) if is_level and strike.obstacle.grain > 0.0 else 0.0
+        )
+        if side != 0.0:
+            self._slip_off_pixels(strike, side)
+        elif is_level and level < 0.0:
             self.move.on_ceiling = True
             self.rise = min(min(self.rise, 0.0), -self.across * lean / level)
-        elif level >= self.stance.least_level:
-            self._slip_off_tread(strike)
         else:
             self._meet_wall(strike.normal_x, strike.normal_y)
             self.across, self.rise = turned_by_wall(self.across, self.rise, lean, level)
@@ -155,20 +163,18 @@ class Walker:
         self.move.on_wall = True
         add_wall(self.move, normal_x, normal_y)
 
-    def _slip_off_tread(self, strike: Strike) -> None:
-        """On pixel terrain that is too steep, spend some of the fall on reaching the next riser."""
-        downhill = self.ground.pixel_downhill(strike)
-        side_x, side_y = self.stance.vector(downhill, 0.0)
+    def _slip_off_pixels(self, strike: Strike, side: float) -> None:
+        """A steep pixel wall has level steps: spend some motion on reaching the next riser."""
+        side_x, side_y = self.stance.vector(side, 0.0)
         self._meet_wall(side_x, side_y)
-        if self.across * downhill < 0.0:
+        if self.across * side < 0.0:
             self.across = 0.0
-        way = min(
-            max(strike.face_ahead(side_x, side_y), _SHORTEST_LEG), abs(self.across) - self.rise
-        )
+        to_edge = max(strike.face_ahead(side_x, side_y), _SHORTEST_LEG)
+        way = min(to_edge, abs(self.across) + abs(self.rise))
         from_across = min(way, abs(self.across))
-        self.across -= downhill * from_across
-        self.rise = min(self.rise + (way - from_across), 0.0)
-        self._advance(downhill * way, 0.0)
+        self.across -= side * from_across
+        self.rise = math.copysign(max(abs(self.rise) - (way - from_across), 0.0), self.rise)
+        self._advance(side * way, 0.0)
 
     def _stroll(self) -> None:
         """Spend the sideways motion on the ground, up slopes and over steps."""

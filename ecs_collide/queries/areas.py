@@ -31,7 +31,8 @@ def at_point(
     entities: list[int] = []
     for entry in near:
         body = as_body(entry)
-        if holds(body.form, body.x, body.y, x, y, sieve.skipped_flags) and sieve.admits(body):
+        at_x, at_y = body.place()
+        if holds(body.form, at_x, at_y, x, y, sieve.skipped_flags) and sieve.admits(body):
             entities.append(body.entity())
     return _each_once(entities)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .. import checks
 from ..geometry.cast import POINT, FirstTouch
@@ -21,6 +21,7 @@ from ..world.tracing import Tracer, trace, trace_to_first
 from .sieve import Sieve
 
 
+@mypyc_attr(acyclic=True)
 class _Caster(Tracer):
     def __init__(self, form: Form, path: Path, sieve: Sieve) -> None:
         super().__init__(path, form.left, form.top, form.right, form.bottom)
@@ -28,7 +29,8 @@ class _Caster(Tracer):
         self.touch = FirstTouch(form, path, sieve.skipped_flags)
 
     def touches(self, body: Body) -> bool:
-        return self.touch.against(body.form, body.x, body.y, self.limit) and self.sieve.admits(body)
+        x, y = body.place()
+        return self.sieve.admits(body) and self.touch.against(body.form, x, y, self.limit)
 
     def result(self, body: Body) -> Cast:
         touch, path = self.touch, self.path
@@ -41,6 +43,7 @@ class _Caster(Tracer):
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _First(_Caster):
     def __init__(self, form: Form, path: Path, sieve: Sieve) -> None:
         super().__init__(form, path, sieve)

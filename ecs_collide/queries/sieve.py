@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from .. import checks
 from ..geometry.convex import SENSOR
@@ -12,6 +12,7 @@ from ..world.body import Body
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Sieve:
     def __init__(self, layers: object, ignore: Any, sensors: object) -> None:
         self.layers = checks.layer_bits(layers, "layers")

@@ -9,7 +9,6 @@ from mypy_extensions import i64
 
 from ..components.shape import Shape
 from .body import Body
-from .esper_tables import listeners
 from .hit import Hit, turned
 from .ledger import Ledger
 from .mirror import Mirror
@@ -50,6 +49,7 @@ class Announcer:
                     pair.owed = True
                     pair.skipped_in = ledger.stamp
             self._forget_lists()
+            self.routes.let_go_of_listeners()
 
     def _forget_lists(self) -> None:
         self.known_entered = self.known_hits = self.known_exited = None
@@ -125,9 +125,8 @@ class Announcer:
                 self._types_now(hit.a) if types_a is None else types_a,
                 self._types_now(hit.b) if types_b is None else types_b,
             )
-        for reference in listeners(channel.event):
-            handler = reference()
-            if handler is not None and self.in_this_world:
+        for handler in channel.listeners.current():
+            if self.in_this_world:
                 handler(hit)
                 self._after_handler()
         if deliveries is not None:
@@ -206,4 +205,4 @@ class Announcer:
 
 
 def _is_heard(channel: Channel) -> bool:
-    return len(channel.routes) > 0 or len(listeners(channel.event)) > 0
+    return len(channel.routes) > 0 or len(channel.listeners.current()) > 0

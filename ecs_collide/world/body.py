@@ -43,6 +43,8 @@ class Footing:
 
     def __init__(self) -> None:
         self.walked_at: i64 = 0
+        # The size of the pixels that were near, if any.
+        self.grain = 0.0
         self.floor: Body | None = None
         self.floor_form = NO_FORM
         self.floor_basis = IDENTITY
@@ -78,13 +80,16 @@ class Body(Entry, Watcher):
         assert grid is not None
         return grid
 
+    def place(self) -> tuple[float, float]:
+        return self.home().place(i64(self.slot))
+
     @property
     def x(self) -> float:
-        return self.home().x(i64(self.slot))
+        return self.place()[0]
 
     @property
     def y(self) -> float:
-        return self.home().y(i64(self.slot))
+        return self.place()[1]
 
     @property
     def family(self) -> i64:

@@ -29,12 +29,19 @@ class Bump(Touch):
         distance: float,
     ) -> None:
         solid = without_sensor_tiles(other)
-        super().__init__(mover.key, mover.form, x, y, solid, other.x, other.y, contact)
+        other_x, other_y = other.place()
+        super().__init__(mover.key, mover.form, x, y, solid, other_x, other_y, contact)
         self.mover = mover
         self.other = other
         self.other_shape = other.shape
         self.time = time
         self.distance = distance
+
+    def is_like(self, earlier: Bump) -> bool:
+        """Whether both are against one surface, if at different places along it."""
+        one, other = self.contact(), earlier.contact()
+        same_normal = one._normal_x == other._normal_x and one._normal_y == other._normal_y
+        return same_normal and self.other is earlier.other and self.mover is earlier.mover
 
 
 @final

@@ -8,14 +8,13 @@ from mypy_extensions import i64
 
 from ..geometry.overlap import cores_within, is_within, overlap
 from ..geometry.scalars import Bounds
-from ..geometry.tolerances import PAD
 from .body import KIND_BITS, Body, as_body, may_pair
 from .facets import WHOLE, facets_near
 from .grid import Grid
 from .joins import PairSink, join
 from .ledger import Ledger
 from .mirror import Mirror
-from .slots import PLAIN, REMADE, ROUND
+from .slots import PLAIN, REMADE, ROUND, boxes_touch
 from .sweeps import Sweeps
 
 
@@ -54,12 +53,19 @@ class Detection(PairSink):
 
     def meet(self, grid: Grid, slot: i64, other_grid: Grid, other: i64) -> None:
         self.candidates += 1
-        if not (grid.has(slot, PLAIN) and other_grid.has(other, PLAIN) and self.known_to_agree):
-            left, top = other_grid.left(other) - PAD, other_grid.top(other) - PAD
-            right, bottom = other_grid.right(other) + PAD, other_grid.bottom(other) + PAD
-            if grid.touches(slot, left, top, right, bottom):
+        shared_marks = grid.marks[slot] & other_grid.marks[other]
+        if not (shared_marks & PLAIN and self.known_to_agree):
+            if boxes_touch(grid.box(slot), other_grid.box(other)):
                 self._test(as_body(grid.entry(slot)), as_body(other_grid.entry(other)))
-        elif _plainly_overlap(grid, slot, other_grid, other, self.least_depth):
+            return
+        if shared_marks & ROUND:
+            x, y, radius = grid.circle(slot)
+            other_x, other_y, other_radius = other_grid.circle(other)
+            reach = radius + other_radius - self.least_depth
+            overlaps = is_within(abs(x - other_x), abs(y - other_y), reach)
+        else:
+            overlaps = _plainly_overlap(grid, slot, other_grid, other, self.least_depth)
+        if overlaps:
             if grid.keys[slot] < other_grid.keys[other]:
                 self._note_plain_overlap(grid, slot, other_grid, other)
             else:
@@ -72,9 +78,7 @@ class Detection(PairSink):
         pair = ledger.table.find(key_a, WHOLE, key_b, WHOLE)
         remade = grid_a.has(slot_a, REMADE) or grid_b.has(slot_b, REMADE)
         if pair is not None and pair.overlaps and not remade:
-            pair.overlap_again(
-                ledger.stamp, grid_a.x(slot_a), grid_a.y(slot_a), grid_b.x(slot_b), grid_b.y(slot_b)
-            )
+            pair.overlap_again(ledger.stamp, grid_a.place(slot_a), grid_b.place(slot_b))
         elif key_a >> KIND_BITS != key_b >> KIND_BITS:
             a, b = as_body(grid_a.entry(slot_a)), as_body(grid_b.entry(slot_b))
             ledger.note(a, WHOLE, b, WHOLE).set_overlap(a.form, b.form)
@@ -84,7 +88,8 @@ class Detection(PairSink):
             return
         if b.key < a.key:
             a, b = b, a
-        x, y = a.x - b.x, a.y - b.y
+        (a_x, a_y), (b_x, b_y) = a.place(), b.place()
+        x, y = a_x - b_x, a_y - b_y
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             if overlap(a.form, x, y, b.form, self.least_depth):
                 self.ledger.note(a, WHOLE, b, WHOLE).set_overlap(a.form, b.form)
@@ -105,15 +110,11 @@ class Detection(PairSink):
 
 def _plainly_overlap(one: Grid, a: i64, other: Grid, b: i64, depth: float) -> bool:
     """What `overlap` does for boxes and circles, from their records alone."""
-    x, y = one.x(a) - other.x(b), one.y(a) - other.y(b)
-    a_radius, b_radius = one.radius(a), other.radius(b)
-    reach = a_radius + b_radius - depth
-    if one.has(a, ROUND) and other.has(b, ROUND):
-        return is_within(abs(x), abs(y), reach)
-    return cores_within(
-        _shrunk(one.extent(a), a_radius), x, y, _shrunk(other.extent(b), b_radius), reach
-    )
+    (a_x, a_y), (b_x, b_y) = one.place(a), other.place(b)
+    (a_core, a_radius), (b_core, b_radius) = _core(one, a), _core(other, b)
+    return cores_within(a_core, a_x - b_x, a_y - b_y, b_core, a_radius + b_radius - depth)
 
 
-def _shrunk(box: Bounds, by: float) -> Bounds:
-    return box[0] + by, box[1] + by, box[2] - by, box[3] - by
+def _core(grid: Grid, slot: i64) -> tuple[Bounds, float]:
+    extent = grid.extent(slot)
+    return ((0.0, 0.0, 0.0, 0.0), extent[2]) if grid.has(slot, ROUND) else (extent, 0.0)

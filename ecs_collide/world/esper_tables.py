@@ -44,11 +44,33 @@ def _holds(processors: list[object], processor: object) -> bool:
     return False
 
 
-def listeners(event: str) -> list[Callable[[], Any]]:
-    """Weak references to an event's handlers: a copy, so that one may remove itself."""
-    registry: dict[str, Any] = _ESPER["event_registry"]
-    references = registry.get(event)
-    return [] if references is None else list(references)
+@final
+class Listeners:
+    """The handlers of one esper event, looked up again only when they have changed.
+
+    Following a weak reference to a method runs Python code, which costs more than most handlers.
+    """
+
+    def __init__(self, event: str) -> None:
+        self.event: Final = event
+        self.references: set[Callable[[], Any]] | None = None
+        self.handlers: list[Any] = []
+
+    def current(self) -> list[Any]:
+        """A list that is never changed, so a handler may remove itself."""
+        registry: dict[str, Any] = _ESPER["event_registry"]
+        references = registry.get(self.event)
+        if references != self.references:
+            self.references = None if references is None else set(references)
+            found = [reference() for reference in self.references or ()]
+            self.handlers = [handler for handler in found if handler is not None]
+        return self.handlers
+
+    def let_go(self) -> None:
+        """Handlers are held weakly, so they must not be kept beyond a frame."""
+        if self.references is not None:
+            self.references = None
+            self.handlers = []
 
 
 @final
@@ -105,40 +127,46 @@ class Census:
             self.known_dying = set(self.dying)
 
     def _compare(self, changed: list[int]) -> None:
-        """Walk the table and the snapshot side by side, closing up the snapshot on the way.
+        """Walk the table and the snapshot side by side.
 
         This is bound by memory, so it touches as little as it can: not even the ids.
         """
-        ids, starts, sizes, seen = self.ids, self.starts, self.sizes, self.seen
+        starts, sizes, seen = self.starts, self.sizes, self.seen
         known = self.count
-        old: i64 = 0
+        entry: i64 = 0
         kept: i64 = 0
         for components in list(self.table.values()):
-            while old < known and seen[i64(starts[old])] is not components:
-                changed.append(ids[old])
-                self._forget(starts[old], sizes[old])
-                old += 1
+            while entry < known and seen[i64(starts[entry])] is not components:
+                if sizes[entry] > 0:
+                    self._forget(entry, changed)
+                entry += 1
             # New entities always come last.
-            if old == known:
+            if entry == known:
                 break
-            start, size = starts[old], sizes[old]
-            if not _is_unchanged(components, seen, i64(start), i64(size)):
-                changed.append(ids[old])
-                self._forget(start, size)
-                start, size = self._remember(components)
-            ids[kept], starts[kept], sizes[kept] = ids[old], start, size
-            old += 1
+            place = i64(starts[entry]) + 1
+            end = i64(starts[entry] + sizes[entry])
+            is_same = len(components) == end - place
+            if is_same:
+                for component in components.values():
+                    is_same = component is seen[place]
+                    place += 1
+                    # Leaving early saves asking the dict whether there is more.
+                    if place == end or not is_same:
+                        break
+            if not is_same:
+                self._forget(entry, changed)
+                self._remember(entry, components)
+            entry += 1
             kept += 1
-        for gone in range(old, known):
-            changed.append(ids[gone])
-            self._forget(starts[gone], sizes[gone])
-        self.count = kept
+        for gone in range(entry, known):
+            if sizes[gone] > 0:
+                self._forget(gone, changed)
         newcomers = list(islice(reversed(self.table), len(self.table) - kept))
         newcomers.reverse()
         for entity in newcomers:
             self._add(entity)
         changed.extend(newcomers)
-        if self.unused * 2 > len(seen):
+        if self.unused * 4 > len(seen):
             self._compact()
 
     def _add(self, entity: i64) -> None:
@@ -147,41 +175,35 @@ class Census:
             self.starts = append(self.starts, 0)
             self.sizes = append(self.sizes, 0)
         self.ids[self.count] = entity
-        self.starts[self.count], self.sizes[self.count] = self._remember(self.table[entity])
+        self._remember(self.count, self.table[entity])
         self.count += 1
 
-    def _remember(self, components: Components) -> tuple[i32, i32]:
-        start = len(self.seen)
+    def _remember(self, entry: i64, components: Components) -> None:
+        self.starts[entry] = i32(len(self.seen))
+        self.sizes[entry] = i32(len(components) + 1)
         self.seen.append(components)
         for component in components.values():
             self.seen.append(component)
-        return i32(start), i32(len(components) + 1)
 
-    def _forget(self, start: i32, size: i32) -> None:
-        for i in range(i64(start), i64(start + size)):
+    def _forget(self, entry: i64, changed: list[int]) -> None:
+        changed.append(self.ids[entry])
+        start, size = i64(self.starts[entry]), i64(self.sizes[entry])
+        for i in range(start, start + size):
             self.seen[i] = None
-        self.unused += i64(size)
+        self.unused += size
+        self.sizes[entry] = 0
 
     def _compact(self) -> None:
+        ids, starts, sizes = self.ids, self.starts, self.sizes
         seen: list[object] = []
+        kept: i64 = 0
         for entry in range(self.count):
-            start = i64(self.starts[entry])
-            self.starts[entry] = i32(len(seen))
-            for i in range(start, start + i64(self.sizes[entry])):
-                seen.append(self.seen[i])
+            start, size = i64(starts[entry]), i64(sizes[entry])
+            if size > 0:
+                ids[kept], starts[kept], sizes[kept] = ids[entry], i32(len(seen)), i32(size)
+                kept += 1
+                for i in range(start, start + size):
+                    seen.append(self.seen[i])
+        self.count = kept
         self.seen = seen
         self.unused = 0
-
-
-def _is_unchanged(components: Components, seen: list[object], start: i64, size: i64) -> bool:
-    if len(components) + 1 != size:
-        return False
-    place = start
-    for component in components.values():
-        place += 1
-        if component is not seen[place]:
-            return False
-        # Saves asking the dict whether there is more.
-        if place + 1 == start + size:
-            break
-    return True

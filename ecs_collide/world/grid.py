@@ -11,14 +11,24 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64
 
-from ..components.spots import ADRIFT, STIRRED, move_spot
+from ..components.spots import ADRIFT, LEFT, RECORD, STIRRED, TOP, X, Y, move_spot
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
-from .slots import FILLED, NOWHERE, Slots, grown
+from .slots import FILLED, NOWHERE, Slots, boxes_touch, grown
 
 # Looking at this many boxes costs about as much as looking in one cell.
 _BOXES_PER_CELL_VISIT: Final = 3.0
 _FEWEST_BUCKETS: Final = 32
+
+
+def _floor(cells: float) -> i64:
+    """One less at negative whole numbers, which does no harm and saves a comparison."""
+    return i64(cells) - i64(cells < 0.0)
+
+
+def _scatter(column: i64, row: i64) -> i64:
+    """Runs of 16 cells in a row stay together in memory; the runs are scattered."""
+    return column + ((row * 0x1E3779B97F4A7C15 + (column >> 4) * 0x42B2AE3D27D4EB4F) >> 32)
 
 
 class Entry:
@@ -50,16 +60,10 @@ class Grid(Slots):
         self.found = vec[i32]()
 
     def cell(self, coordinate: float) -> i64:
-        cells = coordinate * self.cells_per_pixel
-        return i64(cells) - i64(cells < 0.0)
-
-    def bucket(self, column: i64, row: i64) -> i64:
-        """Runs of 16 cells in a row stay together in memory; the runs are scattered."""
-        scattered = (row * 0x1E3779B97F4A7C15 + (column >> 4) * 0x42B2AE3D27D4EB4F) >> 32
-        return (scattered + column) & (len(self.heads) - 1)
+        return _floor(coordinate * self.cells_per_pixel)
 
     def first_in(self, column: i64, row: i64) -> i64:
-        bucket = self.bucket(column, row)
+        bucket = _scatter(column, row) & (len(self.heads) - 1)
         return i64(self.heads[bucket])
 
     def entry(self, slot: i64) -> Entry:
@@ -112,24 +116,29 @@ class Grid(Slots):
         """Bring the chains up to date."""
         if self.count * 3 > len(self.heads) * 2:
             self._add_buckets()
+        records, marks, homes, adrift = self.records, self.marks, self.homes, self.adrift
+        scale, last_bucket = self.cells_per_pixel, len(self.heads) - 1
         for i in range(self.adrift_count):
-            slot = i64(self.adrift[i])
-            self.unmark(slot, ADRIFT)
-            if self.has(slot, FILLED):
-                self._file(slot)
+            slot = i64(adrift[i])
+            marks[slot] = marks[slot] & (255 - ADRIFT)
+            if marks[slot] & FILLED:
+                at = slot * RECORD
+                column = _floor((records[at + X] + records[at + LEFT]) * scale)
+                row = _floor((records[at + Y] + records[at + TOP]) * scale)
+                home = _scatter(column, row) & last_bucket
+                if home != i64(homes[slot]):
+                    self._relink(slot, home)
         self.adrift_count = 0
 
-    def _file(self, slot: i64) -> None:
-        home = self.bucket(self.cell(self.left(slot)), self.cell(self.top(slot)))
-        if home != i64(self.homes[slot]):
-            self._unlink(slot)
-            first = i64(self.heads[home])
-            self.homes[slot] = i32(home)
-            self.nexts[slot] = i32(first)
-            self.previouses[slot] = NOWHERE
-            if first != NOWHERE:
-                self.previouses[first] = i32(slot)
-            self.heads[home] = i32(slot)
+    def _relink(self, slot: i64, home: i64) -> None:
+        self._unlink(slot)
+        first = i64(self.heads[home])
+        self.homes[slot] = i32(home)
+        self.nexts[slot] = i32(first)
+        self.previouses[slot] = NOWHERE
+        if first != NOWHERE:
+            self.previouses[first] = i32(slot)
+        self.heads[home] = i32(slot)
 
     def _unlink(self, slot: i64) -> None:
         home = i64(self.homes[slot])
@@ -151,8 +160,9 @@ class Grid(Slots):
         self.heads = vec[i32]([NOWHERE] * size)
         for slot in range(self.used):
             self.homes[slot] = NOWHERE
-            if self.has(slot, FILLED):
-                self._file(slot)
+            self.mark(slot, ADRIFT)
+            self.adrift[slot] = i32(slot)
+        self.adrift_count = self.used
 
     def search_cost(self, width: float, height: float) -> float:
         """Roughly, in boxes looked at."""
@@ -160,34 +170,37 @@ class Grid(Slots):
         rows = (height + self.tallest) * self.cells_per_pixel + 1.0
         return min(columns * rows * _BOXES_PER_CELL_VISIT, float(self.used))
 
-    def search(self, left: float, top: float, right: float, bottom: float) -> i64:
-        """Put the slots whose boxes touch this one in `found`, and return how many there are."""
-        left, top, right, bottom = left - PAD, top - PAD, right + PAD, bottom + PAD
+    def search(self, window: Bounds) -> i64:
+        """Put the slots whose boxes touch a window in `found`, and return how many there are."""
+        left, top, right, bottom = window
         count: i64 = 0
         if self.search_cost(right - left, bottom - top) >= float(self.used):
             for slot in range(self.used):
-                if self.touches(slot, left, top, right, bottom) and self.has(slot, FILLED):
+                if boxes_touch(self.box(slot), window) and self.has(slot, FILLED):
                     count = self._note_found(slot, count)
             return count
         if self.adrift_count > 0:
             self.file_drifters()
         # Far from the origin, rounding can make a box a little larger than its extent.
-        slack = (abs(left) + abs(top) + self.cell_size) * 1e-15
-        first_column, last_column = self.cell(left - self.widest - slack), self.cell(right)
-        for row in range(self.cell(top - self.tallest - slack), self.cell(bottom) + 1):
+        slack = 2.0 * PAD + (abs(left) + abs(top) + self.cell_size) * 1e-15
+        scale = self.cells_per_pixel
+        first_column = _floor((left - self.widest - slack) * scale)
+        last_column = _floor((right + slack) * scale)
+        first_row = _floor((top - self.tallest - slack) * scale)
+        for row in range(first_row, _floor((bottom + slack) * scale) + 1):
             for column in range(first_column, last_column + 1):
                 slot = self.first_in(column, row)
                 while slot != NOWHERE:
+                    box = self.box(slot)
                     # Cells share buckets, so a box could be met again from another cell.
-                    if self.touches(slot, left, top, right, bottom) and self._is_in(
-                        slot, column, row
+                    if (
+                        boxes_touch(box, window)
+                        and _floor(box[0] * scale) == column
+                        and _floor(box[1] * scale) == row
                     ):
                         count = self._note_found(slot, count)
                     slot = i64(self.nexts[slot])
         return count
-
-    def _is_in(self, slot: i64, column: i64, row: i64) -> bool:
-        return self.cell(self.left(slot)) == column and self.cell(self.top(slot)) == row
 
     def _note_found(self, slot: i64, count: i64) -> i64:
         if count == len(self.found):

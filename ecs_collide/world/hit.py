@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from pygame import Vector2
 
 from ..components.shape import Shape
+from ..geometry.convex import SENSOR
 from ..geometry.coverage import Cell, most_covered_first
 from ..results import show
 from .body import KIND_BITS
@@ -25,6 +26,7 @@ class Hit:
     point: a world point on or in both.
     time: when a swept shape first touched, from 0 to 1; 1 for anything else.
     cells: with a TileMap, each (column, row) overlapped or run into, the most covered first.
+    sensor: whether either side is a sensor or a sensor tile.
     """
 
     def __init__(
@@ -71,6 +73,11 @@ class Hit:
         return _cells_of(self, self._key_b, self._facet_b) or _cells_of(
             self, self._key_a, self._facet_a
         )
+
+    @property
+    def sensor(self) -> bool:
+        is_tile = self._facet_a != WHOLE or self._facet_b != WHOLE
+        return is_tile or (self.shape_a._flags | self.shape_b._flags) & SENSOR != 0
 
     def __repr__(self) -> str:
         normal = self.normal

@@ -15,7 +15,7 @@ _DEFAULT_CELL: Final = 32.0
 # Any smaller, and cell numbers at the horizon would not fit 64 bits.
 _SMALLEST_CELL: Final = 1.0 / 128.0
 _COARSENING: Final = 4.0
-_CELL_TO_BODY: Final = 2.0
+_CELL_TO_BODY: Final = 2.5
 _SAMPLE_SIZE: Final = 128
 # Every stratum is tried against every other, so beyond this many the rest share one.
 _MOST_STRATA: Final = 48
@@ -110,7 +110,8 @@ def _hand_over(old: Grid, old_slot: i64, grid: Grid) -> None:
     entry = old.entry(old_slot)
     grid.add(entry, old.keys[old_slot])
     slot = i64(entry.slot)
-    grid.put(slot, old.x(old_slot), old.y(old_slot), old.extent(old_slot))
+    x, y = old.place(old_slot)
+    grid.put(slot, x, y, old.extent(old_slot))
     start_x, start_y = old.start(old_slot)
     grid.set_start(slot, start_x, start_y)
     grid.mark(slot, old.marks[old_slot] & (PATHLESS | REMADE | PLAIN | ROUND))
@@ -175,7 +176,7 @@ class Index:
         for stratum in self.strata:
             if stratum.layer & layers:
                 for grid in stratum.grids:
-                    for i in range(grid.search(left, top, right, bottom)):
+                    for i in range(grid.search((left, top, right, bottom))):
                         out.append(grid.entry(i64(grid.found[i])))
 
 

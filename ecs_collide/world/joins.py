@@ -59,8 +59,8 @@ def _join_by_strips(grid: Grid, sink: PairSink) -> None:
     sweep = STRIP_SWEEP
     while (count := sweep.next_batch()) > 0:
         for i in range(count):
-            slot, other = i64(sweep.firsts[i]), i64(sweep.seconds[i])
-            if grid.has(slot, STIRRED) or grid.has(other, STIRRED):
+            slot, other = sweep.pair(i)
+            if (grid.marks[slot] | grid.marks[other]) & STIRRED:
                 sink.meet(grid, slot, grid, other)
 
 
@@ -98,8 +98,4 @@ def _search_from_all(source: Grid, target: Grid, sink: PairSink) -> None:
 
 
 def _search_round(source: Grid, slot: i64, target: Grid) -> i64:
-    if not source.has(slot, FILLED):
-        return 0
-    return target.search(
-        source.left(slot), source.top(slot), source.right(slot), source.bottom(slot)
-    )
+    return target.search(source.box(slot)) if source.has(slot, FILLED) else 0

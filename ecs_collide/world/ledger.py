@@ -94,8 +94,8 @@ class Ledger(Settler):
             elif self._goes_on(pair):
                 if not pair.announced:
                     self.entering.append(pair)
-                if pair.stamp != self.stamp and not pair.owed and pair.impacts is not None:
-                    pair.forget_impacts()
+                if pair.stamp != self.stamp:
+                    _carry_over(pair)
                 pair.owed = False
                 place += 1
             else:
@@ -116,6 +116,16 @@ class Ledger(Settler):
                 if pair.a is body or pair.b is body:
                     for touch in touches_of(pair.hit()):
                         touch.settle()
+
+
+def _carry_over(pair: Pair) -> None:
+    """For a pair that goes on although it was not found again."""
+    if not _still_overlaps(pair):
+        # It is here only for its owed enter, and ends in the next frame.
+        pair.hit()
+        pair.overlaps = False
+    elif pair.impacts is not None and not pair.owed:
+        pair.forget_impacts()
 
 
 def _still_overlaps(pair: Pair) -> bool:

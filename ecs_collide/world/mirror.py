@@ -37,9 +37,12 @@ class Mirror:
 
     def sync(self) -> None:
         """Catch up with esper and with the components. Costs next to nothing if nothing changed."""
-        if self.census.is_stale() or self.inbox.entities:
+        if self.is_behind_on_entities():
             self._update_entities()
         self.placer.refresh()
+
+    def is_behind_on_entities(self) -> bool:
+        return self.census.is_stale() or len(self.inbox.entities) > 0
 
     def _update_entities(self) -> None:
         inbox = self.inbox

@@ -70,14 +70,16 @@ class Pair:
     def set_overlap(self, form_a: Form, form_b: Form) -> None:
         self.overlaps = True
         self.form_a, self.form_b = form_a, form_b
-        self.a_x, self.a_y = self.a.x, self.a.y
-        self.b_x, self.b_y = self.b.x, self.b.y
+        self.a_x, self.a_y = self.a.place()
+        self.b_x, self.b_y = self.b.place()
 
-    def overlap_again(self, stamp: i64, a_x: float, a_y: float, b_x: float, b_y: float) -> None:
+    def overlap_again(
+        self, stamp: i64, a_place: tuple[float, float], b_place: tuple[float, float]
+    ) -> None:
         """`renew` and `set_overlap` in one, for an overlap of bodies that have only moved."""
         self.stamp = stamp
-        self.a_x, self.a_y = a_x, a_y
-        self.b_x, self.b_y = b_x, b_y
+        self.a_x, self.a_y = a_place
+        self.b_x, self.b_y = b_place
         if self.has_details:
             self.forget_impacts()
 

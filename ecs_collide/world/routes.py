@@ -7,6 +7,7 @@ from typing import Final, final
 
 from ..checks import wrong_type
 from ..components.shape import Shape
+from .esper_tables import Listeners
 from .hit import Hit, turned
 
 HIT_ENTER: Final = "ecs_collide.hit_enter"
@@ -54,7 +55,7 @@ class Channel:
     """One of the three events."""
 
     def __init__(self, event: str) -> None:
-        self.event = event
+        self.listeners: Final = Listeners(event)
         self.routes: list[Route] = []
 
     def add(self, a: Wanted, b: Wanted, handler: Handler) -> None:
@@ -91,6 +92,11 @@ class Routes:
     def remove(self, handler: object) -> None:
         for channel in (self.enter, self.hit, self.exit):
             channel.remove(handler)
+
+    def let_go_of_listeners(self) -> None:
+        self.enter.listeners.let_go()
+        self.hit.listeners.let_go()
+        self.exit.listeners.let_go()
 
     def is_empty(self) -> bool:
         return not (self.enter.routes or self.hit.routes or self.exit.routes)

@@ -90,6 +90,11 @@ class Scenes:
         return scene
 
     def synced(self) -> Scene:
+        scene = self.latest
+        # A change of world makes the census stale too, so the usual case needs only that check.
+        if scene is not None and not scene.mirror.is_behind_on_entities():
+            scene.mirror.placer.refresh()
+            return scene
         scene = self.current()
         scene.mirror.sync()
         return scene

@@ -116,12 +116,12 @@ class Sweeps:
                 self._sweep(body, other)
 
     def _sweep_across_trails(self, body: Body, travelled: bool) -> None:
-        left, top, right, bottom = self._swept_box(body)
+        swept_box = self._swept_box(body)
         for stratum in self.trails.strata:
             if not _pairs_with(body, stratum):
                 continue
             for grid in stratum.grids:
-                for i in range(grid.search(left, top, right, bottom)):
+                for i in range(grid.search(swept_box)):
                     trail = grid.entry(i64(grid.found[i]))
                     assert isinstance(trail, _Trail)
                     other = trail.body

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.coverage import Cell, Coverage
 from ..geometry.forms import Form
 from ..geometry.tiles import tiles_of
-from ..geometry.tolerances import EPSILON, INFINITY
+from ..geometry.tolerances import EPSILON
 from ..placing import contact_of
 from ..results import Contact
 
@@ -17,6 +17,7 @@ from ..results import Contact
 _PRESS: Final = 1e-3
 
 
+@mypyc_attr(acyclic=True)
 class Touch:
     """Two placed forms. The contact is that of the first, whose body has the key `first_key`."""
 
@@ -71,24 +72,37 @@ class Touch:
         areas: dict[Cell, float] = {}
         if tiles_of(self.first if of_first else self.second) is None:
             return areas
+        x, y = self._from_map(of_first)
         if self.ran_into:
-            # A piece that is any deeper was being passed through, not run into.
-            self._weigh(of_first, _PRESS, EPSILON, _PRESS + 2.0 * EPSILON, areas)
+            # The tile under a slope reaches the surface with one corner: prefer faces.
+            self._press(of_first, True, areas)
+            if not areas:
+                self._press(of_first, False, areas)
         if not areas:
-            self._weigh(of_first, 0.0, EPSILON, INFINITY, areas)
+            self._weigh(of_first, Coverage(x, y, EPSILON, areas))
         if not areas:
             # Shapes that only touch, or a segment along a seam.
-            self._weigh(of_first, 0.0, -EPSILON, INFINITY, areas)
+            self._weigh(of_first, Coverage(x, y, -EPSILON, areas))
         return areas
 
-    def _weigh(
-        self, of_first: bool, press: float, least: float, most: float, areas: dict[Cell, float]
-    ) -> None:
+    def _from_map(self, map_is_first: bool) -> tuple[float, float]:
+        """Where the other form is, relative to the map."""
         x, y = self.first_x - self.second_x, self.first_y - self.second_y
-        if press > 0.0:
-            x -= self.contact()._normal_x * press
-            y -= self.contact()._normal_y * press
-        if of_first:
-            Coverage(-x, -y, least, most, areas).run(self.second, self.first, 0.0, 0.0)
+        return (-x, -y) if map_is_first else (x, y)
+
+    def _press(self, map_is_first: bool, faces_only: bool, areas: dict[Cell, float]) -> None:
+        x, y = self._from_map(map_is_first)
+        sign = -1.0 if map_is_first else 1.0
+        out_x, out_y = self.contact()._normal_x * sign, self.contact()._normal_y * sign
+        coverage = Coverage(x - out_x * _PRESS, y - out_y * _PRESS, EPSILON, areas)
+        # Anything deeper was being passed through, not run into.
+        coverage.most = _PRESS * 1.01
+        if faces_only:
+            coverage.face = (out_x, out_y)
+        self._weigh(map_is_first, coverage)
+
+    def _weigh(self, map_is_first: bool, coverage: Coverage) -> None:
+        if map_is_first:
+            coverage.run(self.second, self.first, 0.0, 0.0)
         else:
-            Coverage(x, y, least, most, areas).run(self.first, self.second, 0.0, 0.0)
+            coverage.run(self.first, self.second, 0.0, 0.0)
