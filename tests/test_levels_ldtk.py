@@ -20,11 +20,6 @@ KEEP = Path(__file__).parent / "levels" / "keep.ldtk"
 WALLS = {(0, 0): 1, (3, 0): 2, (0, 1): 1, (3, 1): 2} | {(column, 2): 1 for column in range(4)}
 
 
-@pytest.fixture(autouse=True)
-def empty_world():
-    esper.clear_database()
-
-
 @pytest.fixture
 def project():
     return json.loads(KEEP.read_bytes())

@@ -47,11 +47,6 @@ SLOPE = '<object><polygon points="0,16 16,16 16,0"/></object>'
 CORNER = '<object width="4" height="2"/>'
 
 
-@pytest.fixture(autouse=True)
-def empty_world():
-    esper.clear_database()
-
-
 @pytest.fixture
 def load(tmp_path):
     """Load a map of 16 px cells, given as the XML inside it or as its JSON fields."""
