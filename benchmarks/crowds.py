@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 
 import esper
 import pymunk
-from timing import Contestant, Ours
+from timing import Contestant, Ours, Races
 
 from ecs_collide import AABB, ALL, HIT_ENTER, HIT_EXIT, Circle, Hit, Position
 
 BULLET, ENEMY = 1, 2
 # Positions and speeds are whole steps of this, so both libraries add them up without rounding.
 GRAIN = 1 / 1024
+USES_SPATIAL_HASH = {"pymunk, tree": False, "pymunk, hash": True}
 
 
 @dataclass
@@ -38,12 +39,14 @@ class Layout:
     turnover: int = 0
 
 
-def ball(rng: random.Random, side: tuple[float, float], radius: float, speed: float, *rules: int) -> Ball:
+def ball(
+    rng: random.Random, side: tuple[float, float], radius: float, speed: float, *rules: int
+) -> Ball:
     def between(low: float, high: float) -> float:
         return round(rng.uniform(low, high) / GRAIN) * GRAIN
 
     place = between(0, side[0]), between(0, side[1])
-    # The odd fraction keeps shapes from touching exactly, which the two libraries count differently.
+    # The odd fraction keeps shapes from touching exactly, which the libraries count differently.
     odd_radius = between(radius, radius) + GRAIN / math.pi
     return Ball(*place, odd_radius, between(-speed, speed), between(-speed, speed), *rules)
 
@@ -65,7 +68,9 @@ def bullet(rng: random.Random, side: tuple[float, float]) -> Ball:
     return ball(rng, side, 3, 4, BULLET, ENEMY)
 
 
-def bullets(count: int = 10_000, enemies: int = 100, side: tuple[float, float] = (1920, 1080)) -> Layout:
+def bullets(
+    count: int = 10_000, enemies: int = 100, side: tuple[float, float] = (1920, 1080)
+) -> Layout:
     rng = random.Random(3)
     targets = [ball(rng, side, 16, 1, ENEMY, BULLET) for _ in range(enemies)]
     return Layout(side, [bullet(rng, side) for _ in range(count)] + targets, turnover=count // 100)
@@ -168,12 +173,9 @@ class PymunkCrowd(Contestant):
         return len(self.entered), len(self.exited)
 
 
-def crowd_race(layout: Layout) -> dict[str, Contestant]:
-    return {
-        "ours": OurCrowd(layout),
-        "pymunk, tree": PymunkCrowd(layout, False),
-        "pymunk, hash": PymunkCrowd(layout, True),
-    }
+def crowd_race(layout: Layout) -> Races:
+    for peer, spatial_hash in USES_SPATIAL_HASH.items():
+        yield peer, (OurCrowd(layout), PymunkCrowd(layout, spatial_hash))
 
 
 Ray = tuple[tuple[float, float], tuple[float, float]]
@@ -185,7 +187,11 @@ def rays_in(layout: Layout) -> list[Ray]:
     space = PymunkCrowd(layout, False).space
     rays: list[Ray] = []
     while len(rays) < 2000:
-        x, y, turn = rng.uniform(0, layout.side[0]), rng.uniform(0, layout.side[1]), rng.uniform(0, math.tau)
+        x, y, turn = (
+            rng.uniform(0, layout.side[0]),
+            rng.uniform(0, layout.side[1]),
+            rng.uniform(0, math.tau),
+        )
         if not space.point_query((x, y), 0, pymunk.ShapeFilter()):
             rays.append(((x, y), (x + 300 * math.cos(turn), y + 300 * math.sin(turn))))
     return rays
@@ -220,14 +226,11 @@ class PymunkRays(PymunkCrowd):
         return [cast and round(cast.alpha, 5) for cast in self.casts]
 
 
-def ray_race() -> dict[str, Contestant]:
+def ray_race() -> Races:
     layout = swarm()
     rays = rays_in(layout)
-    return {
-        "ours": OurRays(layout, rays),
-        "pymunk, tree": PymunkRays(layout, rays, False),
-        "pymunk, hash": PymunkRays(layout, rays, True),
-    }
+    for peer, spatial_hash in USES_SPATIAL_HASH.items():
+        yield peer, (OurRays(layout, rays), PymunkRays(layout, rays, spatial_hash))
 
 
 class OurPoints(OurCrowd):
@@ -247,7 +250,9 @@ class OurPoints(OurCrowd):
 
 
 class PymunkPoints(PymunkCrowd):
-    def __init__(self, layout: Layout, points: list[tuple[float, float]], spatial_hash: bool) -> None:
+    def __init__(
+        self, layout: Layout, points: list[tuple[float, float]], spatial_hash: bool
+    ) -> None:
         super().__init__(layout, spatial_hash)
         self.points = points
 
@@ -259,12 +264,9 @@ class PymunkPoints(PymunkCrowd):
         return [len(found) for found in self.found]
 
 
-def point_race() -> dict[str, Contestant]:
+def point_race() -> Races:
     rng = random.Random(7)
     layout = swarm()
     points = [(rng.uniform(0, layout.side[0]), rng.uniform(0, layout.side[1])) for _ in range(2000)]
-    return {
-        "ours": OurPoints(layout, points),
-        "pymunk, tree": PymunkPoints(layout, points, False),
-        "pymunk, hash": PymunkPoints(layout, points, True),
-    }
+    for peer, spatial_hash in USES_SPATIAL_HASH.items():
+        yield peer, (OurPoints(layout, points), PymunkPoints(layout, points, spatial_hash))

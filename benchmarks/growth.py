@@ -16,8 +16,8 @@ from ecs_collide import AABB, PixelMask, Position, TileMap
 
 
 def ratio(small: Contestant, large: Contestant, frames: int, compare: bool = True) -> float:
-    timings = race({"small": small, "large": large}, frames, compare)
-    return timings["large"].work / timings["small"].work
+    on_small, on_large = race((small, large), frames, compare)
+    return on_large.work / on_small.work
 
 
 def time_per_body(frames: int) -> float:
@@ -25,7 +25,7 @@ def time_per_body(frames: int) -> float:
 
 
 class BoxesOnMap(Ours):
-    """The same 64x64 pattern all over, and the boxes at the same places in their own copies of it."""
+    """One 64x64 pattern all over, with the boxes at the same places in their copies of it."""
 
     def __init__(self, cells: int) -> None:
         super().__init__()

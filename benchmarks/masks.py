@@ -6,7 +6,7 @@ import random
 
 import esper
 import pygame
-from timing import Contestant, Ours
+from timing import Contestant, Ours, Races
 
 from ecs_collide import HIT_ENTER, HIT_EXIT, Hit, PixelMask, Position
 
@@ -77,5 +77,5 @@ class PygameMasks(Contestant):
         return self.pairs
 
 
-def mask_race() -> dict[str, Contestant]:
-    return {"ours": OurMasks(), "pygame": PygameMasks()}
+def mask_race() -> Races:
+    yield "pygame", (OurMasks(), PygameMasks())

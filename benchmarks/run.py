@@ -42,13 +42,13 @@ def run_scenes(names: list[str], frames: int) -> dict[str, float]:
     ratios = {}
     for name in names:
         make, aim = SCENES[name]
-        timings = race(make(), frames)
-        ours = timings.pop("ours")
-        peer = min(timings, key=lambda peer: timings[peer].work)
-        ratios[name] = timings[peer].work / ours.work
-        whole = min(timing.whole for timing in timings.values()) / ours.whole
+        # Where the peer has two ways of working, the one that does better against us counts.
+        results = [(peer, *race(contestants, frames)) for peer, contestants in make()]
+        peer, ours, theirs = min(results, key=lambda result: result[2].work / result[1].work)
+        ratios[name] = theirs.work / ours.work
+        whole = theirs.whole / ours.whole
         print(
-            f"| {name} | {ours.work:.2f} | {peer} | {timings[peer].work:.2f} | "
+            f"| {name} | {ours.work:.2f} | {peer} | {theirs.work:.2f} | "
             f"**{ratios[name]:.1f}x** | {aim}x{'' if ratios[name] >= aim else ', missed'} | "
             f"{whole:.1f}x |",
             flush=True,
@@ -61,7 +61,10 @@ def run_growth(names: list[str], frames: int) -> None:
     for name in names:
         measure, description, most = GROWTH[name]
         value = measure(frames)
-        print(f"| {description} | {value:.3g} | {most}{'' if value <= most else ', missed'} |", flush=True)
+        print(
+            f"| {description} | {value:.3g} | {most}{'' if value <= most else ', missed'} |",
+            flush=True,
+        )
 
 
 def draw_chart(ratios: dict[str, float], path: Path) -> None:
@@ -72,7 +75,9 @@ def draw_chart(ratios: dict[str, float], path: Path) -> None:
     bars = axes.barh(list(ratios), list(ratios.values()), color="#3b82c4")
     axes.bar_label(bars, fmt="%.1fx", padding=4)
     axes.axvline(1, color="black", linewidth=1)
-    axes.set(xscale="log", xlim=(0.5, 2 * max(*ratios.values(), 1)), xlabel="times as fast as the peer")
+    axes.set(
+        xscale="log", xlim=(0.5, 2 * max(*ratios.values(), 1)), xlabel="times as fast as the peer"
+    )
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
@@ -83,7 +88,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join([*SCENES, *GROWTH])}")
     parser.add_argument("--frames", type=int, default=100)
-    parser.add_argument("--chart", type=Path, default=Path("benchmarks.png"), help="where to save it")
+    parser.add_argument(
+        "--chart", type=Path, default=Path("benchmarks.png"), help="where to save it"
+    )
     arguments = parser.parse_args()
     names = arguments.names or [*SCENES, *GROWTH]
     for name in names:

@@ -6,7 +6,7 @@ import gc
 import itertools
 import statistics
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import esper
@@ -50,14 +50,18 @@ class Timing:
     whole: float
 
 
-def race(contestants: Mapping[str, Contestant], frames: int, compare: bool = True) -> dict[str, Timing]:
+# For each way in which a scene's peer can work: its name, and fresh contestants, ours first.
+Races = Iterator[tuple[str, tuple[Contestant, Contestant]]]
+
+
+def race(contestants: Sequence[Contestant], frames: int, compare: bool = True) -> list[Timing]:
     """Frames alternate between the contestants, and their answers must agree on every one."""
-    work: dict[str, list[float]] = {name: [] for name in contestants}
-    whole: dict[str, list[float]] = {name: [] for name in contestants}
+    work: list[list[float]] = [[] for _ in contestants]
+    whole: list[list[float]] = [[] for _ in contestants]
     gc.collect()
     for frame in range(WARM_UP + frames):
-        answers = {}
-        for name, contestant in contestants.items():
+        answers = []
+        for number, contestant in enumerate(contestants):
             if isinstance(contestant, Ours) and esper.current_world != contestant.world:
                 esper.switch_world(contestant.world)
             start = time.perf_counter()
@@ -65,17 +69,16 @@ def race(contestants: Mapping[str, Contestant], frames: int, compare: bool = Tru
             middle = time.perf_counter()
             contestant.work()
             end = time.perf_counter()
-            work[name].append((end - middle) * 1000)
-            whole[name].append((end - start) * 1000)
-            answers[name] = contestant.answer()
-        first, *others = answers.values()
-        if compare and any(other != first for other in others):
+            work[number].append((end - middle) * 1000)
+            whole[number].append((end - start) * 1000)
+            answers.append(contestant.answer())
+        if compare and any(answer != answers[0] for answer in answers):
             raise SystemExit(f"answers differ in frame {frame}: {str(answers)[:400]}")
     delete_worlds()
-    return {
-        name: Timing(statistics.median(work[name][WARM_UP:]), statistics.median(whole[name][WARM_UP:]))
-        for name in contestants
-    }
+    return [
+        Timing(statistics.median(works[WARM_UP:]), statistics.median(wholes[WARM_UP:]))
+        for works, wholes in zip(work, whole, strict=True)
+    ]
 
 
 def delete_worlds() -> None:

@@ -6,7 +6,7 @@ import math
 import random
 
 import esper
-from timing import Contestant, Ours
+from timing import Contestant, Ours, Races
 
 from ecs_collide import AABB, Position, TileMap
 
@@ -94,5 +94,5 @@ class LoopWalkers(Contestant):
         return [(round(x, 6), round(y, 6)) for x, y, _, _ in self.walkers]
 
 
-def walker_race() -> dict[str, Contestant]:
-    return {"ours": OurWalkers(), "plain loop": LoopWalkers()}
+def walker_race() -> Races:
+    yield "plain loop", (OurWalkers(), LoopWalkers())

@@ -56,8 +56,8 @@ def size(value: object, field: str) -> float:
     return result
 
 
-def pair(value: object, field: str) -> tuple[float, float]:
-    if isinstance(value, tuple):
+def pair(value: Any, field: str) -> tuple[float, float]:
+    if type(value) is tuple:
         both: tuple[object, ...] = value
         if len(both) == 2:
             return number(both[0], field), number(both[1], field)

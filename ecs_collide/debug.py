@@ -103,9 +103,11 @@ class _View:
             pygame.draw.circle(self.surface, colour, points[0], radius, 1)
         elif len(points) == 1:
             self.surface.set_at((int(points[0][0]), int(points[0][1])), colour)
-        elif flags & PIXEL and len(points) > 2:
-            # Outlines of runs of pixels would only be noise.
-            pygame.draw.polygon(self.surface, [channel * 2 // 3 for channel in colour], points)
+        elif flags & PIXEL and len(points) == 2:
+            # Tinted, so that the sprite shows through.
+            left, top, right, bottom = (max(round(value), 0) for point in points for value in point)
+            tint = [channel // 3 for channel in colour]
+            self.surface.fill(tint, (left, top, right - left, bottom - top), pygame.BLEND_RGB_ADD)
         else:
             pygame.draw.lines(self.surface, colour, True, points)
 
@@ -122,7 +124,8 @@ class _View:
         screen = self.surface.get_rect().inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
         for entity in in_view:
             for hit in scene.announcer.hits_of(entity):
-                if hit.a < hit.b and hit.b in in_view:
+                # Each hit once, from the side that shows the normal coming out of what is static.
+                if (hit.shape_a.static, hit.a) < (hit.shape_b.static, hit.b) and hit.b in in_view:
                     point = self.on_screen(*hit.point)
                     if (
                         screen.left <= point.x <= screen.right

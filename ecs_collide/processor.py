@@ -35,7 +35,8 @@ class Stats(NamedTuple):
     """Counts of the last frame.
 
     colliders: shapes that can collide. moved: those that were new, moved or changed.
-    candidates: pairs that got an exact test. hits, entered, exited: pairs.
+    candidates: pairs that got an exact test. hits, entered, exited: pairs; `hits` is as
+    found, before any handler removed a shape.
     """
 
     colliders: int

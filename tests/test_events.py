@@ -371,3 +371,14 @@ def test_a_games_own_position_class_is_read_at_process_sync_and_moves():
     own.y = float("nan")
     with pytest.raises(ValueError, match=r"Place\.y"):
         collisions.process()
+
+
+def test_an_entity_deleted_between_two_edited_ones_leaves_no_ghost(collisions):
+    for x in range(0, 200, 20):
+        ball(x)
+    esper.process()
+    for entity in (4, 6):
+        esper.add_component(entity, Circle(3))
+    esper.process()
+    esper.delete_entity(5, immediate=True)
+    assert collisions.at_point((80, 0)) == []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from .clipping import Loop, outline
-from .convex import Convex
+from .convex import PIXEL, Convex
 from .forms import Form
 from .visitor import Visitor
 
@@ -13,7 +13,8 @@ _PIECE: Final = Convex()
 # pygame draws all of a circle, however little of it is in view.
 _LARGEST_CIRCLE: Final = 4096.0
 
-# A piece's flags, its corners, and for a circle round a single point, its radius.
+# A piece's flags, its corners, and for a circle round a single point, its radius. An upright run of
+# pixels has just two opposite corners.
 Outline = tuple[int, list[tuple[float, float]], float]
 
 
@@ -47,6 +48,9 @@ class Sketch(Visitor):
         form.visit_at(self, x, y)
         return self.outlines
 
+    def _in_view(self, x: float, y: float) -> tuple[float, float]:
+        return (x - self.x) * self.zoom, (y - self.y) * self.zoom
+
     def take(self, piece: Convex) -> None:
         size = max(piece.right - piece.left, piece.bottom - piece.top) + 2.0 * piece.radius
         if size * self.zoom < 1.0:
@@ -56,12 +60,19 @@ class Sketch(Visitor):
                 self.outlines.append((piece.flags, [(float(dot[0]), float(dot[1]))], 0.0))
             return
         radius = piece.radius
+        if piece.boxy and piece.flags & PIXEL:
+            top_left = self._in_view(max(piece.left, self.left), max(piece.top, self.top))
+            bottom_right = self._in_view(
+                min(piece.right, self.right), min(piece.bottom, self.bottom)
+            )
+            self.outlines.append((piece.flags, [top_left, bottom_right], 0.0))
+            return
         # With its sides swapped, a box is seen only if all of it is.
         in_view = self.sees(
             piece.right + radius, piece.bottom + radius, piece.left - radius, piece.top - radius
         )
         if piece.is_point() and (in_view or radius * self.zoom < _LARGEST_CIRCLE):
-            centre = ((piece.left - self.x) * self.zoom, (piece.top - self.y) * self.zoom)
+            centre = self._in_view(piece.left, piece.top)
             self.outlines.append((piece.flags, [centre], radius * self.zoom))
             return
         loop = outline(piece, -self.x, -self.y, radius)

@@ -105,9 +105,10 @@ class Tiles(Lattice):
     ) -> None:
         outermost = not flags & IN_TILE
         flags |= IN_TILE
+        entries = self.cells.entries
         for row in range(block[1], block[3]):
             for column in range(block[0], block[2]):
-                entry = self.cells.get(column, row)
+                entry = i64(entries[row * self.columns + column])
                 # Entry 0 is empty; one past the palette was written after this form was made.
                 if entry == 0 or entry >= len(self.palette):
                     continue

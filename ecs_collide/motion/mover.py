@@ -120,13 +120,13 @@ class Mover:
             return
         normal_x, normal_y = strike.normal_x, strike.normal_y
         press = Path(strike.x, strike.y, -normal_x * PAD, -normal_y * PAD, SLOP)
-        recorded = [near.others[strike.obstacle.other]]
+        recorded = {near.others[strike.obstacle.other]}
         for i in range(near.first, near.count):
             obstacle = near.obstacles[i]
             if near.others[obstacle.other] not in recorded:
                 distance, other_x, other_y = strike_on(near, obstacle, press)
                 if distance < INFINITY and other_x * normal_x + other_y * normal_y > 1.0 - NOISE:
-                    recorded.append(near.others[obstacle.other])
+                    recorded.add(near.others[obstacle.other])
                     self._record_one(Strike(obstacle, 0.0, strike.x, strike.y, normal_x, normal_y))
 
     def _record_one(self, strike: Strike) -> None:

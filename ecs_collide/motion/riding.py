@@ -25,7 +25,8 @@ def remember_floor(footing: Footing, mover: Mover, strike: Strike) -> None:
     footing.floor_jumps = floor.jumps
     footing.floor_x, footing.floor_y = floor.place()
     footing.x, footing.y = mover.x, mover.y
-    footing.foot_x, footing.foot_y = strike.point()
+    contact = mover.move._bumps[-1].contact()
+    footing.foot_x, footing.foot_y = contact._point_x, contact._point_y
 
 
 def ride(mover: Mover, footing: Footing) -> float:

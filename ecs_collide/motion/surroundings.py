@@ -119,7 +119,8 @@ class Surroundings(PairSearch):
 
     def _place_of(self, other: Body, own: Body) -> tuple[float, float]:
         """Where another body is, as if `own` were at the mover's position."""
-        (x, y), (offset_x, offset_y) = other.place(), self._offset(own)
+        x, y = other.place()
+        offset_x, offset_y = self._offset(own)
         return x - offset_x, y - offset_y
 
     def _find_near(self, own: Body, left: float, top: float, right: float, bottom: float) -> None:

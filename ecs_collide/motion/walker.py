@@ -57,12 +57,26 @@ class Walker:
                 self.mover.record(floor)
         if floor is not None and self.across != 0.0:
             self._stroll()
-            floor = self._snap_down()
+            floor = self._further_along(floor) or self._snap_down()
             if floor is None and self.rise < 0.0:
                 floor = self._fly()
         if floor is not None:
             self.mover.record(floor)
         return floor
+
+    def _further_along(self, floor: Strike) -> Strike | None:
+        """The same floor, if the mover has only slid along the top of that box."""
+        obstacle, x, y = floor.obstacle, self.mover.x, self.mover.y
+        blocked = obstacle.blocked
+        is_plain = blocked.boxy and obstacle.grain == 0.0 and not obstacle.is_one_way()
+        if (
+            is_plain
+            and floor.normal_x == 0.0
+            and y == floor.y
+            and blocked.left + PAD < x < blocked.right - PAD
+        ):
+            return Strike(obstacle, 0.0, x, y, 0.0, floor.normal_y)
+        return None
 
     def _advance(self, across: float, rise: float) -> Strike | None:
         x, y = self.stance.vector(across, rise)

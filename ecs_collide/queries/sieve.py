@@ -20,7 +20,10 @@ class Sieve:
         self.ignored = _entities(ignore)
 
     def admits(self, body: Body) -> bool:
-        if not body.shape._layer & self.layers or body.form.flags & self.skipped_flags:
+        if body.form.flags & self.skipped_flags:
+            return False
+        # Searches leave out whole strata by layer, and a look at the shape is a cache miss.
+        if body.home().is_mixed and not body.shape._layer & self.layers:
             return False
         ignored = self.ignored
         if ignored is None:

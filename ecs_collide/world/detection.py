@@ -8,7 +8,7 @@ from mypy_extensions import i64
 
 from ..geometry.overlap import cores_within, is_within, overlap
 from ..geometry.scalars import Bounds
-from .body import KIND_BITS, Body, as_body, may_pair
+from .body import Body, as_body, may_pair
 from .facets import WHOLE, facets_near
 from .grid import Grid
 from .joins import PairSink, join
@@ -53,7 +53,8 @@ class Detection(PairSink):
 
     def meet(self, grid: Grid, slot: i64, other_grid: Grid, other: i64) -> None:
         self.candidates += 1
-        shared_marks = grid.marks[slot] & other_grid.marks[other]
+        marks, other_marks = grid.marks[slot], other_grid.marks[other]
+        shared_marks = marks & other_marks
         if not (shared_marks & PLAIN and self.known_to_agree):
             if boxes_touch(grid.box(slot), other_grid.box(other)):
                 self._test(as_body(grid.entry(slot)), as_body(other_grid.entry(other)))
@@ -62,33 +63,33 @@ class Detection(PairSink):
             x, y, radius = grid.circle(slot)
             other_x, other_y, other_radius = other_grid.circle(other)
             reach = radius + other_radius - self.least_depth
-            overlaps = is_within(abs(x - other_x), abs(y - other_y), reach)
+            if not is_within(abs(x - other_x), abs(y - other_y), reach):
+                return
         else:
-            overlaps = _plainly_overlap(grid, slot, other_grid, other, self.least_depth)
-        if overlaps:
-            if grid.keys[slot] < other_grid.keys[other]:
-                self._note_plain_overlap(grid, slot, other_grid, other)
-            else:
-                self._note_plain_overlap(other_grid, other, grid, slot)
-
-    def _note_plain_overlap(self, grid_a: Grid, slot_a: i64, grid_b: Grid, slot_b: i64) -> None:
-        """Most pairs go on from the last frame, and then the bodies need not be looked at."""
-        ledger = self.ledger
-        key_a, key_b = grid_a.keys[slot_a], grid_b.keys[slot_b]
-        pair = ledger.table.find(key_a, WHOLE, key_b, WHOLE)
-        remade = grid_a.has(slot_a, REMADE) or grid_b.has(slot_b, REMADE)
-        if pair is not None and pair.overlaps and not remade:
-            pair.overlap_again(ledger.stamp, grid_a.place(slot_a), grid_b.place(slot_b))
-        elif key_a >> KIND_BITS != key_b >> KIND_BITS:
-            a, b = as_body(grid_a.entry(slot_a)), as_body(grid_b.entry(slot_b))
-            ledger.note(a, WHOLE, b, WHOLE).set_overlap(a.form, b.form)
+            x, y = grid.place(slot)
+            other_x, other_y = other_grid.place(other)
+            core, radius = _core(grid, slot)
+            other_core, other_radius = _core(other_grid, other)
+            reach = radius + other_radius - self.least_depth
+            if not cores_within(core, x - other_x, y - other_y, other_core, reach):
+                return
+        # Most pairs go on from the last frame, and then the bodies need not be looked at.
+        key, other_key = grid.keys[slot], other_grid.keys[other]
+        pair = self.ledger.table.find(min(key, other_key), WHOLE, max(key, other_key), WHOLE)
+        if pair is None or not pair.overlaps or (marks | other_marks) & REMADE:
+            self._test(as_body(grid.entry(slot)), as_body(other_grid.entry(other)))
+        elif key < other_key:
+            pair.overlap_again(self.ledger.stamp, (x, y), (other_x, other_y))
+        else:
+            pair.overlap_again(self.ledger.stamp, (other_x, other_y), (x, y))
 
     def _test(self, a: Body, b: Body) -> None:
         if a.family == b.family or not (self.known_to_agree or may_pair(a, b)):
             return
         if b.key < a.key:
             a, b = b, a
-        (a_x, a_y), (b_x, b_y) = a.place(), b.place()
+        a_x, a_y = a.place()
+        b_x, b_y = b.place()
         x, y = a_x - b_x, a_y - b_y
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             if overlap(a.form, x, y, b.form, self.least_depth):
@@ -108,13 +109,7 @@ class Detection(PairSink):
                 self.ledger.note_impact(a, WHOLE, b, WHOLE).add_impact(bump)
 
 
-def _plainly_overlap(one: Grid, a: i64, other: Grid, b: i64, depth: float) -> bool:
-    """What `overlap` does for boxes and circles, from their records alone."""
-    (a_x, a_y), (b_x, b_y) = one.place(a), other.place(b)
-    (a_core, a_radius), (b_core, b_radius) = _core(one, a), _core(other, b)
-    return cores_within(a_core, a_x - b_x, a_y - b_y, b_core, a_radius + b_radius - depth)
-
-
 def _core(grid: Grid, slot: i64) -> tuple[Bounds, float]:
+    """A PLAIN slot as an upright box and a radius."""
     extent = grid.extent(slot)
     return ((0.0, 0.0, 0.0, 0.0), extent[2]) if grid.has(slot, ROUND) else (extent, 0.0)

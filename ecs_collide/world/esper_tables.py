@@ -131,43 +131,57 @@ class Census:
 
         This is bound by memory, so it touches as little as it can: not even the ids.
         """
-        starts, sizes, seen = self.starts, self.sizes, self.seen
+        tables = list(self.table.values())
         known = self.count
         entry: i64 = 0
         kept: i64 = 0
-        for components in list(self.table.values()):
-            while entry < known and seen[i64(starts[entry])] is not components:
-                if sizes[entry] > 0:
-                    self._forget(entry, changed)
+        # New entities always come last.
+        while kept < len(tables) and entry < known:
+            start = i64(self.starts[entry])
+            if self.sizes[entry] == 0:
                 entry += 1
-            # New entities always come last.
-            if entry == known:
-                break
-            place = i64(starts[entry]) + 1
-            end = i64(starts[entry] + sizes[entry])
-            is_same = len(components) == end - place
-            if is_same:
-                for component in components.values():
-                    is_same = component is seen[place]
-                    place += 1
-                    # Leaving early saves asking the dict whether there is more.
-                    if place == end or not is_same:
-                        break
-            if not is_same:
+            elif self.seen[start] is not tables[kept]:
                 self._forget(entry, changed)
-                self._remember(entry, components)
-            entry += 1
-            kept += 1
+            else:
+                same = self._unchanged_run(tables, kept, entry)
+                if same == 0:
+                    self._forget(entry, changed)
+                    self._remember(entry, tables[kept])
+                entry += max(same, 1)
+                kept += max(same, 1)
         for gone in range(entry, known):
-            if sizes[gone] > 0:
+            if self.sizes[gone] > 0:
                 self._forget(gone, changed)
         newcomers = list(islice(reversed(self.table), len(self.table) - kept))
         newcomers.reverse()
         for entity in newcomers:
             self._add(entity)
         changed.extend(newcomers)
-        if self.unused * 4 > len(seen):
+        if self.unused * 4 > len(self.seen):
             self._compact()
+
+    def _unchanged_run(self, tables: list[Components], first: i64, first_entry: i64) -> i64:
+        """How many entities in a row are as they were, and have their spans in a row too."""
+        seen, starts, sizes = self.seen, self.starts, self.sizes
+        place = i64(self.starts[first_entry])
+        most = min(len(tables) - first, self.count - first_entry)
+        for run in range(most):
+            components, entry = tables[first + run], first_entry + run
+            size = i64(sizes[entry])
+            if size != len(components) + 1 or place != i64(starts[entry]):
+                return run
+            if components is not seen[place]:
+                return run
+            end = place + size
+            place += 1
+            for component in components.values():
+                if component is not seen[place]:
+                    return run
+                place += 1
+                # Leaving early saves asking the dict whether there is more.
+                if place == end:
+                    break
+        return most
 
     def _add(self, entity: i64) -> None:
         if self.count == len(self.ids):

@@ -14,7 +14,7 @@ from mypy_extensions import i32, i64
 from ..components.spots import ADRIFT, LEFT, RECORD, STIRRED, TOP, X, Y, move_spot
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
-from .slots import FILLED, NOWHERE, Slots, boxes_touch, grown
+from .slots import FILLED, NOWHERE, Slots, boxes_touch, grown, reach_of
 
 # Looking at this many boxes costs about as much as looking in one cell.
 _BOXES_PER_CELL_VISIT: Final = 3.0
@@ -44,11 +44,15 @@ class Entry:
 
 @final
 class Grid(Slots):
-    def __init__(self, cell_size: float) -> None:
+    def __init__(self, cell_size: float, is_mixed: bool) -> None:
         super().__init__()
+        # Whether its entries differ in their layer rules.
+        self.is_mixed = is_mixed
         self.cell_size = cell_size
         self.cells_per_pixel = 1.0 / cell_size
         self.widest = self.tallest = 0.0
+        # No box reaches further than this from its place.
+        self.reach = 0.0
         self.entries: list[Entry | None] = []
         # Each bucket is a chain of slots, linked both ways. Free slots form a chain too.
         self.heads = vec[i32]([NOWHERE] * _FEWEST_BUCKETS)
@@ -79,7 +83,7 @@ class Grid(Slots):
             self.used += 1
             self.entries.append(entry)
             if slot == len(self.marks):
-                self.grow(slot + (slot >> 3) + 8)
+                self.grow(slot + (slot >> 4) + 8)
         else:
             self.first_free = i64(self.nexts[slot])
             self.entries[slot] = entry
@@ -93,6 +97,7 @@ class Grid(Slots):
         self.set_extent(slot, extent)
         self.widest = max(self.widest, extent[2] - extent[0])
         self.tallest = max(self.tallest, extent[3] - extent[1])
+        self.reach = max(self.reach, reach_of(extent))
         move_spot(self, slot, x, y)
 
     def remove(self, entry: Entry) -> None:

@@ -15,10 +15,11 @@ _DEFAULT_CELL: Final = 32.0
 # Any smaller, and cell numbers at the horizon would not fit 64 bits.
 _SMALLEST_CELL: Final = 1.0 / 128.0
 _COARSENING: Final = 4.0
-_CELL_TO_BODY: Final = 2.5
+_CELL_TO_BODY: Final = 2.0
 _SAMPLE_SIZE: Final = 128
-# Every stratum is tried against every other, so beyond this many the rest share one.
-_MOST_STRATA: Final = 48
+# Every stratum is tried against every other, so beyond the first few, different rules share them.
+_MOST_PURE_STRATA: Final = 48
+_MOST_STRATA: Final = 80
 
 
 @final
@@ -50,7 +51,7 @@ class Stratum:
         for grid in self.grids:
             if grid.cell_size == cell_size:
                 return grid
-        self.grids.append(Grid(cell_size))
+        self.grids.append(Grid(cell_size, self.mixed))
         return self.grids[-1]
 
     def count(self) -> i64:
@@ -141,22 +142,33 @@ class Index:
             stratum.arrivals += 1
 
     def _stratum_for(self, layer: i64, collides_with: i64, static: bool) -> Stratum:
-        overflow: Stratum | None = None
         for stratum in self.strata:
-            if stratum.static != static:
-                continue
-            if stratum.mixed:
-                overflow = stratum
-            elif stratum.layer == layer and stratum.collides_with == collides_with:
+            same_bits = stratum.layer == layer and stratum.collides_with == collides_with
+            if same_bits and stratum.static == static:
                 return stratum
-        if overflow is None or len(self.strata) < _MOST_STRATA:
-            stratum = Stratum(layer, collides_with, static, self.cell_size)
-            stratum.mixed = len(self.strata) >= _MOST_STRATA
-            self.strata.append(stratum)
-            return stratum
-        overflow.layer |= layer
-        overflow.collides_with |= collides_with
-        return overflow
+        mixed = len(self.strata) >= _MOST_PURE_STRATA
+        shared = self._stratum_to_share(layer, collides_with, static) if mixed else None
+        if shared is not None:
+            shared.layer |= layer
+            shared.collides_with |= collides_with
+            return shared
+        stratum = Stratum(layer, collides_with, static, self.cell_size)
+        stratum.mixed = mixed
+        self.strata.append(stratum)
+        return stratum
+
+    def _stratum_to_share(self, layer: i64, collides_with: i64, static: bool) -> Stratum | None:
+        """Preferably one whose members would still be known not to pair among themselves."""
+        fallback: Stratum | None = None
+        pairs_with_itself = layer & collides_with != 0
+        for stratum in self.strata:
+            if stratum.mixed and stratum.static == static:
+                paired_before = stratum.layer & stratum.collides_with != 0
+                pairs_after = (stratum.layer | layer) & (stratum.collides_with | collides_with) != 0
+                if paired_before == pairs_after == pairs_with_itself:
+                    return stratum
+                fallback = stratum
+        return fallback if len(self.strata) >= _MOST_STRATA else None
 
     def tidy(self) -> None:
         for stratum in self.strata:

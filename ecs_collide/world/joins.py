@@ -9,11 +9,15 @@ from mypy_extensions import i64
 from ..components.spots import STIRRED
 from .grid import Grid
 from .index import Index
-from .slots import FILLED
+from .shadow import CELLS, Shadow, shaded_cells
+from .slots import FILLED, NOWHERE
 from .strips import MOST_SLOTS, STRIP_SWEEP
 
 # The fixed cost of sorting into strips is that of about this many searches.
 _SEARCHES_PER_SWEEP: Final = 100
+# In boxes looked at: filing one box under its cell, and setting up a shadow.
+_FILING_COST: Final = 5.0
+_SHADOW_COST: Final = 500.0
 
 
 class PairSink:
@@ -65,19 +69,38 @@ def _join_by_strips(grid: Grid, sink: PairSink) -> None:
 
 
 def _join_across(one: Grid, other: Grid, sink: PairSink) -> None:
-    """Whichever is cheapest: all of one side searches, or only the stirred of both sides do."""
-    from_one = other.search_cost(one.widest, one.tallest) + 4.0
-    from_other = one.search_cost(other.widest, other.tallest) + 4.0
-    all_of_one = from_one * float(one.used)
-    all_of_other = from_other * float(other.used)
-    stirred_only = from_one * float(one.stirred_count) + from_other * float(other.stirred_count)
-    if stirred_only <= min(all_of_one, all_of_other):
-        _search_from_stirred(one, other, False, sink)
-        _search_from_stirred(other, one, True, sink)
-    elif all_of_one <= all_of_other:
-        _search_from_all(one, other, sink)
+    """By whichever of three ways is cheapest."""
+    if one.stirred_count == 0 and other.stirred_count == 0:
+        return
+    crowd, few = (one, other) if one.used > other.used else (other, one)
+    from_few = crowd.search_cost(few.widest, few.tallest) + 4.0
+    from_crowd = few.search_cost(crowd.widest, crowd.tallest) + 4.0
+    stirred_only = from_few * float(few.stirred_count) + from_crowd * float(crowd.stirred_count)
+    all_of_few = from_few * float(few.used) + _FILING_COST * float(crowd.adrift_count)
+    listings = shaded_cells(crowd, few)
+    # The largest of the few is the only size known, and most are smaller.
+    by_shadow = _SHADOW_COST + listings * 0.25 + (1.0 + listings / float(CELLS)) * float(crowd.used)
+    if by_shadow < min(stirred_only, all_of_few):
+        _join_by_shadow(crowd, few, sink)
+    elif all_of_few < stirred_only:
+        for slot in range(few.used):
+            _search_from(few, slot, crowd, sink)
     else:
-        _search_from_all(other, one, sink)
+        _search_from_stirred(crowd, few, False, sink)
+        _search_from_stirred(few, crowd, True, sink)
+
+
+def _join_by_shadow(crowd: Grid, few: Grid, sink: PairSink) -> None:
+    shadow = Shadow(crowd, few)
+    listings, nexts, slots = shadow.first_listings(), shadow.nexts, shadow.slots
+    marks, few_marks = crowd.marks, few.marks
+    for slot in range(crowd.used):
+        listing = i64(listings[slot])
+        while listing != NOWHERE:
+            other = i64(slots[listing])
+            if marks[slot] & FILLED and (marks[slot] | few_marks[other]) & STIRRED:
+                sink.meet(crowd, slot, few, other)
+            listing = i64(nexts[listing])
 
 
 def _search_from_stirred(source: Grid, target: Grid, only_still: bool, sink: PairSink) -> None:
@@ -89,12 +112,11 @@ def _search_from_stirred(source: Grid, target: Grid, only_still: bool, sink: Pai
                 sink.meet(source, slot, target, other)
 
 
-def _search_from_all(source: Grid, target: Grid, sink: PairSink) -> None:
-    for slot in range(source.used):
-        for i in range(_search_round(source, slot, target)):
-            other = i64(target.found[i])
-            if source.has(slot, STIRRED) or target.has(other, STIRRED):
-                sink.meet(source, slot, target, other)
+def _search_from(source: Grid, slot: i64, target: Grid, sink: PairSink) -> None:
+    for i in range(_search_round(source, slot, target)):
+        other = i64(target.found[i])
+        if (source.marks[slot] | target.marks[other]) & STIRRED:
+            sink.meet(source, slot, target, other)
 
 
 def _search_round(source: Grid, slot: i64, target: Grid) -> i64:

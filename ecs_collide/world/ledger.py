@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -16,7 +16,7 @@ from .pair import Pair, PairTable
 class Ledger(Settler):
     def __init__(self, max_hits: i64) -> None:
         self.max_hits = max_hits
-        self.table = PairTable()
+        self.table: Final = PairTable()
         self.pairs: list[Pair] = []
         self.bumps = Bumps()
         # Counts detections, failed ones too.
@@ -81,7 +81,9 @@ class Ledger(Settler):
     def _goes_on(self, pair: Pair) -> bool:
         if pair.stamp == self.stamp or _still_overlaps(pair):
             return True
-        return pair.owed and pair.a.grid is not None and pair.b.grid is not None
+        if not pair.owed or pair.a.grid is None or pair.b.grid is None:
+            return False
+        return pair.a.shape is pair.shape_a and pair.b.shape is pair.shape_b
 
     def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""

@@ -20,7 +20,7 @@ from ..components.spots import (
     X,
     Y,
 )
-from ..geometry.scalars import Bounds
+from ..geometry.scalars import Bounds, length
 from ..geometry.tolerances import PAD
 
 NOWHERE: Final = -1
@@ -119,6 +119,11 @@ def boxes_touch(one: Bounds, other: Bounds) -> bool:
     apart_x = max(one_left - right, left - one_right)
     apart_y = max(one_top - bottom, top - one_bottom)
     return max(apart_x, apart_y) <= PAD
+
+
+def reach_of(extent: Bounds) -> float:
+    """The distance from its place to the furthest corner of a box."""
+    return length(max(abs(extent[0]), abs(extent[2])), max(abs(extent[1]), abs(extent[3])))
 
 
 def grown(numbers: vec[i32], size: i64) -> vec[i32]:

@@ -19,7 +19,7 @@ from .grid import Grid
 from .slots import FILLED
 
 # A fine cell is this fraction of the grid's cell. A strip is 2**11 of them wide and 2**4 high.
-_FINENESS: Final = 10.0
+_FINENESS: Final = 7.0
 _COLUMN_BITS: Final = 11
 _ROW_BITS: Final = 4
 _COLUMNS: Final = 2048
@@ -78,11 +78,11 @@ class StripSweep:
             if count + 4 > len(items):
                 self._reserve(count + (count >> 2), count)
                 items = self.items
-            last_column = left | (_COLUMNS - 1)
-            if right > last_column:
-                count = _add(items, count, slot | _FROM_LEFT, last_column + 1, top, right, bottom)
-                right = last_column
-            count = _add(items, count, slot, left, top, right, bottom)
+            if right <= left | (_COLUMNS - 1) and bottom <= top | (_ROWS - 1):
+                items[count] = _item(slot, left, top, right, bottom)
+                count += 1
+            else:
+                count = _add_in_pieces(items, count, slot, left, top, right, bottom)
         self.count = count
         self._sort()
         self.one = 0
@@ -98,8 +98,16 @@ class StripSweep:
             self.spare = vec[i64]([0] * (size + 8))
 
     def _sort(self) -> None:
-        _sort_by_field(self.items, self.spare, self.count, _COLUMN_AT)
-        _sort_by_field(self.spare, self.items, self.count, _STRIP_AT)
+        """A radix sort: by column, and then by strip."""
+        items = self.items
+        by_column = vec[i32]([0] * _COLUMNS)
+        by_strip = vec[i32]([0] * _COLUMNS)
+        for i in range(self.count):
+            item = items[i]
+            by_column[(item >> _COLUMN_AT) & (_COLUMNS - 1)] += 1
+            by_strip[item >> _STRIP_AT] += 1
+        _deal(items, self.spare, self.count, _COLUMN_AT, by_column)
+        _deal(self.spare, items, self.count, _STRIP_AT, by_strip)
 
     def pair(self, number: i64) -> tuple[i64, i64]:
         both = self.pairs[number]
@@ -135,10 +143,14 @@ class StripSweep:
         return found
 
 
-def _add(
+def _add_in_pieces(
     items: vec[i64], count: i64, tag: i64, left: i64, top: i64, right: i64, bottom: i64
 ) -> i64:
-    last_row = top | (_ROWS - 1)
+    """Add a box that reaches into up to four strips. Returns the new count."""
+    last_column, last_row = left | (_COLUMNS - 1), top | (_ROWS - 1)
+    if right > last_column:
+        count = _add_in_pieces(items, count, tag | _FROM_LEFT, last_column + 1, top, right, bottom)
+        right = last_column
     items[count] = _item(tag, left, top, right, min(bottom, last_row))
     if bottom <= last_row:
         return count + 1
@@ -167,18 +179,19 @@ def _field(item: i64, at: i64) -> i64:
     return (item >> at) & (_ROWS - 1)
 
 
-def _sort_by_field(source: vec[i64], target: vec[i64], count: i64, at: i64) -> None:
-    """One pass of a radix sort, on the 11 bits from `at` up."""
-    places = vec[i32]([0] * _COLUMNS)
-    for i in range(count):
-        places[(source[i] >> at) & (_COLUMNS - 1)] += 1
+def _deal(source: vec[i64], target: vec[i64], count: i64, at: i64, places: vec[i32]) -> None:
+    """Order items by the 11 bits from `at` up. `places` starts as the count of each value."""
     total: i32 = 0
-    for value in range(i64(_COLUMNS)):
-        total, places[value] = total + places[value], total
+    for value in range(len(places)):
+        tally = places[value]
+        places[value] = total
+        total += tally
     for i in range(count):
-        digit = (source[i] >> at) & (_COLUMNS - 1)
-        target[i64(places[digit])] = source[i]
-        places[digit] += 1
+        item = source[i]
+        digit = (item >> at) & (_COLUMNS - 1)
+        place = places[digit]
+        places[digit] = place + 1
+        target[i64(place)] = item
 
 
 STRIP_SWEEP: Final = StripSweep()

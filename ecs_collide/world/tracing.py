@@ -6,11 +6,12 @@ from typing import Final
 
 from mypy_extensions import i64, mypyc_attr
 
+from ..components.spots import RECORD, X, Y
 from ..geometry.path import Path
 from ..geometry.tolerances import HORIZON, LARGEST, PAD
 from .grid import Entry, Grid
 from .index import Index
-from .slots import FILLED, NOWHERE
+from .slots import FILLED, NOWHERE, reach_of
 
 _FIRST_SPAN: Final = 512.0
 
@@ -89,6 +90,11 @@ def _trace_cells(grid: Grid, tracer: Tracer, span: float) -> bool:
     lane = grid.cell(along - along_back if step > 0 else along + along_forth)
     distance_per_pixel = 1.0 / along_rate
     budget = grid.used
+    records, nexts = grid.records, grid.nexts
+    x, y, dx, dy = path.x, path.y, path.dx, path.dy
+    # Most boxes can be ruled out by how far their place lies to the side of the path.
+    corridor = grid.reach + reach_of((tracer.left, tracer.top, tracer.right, tracer.bottom))
+    corridor += slack + grid.reach * 1e-14
     while True:
         lane_start = float(lane) * grid.cell_size - along
         one_side = (lane_start - along_forth) * distance_per_pixel
@@ -108,8 +114,10 @@ def _trace_cells(grid: Grid, tracer: Tracer, span: float) -> bool:
         for cell in range(first, last + 1):
             slot = grid.first_in(cell, lane) if steep else grid.first_in(lane, cell)
             while slot != NOWHERE:
-                _show_if_crossed(grid, slot, tracer)
-                slot = i64(grid.nexts[slot])
+                at = slot * RECORD
+                if abs((records[at + Y] - y) * dx - (records[at + X] - x) * dy) <= corridor:
+                    _show_if_crossed(grid, slot, tracer)
+                slot = i64(nexts[slot])
         lane += step
 
 

@@ -1,0 +1,75 @@
+"""Pairing a crowd with a few other things, without filing the crowd under its cells.
+
+Each of the few is listed in every cell from which one of the crowd could touch it. The crowd then
+costs one look each.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from librt.vecs import append, vec
+from mypy_extensions import i32, i64
+
+from ..components.spots import LEFT, RECORD, TOP, X, Y
+from ..geometry.tolerances import PAD
+from .grid import Grid
+from .slots import FILLED, NOWHERE
+
+# The shadow is a square of this many of the crowd's cells, which repeats across the world.
+_SIDE: Final = 128
+CELLS: Final = _SIDE * _SIDE
+
+
+def shaded_cells(crowd: Grid, few: Grid) -> float:
+    """The most listings that the few can need."""
+    columns = (few.widest + crowd.widest) * crowd.cells_per_pixel + 2.0
+    rows = (few.tallest + crowd.tallest) * crowd.cells_per_pixel + 2.0
+    return min(columns, float(_SIDE)) * min(rows, float(_SIDE)) * float(few.count)
+
+
+@final
+class Shadow:
+    def __init__(self, crowd: Grid, few: Grid) -> None:
+        self.crowd: Final = crowd
+        # Each cell has a chain of listings, and each listing a slot of the few.
+        self.heads = vec[i32]([NOWHERE] * CELLS)
+        self.nexts = vec[i32]()
+        self.slots = vec[i32]()
+        for slot in range(few.used):
+            if few.has(slot, FILLED):
+                self._cast(few, slot)
+
+    def _cast(self, few: Grid, slot: i64) -> None:
+        crowd = self.crowd
+        left, top, right, bottom = few.box(slot)
+        slack = 2.0 * PAD + (abs(left) + abs(top) + crowd.cell_size) * 1e-15
+        scale = crowd.cells_per_pixel
+        first_column = i64((left - crowd.widest - slack) * scale)
+        first_row = i64((top - crowd.tallest - slack) * scale)
+        end_column = min(i64((right + slack) * scale) + 1, first_column + _SIDE)
+        end_row = min(i64((bottom + slack) * scale) + 1, first_row + _SIDE)
+        heads, nexts, slots = self.heads, self.nexts, self.slots
+        for row in range(first_row, end_row):
+            for column in range(first_column, end_column):
+                cell = _cell(column, row)
+                nexts = append(nexts, heads[cell])
+                heads[cell] = i32(len(slots))
+                slots = append(slots, i32(slot))
+        self.nexts, self.slots = nexts, slots
+
+    def first_listings(self) -> vec[i32]:
+        """For each slot of the crowd, the start of the chain in its top-left corner's cell."""
+        crowd = self.crowd
+        records, heads, scale = crowd.records, self.heads, crowd.cells_per_pixel
+        listings = vec[i32]([NOWHERE] * crowd.used)
+        for slot in range(crowd.used):
+            at = slot * RECORD
+            column = i64((records[at + X] + records[at + LEFT]) * scale)
+            row = i64((records[at + Y] + records[at + TOP]) * scale)
+            listings[slot] = heads[_cell(column, row)]
+        return listings
+
+
+def _cell(column: i64, row: i64) -> i64:
+    return (row & (_SIDE - 1)) * _SIDE + (column & (_SIDE - 1))
