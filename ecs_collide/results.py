@@ -35,10 +35,12 @@ class Contact:
 
     @property
     def normal(self) -> Vector2:
+        """The unit vector out of what was hit."""
         return Vector2(self._normal_x, self._normal_y)
 
     @property
     def point(self) -> Vector2:
+        """Where they meet, in the world."""
         return Vector2(self._point_x, self._point_y)
 
     def __repr__(self) -> str:
@@ -76,10 +78,12 @@ class Cast:
 
     @property
     def normal(self) -> Vector2:
+        """The unit vector out of what was hit."""
         return self._contact.normal
 
     @property
     def point(self) -> Vector2:
+        """Where they meet, in the world."""
         return self._contact.point
 
     def __repr__(self) -> str:

@@ -25,6 +25,7 @@ class Parent(Component):
 
     @property
     def entity(self) -> int:
+        """The id of the parent."""
         return self._entity
 
     @entity.setter

@@ -55,6 +55,7 @@ class Position(Component):
 
     @property
     def x(self) -> float:
+        """Pixels to the right."""
         return self._x
 
     @x.setter
@@ -63,6 +64,7 @@ class Position(Component):
 
     @property
     def y(self) -> float:
+        """Pixels down."""
         return self._y
 
     @y.setter
@@ -71,6 +73,7 @@ class Position(Component):
 
     @property
     def xy(self) -> Vector2:
+        """A new Vector2. Assign any pair to set both at once."""
         return Vector2(self._x, self._y)
 
     @xy.setter
@@ -80,6 +83,7 @@ class Position(Component):
 
     @property
     def angle(self) -> float:
+        """Degrees, turning x towards y."""
         return self._basis.angle
 
     @angle.setter
@@ -89,6 +93,7 @@ class Position(Component):
 
     @property
     def scale(self) -> float:
+        """One factor for both axes. At 0 nothing collides."""
         return self._basis.scale
 
     @scale.setter
@@ -98,6 +103,7 @@ class Position(Component):
 
     @property
     def flip_x(self) -> bool:
+        """Whether its shapes are mirrored left to right."""
         return self._basis.flip_x
 
     @flip_x.setter
@@ -107,6 +113,7 @@ class Position(Component):
 
     @property
     def flip_y(self) -> bool:
+        """Whether its shapes are mirrored top to bottom."""
         return self._basis.flip_y
 
     @flip_y.setter
@@ -115,11 +122,13 @@ class Position(Component):
         _orient(self, old.angle, old.scale, old.flip_x, checks.flag(value, "flip_y"))
 
     def to_world(self, point: Point) -> Vector2:
+        """A point of this frame, seen from outside it. For a child, see `world_position`."""
         x, y = checks.pair(point, "point")
         x, y = self._basis.apply(x, y)
         return Vector2(self._x + x, self._y + y)
 
     def to_local(self, point: Point) -> Vector2:
+        """The inverse of `to_world`."""
         x, y = checks.pair(point, "point")
         if self._basis.collapses:
             raise ValueError("a Position with a scale of zero has no frame of its own")

@@ -43,6 +43,7 @@ class AABB(Shape):
 
     @property
     def width(self) -> float:
+        """In pixels, before any scale."""
         return self._width
 
     @width.setter
@@ -52,6 +53,7 @@ class AABB(Shape):
 
     @property
     def height(self) -> float:
+        """In pixels, before any scale."""
         return self._height
 
     @height.setter
@@ -61,6 +63,7 @@ class AABB(Shape):
 
     @property
     def anchor(self) -> str:
+        """The point of the box that sits at the position."""
         return self._anchor
 
     @anchor.setter
@@ -95,6 +98,7 @@ class Circle(Shape):
 
     @property
     def radius(self) -> float:
+        """In pixels, before any scale."""
         return self._radius
 
     @radius.setter
@@ -129,6 +133,7 @@ class _Line(Shape):
 
     @property
     def start(self) -> Vector2:
+        """A copy of one end, relative to the position."""
         return Vector2(self._start)
 
     @start.setter
@@ -138,6 +143,7 @@ class _Line(Shape):
 
     @property
     def end(self) -> Vector2:
+        """A copy of the other end."""
         return Vector2(self._end)
 
     @end.setter
@@ -182,6 +188,7 @@ class Capsule(_Line):
 
     @property
     def radius(self) -> float:
+        """In pixels, before any scale."""
         return self._radius
 
     @radius.setter

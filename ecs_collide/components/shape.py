@@ -87,6 +87,7 @@ class Shape(Component):
 
     @property
     def offset(self) -> Vector2:
+        """A copy of the shift, in the entity's own frame."""
         return Vector2(self._offset_x, self._offset_y)
 
     @offset.setter
@@ -96,6 +97,7 @@ class Shape(Component):
 
     @property
     def layer(self) -> int:
+        """The bits that say what this is."""
         return self._layer
 
     @layer.setter
@@ -105,6 +107,7 @@ class Shape(Component):
 
     @property
     def collides_with(self) -> int:
+        """The bits of the layers that this can pair with."""
         return self._collides_with
 
     @collides_with.setter
@@ -114,6 +117,7 @@ class Shape(Component):
 
     @property
     def static(self) -> bool:
+        """Two static shapes never pair."""
         return self._static
 
     @static.setter
@@ -123,6 +127,7 @@ class Shape(Component):
 
     @property
     def swept(self) -> bool:
+        """Whether events test the whole path since the last frame."""
         return self._swept
 
     @swept.setter
@@ -132,6 +137,7 @@ class Shape(Component):
 
     @property
     def sensor(self) -> bool:
+        """Whether it only reports, and stops nothing."""
         return self._flags & SENSOR != 0
 
     @sensor.setter
@@ -140,6 +146,7 @@ class Shape(Component):
 
     @property
     def one_way(self) -> bool:
+        """Whether it stops only what comes from above."""
         return self._flags & ONE_WAY != 0
 
     @one_way.setter
@@ -148,6 +155,7 @@ class Shape(Component):
 
     @property
     def enabled(self) -> bool:
+        """False takes the shape out of everything."""
         return self._enabled
 
     @enabled.setter

@@ -38,14 +38,17 @@ class Move:
 
     @property
     def moved(self) -> Vector2:
+        """The whole displacement, in the world."""
         return Vector2(self._moved_x, self._moved_y)
 
     @property
     def carried(self) -> Vector2:
+        """The floor's share of `moved`."""
         return Vector2(self._carried_x, self._carried_y)
 
     @property
     def contacts(self) -> list[Cast]:
+        """What stopped or turned it, in order."""
         bumps = self._bumps
         return [
             _as_cast(bumps[i])
@@ -54,6 +57,7 @@ class Move:
         ]
 
     def clip(self, velocity: Point) -> Vector2:
+        """The velocity without the part that was blocked."""
         x, y = checks.pair(velocity, "velocity")
         if self.crushed:
             x = y = 0.0

@@ -137,12 +137,7 @@ class Announcer:
 
     def _after_handler(self) -> None:
         self.in_this_world = self.mirror.census.is_current()
-        if (
-            self.known_hits is not None
-            or self.known_entered is not None
-            or self.known_exited is not None
-        ):
-            self._forget_lists()
+        self._forget_lists()
 
     def _types_now(self, entity: int) -> dict[type, object]:
         components = self.mirror.census.table.get(entity)

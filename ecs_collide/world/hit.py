@@ -55,6 +55,7 @@ class Hit:
 
     @property
     def normal(self) -> Vector2:
+        """The unit vector out of `b`, towards `a`."""
         contact = self._touch.contact()
         if self._touch.first_key == self._key_a:
             return contact.normal
@@ -62,20 +63,24 @@ class Hit:
 
     @property
     def depth(self) -> float:
+        """How far to move `a` along the normal to part them."""
         return self._touch.contact().depth
 
     @property
     def point(self) -> Vector2:
+        """A world point on or in both shapes."""
         return self._touch.contact().point
 
     @property
     def cells(self) -> list[Cell]:
+        """The cells of a TileMap that were met, the most covered first."""
         return _cells_of(self, self._key_b, self._facet_b) or _cells_of(
             self, self._key_a, self._facet_a
         )
 
     @property
     def sensor(self) -> bool:
+        """Whether either side is a sensor or a sensor tile."""
         is_tile = self._facet_a != WHOLE or self._facet_b != WHOLE
         return is_tile or (self.shape_a._flags | self.shape_b._flags) & SENSOR != 0
 

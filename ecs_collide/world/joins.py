@@ -80,9 +80,10 @@ def _join_across(one: Grid, other: Grid, sink: PairSink) -> None:
     listings = shaded_cells(crowd, few)
     # The largest of the few is the only size known, and most are smaller.
     by_shadow = _SHADOW_COST + listings * 0.25 + (1.0 + listings / float(CELLS)) * float(crowd.used)
-    if by_shadow < min(stirred_only, all_of_few):
-        _join_by_shadow(crowd, few, sink)
-    elif all_of_few < stirred_only:
+    by_searching = min(stirred_only, all_of_few)
+    if by_shadow < by_searching and _join_by_shadow(crowd, few, sink, i64(by_searching)):
+        return
+    if all_of_few < stirred_only:
         for slot in range(few.used):
             _search_from(few, slot, crowd, sink)
     else:
@@ -90,7 +91,8 @@ def _join_across(one: Grid, other: Grid, sink: PairSink) -> None:
         _search_from_stirred(few, crowd, True, sink)
 
 
-def _join_by_shadow(crowd: Grid, few: Grid, sink: PairSink) -> None:
+def _join_by_shadow(crowd: Grid, few: Grid, sink: PairSink, budget: i64) -> bool:
+    """Gives up past the budget: things at regular distances can all share one cell of it."""
     shadow = Shadow(crowd, few)
     listings, nexts, slots = shadow.first_listings(), shadow.nexts, shadow.slots
     marks, few_marks = crowd.marks, few.marks
@@ -101,6 +103,10 @@ def _join_by_shadow(crowd: Grid, few: Grid, sink: PairSink) -> None:
             if marks[slot] & FILLED and (marks[slot] | few_marks[other]) & STIRRED:
                 sink.meet(crowd, slot, few, other)
             listing = i64(nexts[listing])
+            budget -= 1
+        if budget < 0:
+            return False
+    return True
 
 
 def _search_from_stirred(source: Grid, target: Grid, only_still: bool, sink: PairSink) -> None:

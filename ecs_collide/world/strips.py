@@ -51,7 +51,7 @@ class StripSweep:
         self.count: i64 = 0
         self.one: i64 = 0
         self.other: i64 = 0
-        # Pairs of slots whose fine cells overlap.
+        # Pairs of slots whose fine cells overlap, two to a number.
         self.pairs = vec[i64]([0] * _BATCH)
 
     def load(self, grid: Grid) -> bool:
@@ -66,10 +66,8 @@ class StripSweep:
                 continue
             at = slot * RECORD
             x, y = records[at + X], records[at + Y]
-            left_cells, top_cells = (
-                (x + records[at + LEFT]) * scale,
-                (y + records[at + TOP]) * scale,
-            )
+            left_cells = (x + records[at + LEFT]) * scale
+            top_cells = (y + records[at + TOP]) * scale
             if abs(left_cells) + abs(top_cells) > _FARTHEST_CELL:
                 return False
             # Rounding towards zero is enough: cells need only be in order, not all of one size.
@@ -131,9 +129,8 @@ class StripSweep:
                 # Always written, and kept only if the verdict counts it: that needs no branch.
                 pairs[found] = first_slot | (neighbour & (MOST_SLOTS - 1))
                 # Negative if either lies below the other, or if both also met in an earlier strip.
-                verdict = (bottom - _field(neighbour, _TOP_AT)) | (
-                    _field(neighbour, _BOTTOM_AT) - top
-                )
+                verdict = bottom - _field(neighbour, _TOP_AT)
+                verdict |= _field(neighbour, _BOTTOM_AT) - top
                 verdict |= -(item & neighbour & (_FROM_LEFT | _FROM_ABOVE))
                 found += i64(verdict >= 0)
                 other += 1
