@@ -1,0 +1,60 @@
+"""The same game gives the same log, to the last bit, however it is run."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+from replay import NEXT_LOG
+
+import ecs_collide
+
+PACKAGE = Path(ecs_collide.__file__).resolve().parent
+SOURCE = ROOT.resolve() / "ecs_collide"
+
+
+def logs(*cell_sizes, hash_seed=0, package=PACKAGE):
+    environment = os.environ | {
+        "PYTHONHASHSEED": str(hash_seed),
+        "PYTHONPATH": str(package.parent),
+        "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    }
+    command = [sys.executable, ROOT / "tests" / "replay.py", *map(str, cell_sizes)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    origin, *found = done.stdout.split(NEXT_LOG + "\n")
+    assert Path(origin.strip()).parent == package
+    return [log.splitlines() for log in found]
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return logs("auto")[0]
+
+
+def test_the_game_does_a_bit_of_everything(reference):
+    counts = Counter(line.split()[0] for line in reference if not line.endswith((" None", " []")))
+    events = {"enter", "hit", "exit", "separate", "walk", "slide"}
+    queries = {"at_point", "in_rect", "in_shape", "nearest", "raycast", "raycast_all", "shapecast"}
+    assert set(counts) == {"frame"} | events | queries
+    swept = [line for line in reference if line.startswith("enter") and ", 1.0, [" not in line]
+    assert len(swept) > 5
+
+
+@pytest.mark.parametrize("hash_seed", [1, 4242])
+def test_the_hash_seed_changes_nothing(reference, hash_seed):
+    assert logs("auto", hash_seed=hash_seed)[0] == reference
+
+
+def test_the_cell_size_changes_nothing(reference):
+    cell_sizes = [0.3, 8, 50, 1e6]
+    for cell_size, log in zip(cell_sizes, logs(*cell_sizes), strict=True):
+        assert log == reference, f"cell_size={cell_size}"
+
+
+@pytest.mark.skipif(PACKAGE == SOURCE, reason="the package under test is the source itself")
+def test_the_uncompiled_source_gives_what_the_installed_package_does(reference):
+    assert logs("auto", package=SOURCE)[0] == reference
