@@ -382,3 +382,32 @@ def test_an_entity_deleted_between_two_edited_ones_leaves_no_ghost(collisions):
     esper.process()
     esper.delete_entity(5, immediate=True)
     assert collisions.at_point((80, 0)) == []
+
+
+def test_an_owed_enter_never_names_a_shape_that_has_been_replaced(collisions):
+    @collisions.on_enter(None)
+    def fail(hit):
+        collisions.off(fail)
+        raise KeyError
+
+    *_, last = ball(0), ball(0), ball(100), ball(100)
+    with pytest.raises(KeyError):
+        esper.process()
+    esper.add_component(last, Circle(3, offset=(50, 0)))
+    esper.process()
+    assert collisions.entered == []
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_editing_a_map_that_has_left_the_world_does_not_change_its_hits(collisions, replaced):
+    tiles = TileMap([[1]], 16)
+    level = esper.create_entity(Position(-8, 3), tiles)
+    ball()
+    esper.process()
+    if replaced:
+        esper.add_component(level, TileMap([[0]], 16))
+    else:
+        esper.delete_entity(level)
+    esper.process()
+    tiles[0, 0] = 0
+    assert [(hit.depth, hit.cells) for hit in collisions.exited] == [(2, [(0, 0)])]

@@ -88,6 +88,12 @@ class FirstTouch(PathSearch):
         self.fixed_y = y
         self.distance = INFINITY
         self.limit = min(limit + PAD, self.path.length)
+        if self.form is POINT and isinstance(fixed, Disc) and fixed.flags == 0:
+            # The commonest target of all is one piece, and needs no search.
+            self.piece.set_box(x + fixed.x, y + fixed.y, x + fixed.x, y + fixed.y, fixed.radius)
+            self.piece.flags = 0
+            self.meet(self.piece, self.piece)
+            return self.distance < INFINITY
         if self.form is POINT:
             self.mover.set_box(0.0, 0.0, 0.0, 0.0, 0.0)
             self.run_piece(fixed, x, y)

@@ -155,12 +155,14 @@ class Path:
             return miss() if rate > NOISE else (0.0, normal_x, normal_y)
         if rate >= 0.0 or gap + self.slop > self.length:
             return miss()
+        exact = self._reach_radius(shape, shape.radius)
+        if self.slop < 0.0 and exact[0] <= self.length:
+            return exact
         deep = self._reach_radius(shape, max(shape.radius - self.slop, shape.radius * 0.5))
         if deep[0] > self.length:
             return miss()
         if gap <= 0.0:
             return 0.0, normal_x, normal_y
-        exact = self._reach_radius(shape, shape.radius)
         found = exact if exact[0] < INFINITY else deep
         return clamp(found[0], 0.0, self.length), found[1], found[2]
 

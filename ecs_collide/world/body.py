@@ -21,6 +21,9 @@ NO_FORM: Final = Form(0.0, 0.0, 0.0, 0.0, 0)
 
 
 class Settler:
+    def has_hits(self) -> bool:
+        return False
+
     def settle(self, body: Body) -> None:
         """Work out whatever still depends on the cells or pixels of a body."""
 

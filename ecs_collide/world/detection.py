@@ -50,6 +50,7 @@ class Detection(PairSink):
             self.moved += min(grid.stirred_count, grid.count)
             grid.calm()
         mirror.placer.lifts.end_frame()
+        mirror.leavers.end_frame()
 
     def meet(self, grid: Grid, slot: i64, other_grid: Grid, other: i64) -> None:
         self.candidates += 1

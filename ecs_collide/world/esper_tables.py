@@ -7,14 +7,11 @@ long as finding the collisions. Comparing its entity table with a snapshot does 
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice
 from typing import Any, Final, final
 
 import esper
-from librt.vecs import append, vec
-from mypy_extensions import i32, i64
 
-Components = dict[type, object]
+from .snapshot import Components, Snapshot
 
 # Switching worlds rebinds esper's globals, so they are looked up each time.
 _ESPER: Final[dict[str, Any]] = vars(esper)
@@ -86,13 +83,7 @@ class Census:
         self.counter: object = _ESPER["_entity_count"]
         self.canary: object = self
         self.known_dying: set[int] = set()
-        # The snapshot, in id order: a span of `seen` holds an entity's dict, then its components.
-        self.ids = vec[i64]()
-        self.starts = vec[i32]()
-        self.sizes = vec[i32]()
-        self.count: i64 = 0
-        self.seen: list[object] = []
-        self.unused: i64 = 0
+        self.snapshot: Final = Snapshot()
 
     def is_current(self) -> bool:
         """False once the world has been switched away from, or cleared."""
@@ -120,104 +111,8 @@ class Census:
     def take(self, changed: list[int]) -> None:
         """Append every entity that has been made, deleted or altered since the last time."""
         if self._table_changed():
-            self._compare(changed)
+            self.snapshot.update(self.table, changed)
             self.canary = esper.get_component(_Canary)
         if self.dying or self.known_dying:
             changed.extend(sorted(self.dying - self.known_dying))
             self.known_dying = set(self.dying)
-
-    def _compare(self, changed: list[int]) -> None:
-        """Walk the table and the snapshot side by side.
-
-        This is bound by memory, so it touches as little as it can: not even the ids.
-        """
-        tables = list(self.table.values())
-        known = self.count
-        entry: i64 = 0
-        kept: i64 = 0
-        # New entities always come last.
-        while kept < len(tables) and entry < known:
-            start = i64(self.starts[entry])
-            if self.sizes[entry] == 0:
-                entry += 1
-            elif self.seen[start] is not tables[kept]:
-                self._forget(entry, changed)
-            else:
-                same = self._unchanged_run(tables, kept, entry)
-                if same == 0:
-                    self._forget(entry, changed)
-                    self._remember(entry, tables[kept])
-                entry += max(same, 1)
-                kept += max(same, 1)
-        for gone in range(entry, known):
-            if self.sizes[gone] > 0:
-                self._forget(gone, changed)
-        newcomers = list(islice(reversed(self.table), len(self.table) - kept))
-        newcomers.reverse()
-        for entity in newcomers:
-            self._add(entity)
-        changed.extend(newcomers)
-        if self.unused * 4 > len(self.seen):
-            self._compact()
-
-    def _unchanged_run(self, tables: list[Components], first: i64, first_entry: i64) -> i64:
-        """How many entities in a row are as they were, and have their spans in a row too."""
-        seen, starts, sizes = self.seen, self.starts, self.sizes
-        place = i64(self.starts[first_entry])
-        most = min(len(tables) - first, self.count - first_entry)
-        for run in range(most):
-            components, entry = tables[first + run], first_entry + run
-            size = i64(sizes[entry])
-            if size != len(components) + 1 or place != i64(starts[entry]):
-                return run
-            if components is not seen[place]:
-                return run
-            end = place + size
-            place += 1
-            for component in components.values():
-                if component is not seen[place]:
-                    return run
-                place += 1
-                # Leaving early saves asking the dict whether there is more.
-                if place == end:
-                    break
-        return most
-
-    def _add(self, entity: i64) -> None:
-        if self.count == len(self.ids):
-            self.ids = append(self.ids, 0)
-            self.starts = append(self.starts, 0)
-            self.sizes = append(self.sizes, 0)
-        self.ids[self.count] = entity
-        self._remember(self.count, self.table[entity])
-        self.count += 1
-
-    def _remember(self, entry: i64, components: Components) -> None:
-        self.starts[entry] = i32(len(self.seen))
-        self.sizes[entry] = i32(len(components) + 1)
-        self.seen.append(components)
-        for component in components.values():
-            self.seen.append(component)
-
-    def _forget(self, entry: i64, changed: list[int]) -> None:
-        changed.append(self.ids[entry])
-        start, size = i64(self.starts[entry]), i64(self.sizes[entry])
-        for i in range(start, start + size):
-            self.seen[i] = None
-        self.unused += size
-        self.sizes[entry] = 0
-
-    def _compact(self) -> None:
-        ids, starts, sizes = self.ids, self.starts, self.sizes
-        seen: list[object] = []
-        kept: i64 = 0
-        for entry in range(self.count):
-            start, size = i64(starts[entry]), i64(sizes[entry])
-            if size > 0:
-                ids[kept], starts[kept], sizes[kept] = ids[entry], i32(len(seen)), i32(size)
-                kept += 1
-                for i in range(start, start + size):
-                    seen.append(self.seen[i])
-        self.count = kept
-        self.seen = seen
-        self.unused = 0

@@ -108,6 +108,9 @@ class Ledger(Settler):
                 pairs[place] = pairs[-1]
                 pairs.pop()
 
+    def has_hits(self) -> bool:
+        return len(self.pairs) + len(self.exiting) + len(self.exited) > 0
+
     def settle(self, body: Body) -> None:
         self.bumps.settle()
         if body in self.settled:

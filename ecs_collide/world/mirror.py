@@ -11,12 +11,14 @@ from ..components.parent import Parent
 from ..components.position import Position
 from ..components.shape import Shape
 from .body import KIND_BITS, Body, Inbox, wrapped
-from .esper_tables import Census, Components
+from .esper_tables import Census
 from .families import Families
 from .index import Index
+from .leavers import Leavers
 from .lineage import Lineage, is_same_lineage
 from .placer import Placer
 from .positions import Positions, parent_in
+from .snapshot import Components
 
 
 @final
@@ -27,6 +29,7 @@ class Mirror:
         self.positions = Positions(self.census, position_class)
         self.families = Families(self.inbox)
         self.index = Index(cell_size)
+        self.leavers = Leavers()
         self.placer = Placer(self.inbox, self.index)
         # Each entity's first body; the others follow through `sibling`.
         self.bodies: dict[int, Body] = {}
@@ -122,6 +125,7 @@ class Mirror:
             is_new = position is not body.position or not is_same_lineage(lineage, body.lineage)
             if shape is body.shape and not is_new:
                 return body
+            self.leavers.add(body)
             body.stop_watching()
             body.times_enabled = wrapped(shape._times_enabled)
             body.shape = shape
@@ -138,6 +142,7 @@ class Mirror:
         """With its siblings."""
         while body is not None:
             self.placer.withdraw(body)
+            self.leavers.add(body)
             body.stop_watching()
             following = body.sibling
             body.sibling = body.footing = None
@@ -184,6 +189,7 @@ class Mirror:
         self.bodies.clear()
         self.inbox.bodies.clear()
         self.families.release()
+        self.leavers.release()
 
 
 def _take_body(first: Body | None, key: i64) -> tuple[Body | None, Body | None]:

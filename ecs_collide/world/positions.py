@@ -9,8 +9,9 @@ from ..components.component import require_constructed
 from ..components.parent import Parent
 from ..components.position import Position, place
 from ..limits import MAX_NESTING
-from .esper_tables import Census, Components
+from .esper_tables import Census
 from .lineage import Lineage
+from .snapshot import Components
 
 
 @final

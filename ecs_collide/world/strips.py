@@ -56,8 +56,8 @@ class StripSweep:
 
     def load(self, grid: Grid) -> bool:
         """Returns False if the grid holds something that is too far away for this."""
-        # Usually under half of the boxes reach into a second strip.
-        self._reserve(grid.used + (grid.used >> 1), 0)
+        # Some boxes reach into a second strip.
+        self._reserve(grid.used + (grid.used >> 2), 0)
         items, records, marks = self.items, grid.records, grid.marks
         scale = grid.cells_per_pixel * _FINENESS
         count: i64 = 0
