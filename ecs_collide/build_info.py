@@ -30,8 +30,9 @@ class _SourceDocstring:
 
 def publish(public_class: type) -> None:
     """Give a class its docstring, and its public name, under which it is also pickled."""
-    module_file = Path(sys.modules[public_class.__module__].__file__ or "")
-    if not public_class.__doc__ or module_file.suffix != ".py":
-        source = module_file.with_name(module_file.name.partition(".")[0] + ".py")
+    module = public_class.__module__
+    if not (sys.modules[module].__file__ or "").endswith((".py", ".pyc")):
+        # The path comes from the name, as a compiled module's __file__ may be wrong.
+        source = Path(__file__).parent.joinpath(*module.split(".")[1:]).with_suffix(".py")
         setattr(public_class, "__doc__", _SourceDocstring(source, public_class.__name__))  # noqa: B010
     public_class.__module__ = "ecs_collide"
