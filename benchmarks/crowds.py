@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import esper
@@ -16,7 +17,6 @@ from ecs_collide import AABB, ALL, HIT_ENTER, HIT_EXIT, Circle, Hit, Position
 BULLET, ENEMY = 1, 2
 # Positions and speeds are whole steps of this, so both libraries add them up without rounding.
 GRAIN = 1 / 1024
-USES_SPATIAL_HASH = {"pymunk, tree": False, "pymunk, hash": True}
 
 
 @dataclass
@@ -173,9 +173,14 @@ class PymunkCrowd(Contestant):
         return len(self.entered), len(self.exited)
 
 
-def crowd_race(layout: Layout) -> Races:
-    for peer, spatial_hash in USES_SPATIAL_HASH.items():
-        yield peer, (OurCrowd(layout), PymunkCrowd(layout, spatial_hash))
+def against_both(make: Callable[[bool], tuple[Contestant, Contestant]]) -> Races:
+    return {"pymunk, tree": lambda: make(False), "pymunk, hash": lambda: make(True)}
+
+
+def crowd_races(layout: Callable[[], Layout]) -> Races:
+    return against_both(
+        lambda spatial_hash: (OurCrowd(layout()), PymunkCrowd(layout(), spatial_hash))
+    )
 
 
 Ray = tuple[tuple[float, float], tuple[float, float]]
@@ -226,11 +231,10 @@ class PymunkRays(PymunkCrowd):
         return [cast and round(cast.alpha, 5) for cast in self.casts]
 
 
-def ray_race() -> Races:
+def ray_contestants(spatial_hash: bool) -> tuple[Contestant, Contestant]:
     layout = swarm()
     rays = rays_in(layout)
-    for peer, spatial_hash in USES_SPATIAL_HASH.items():
-        yield peer, (OurRays(layout, rays), PymunkRays(layout, rays, spatial_hash))
+    return OurRays(layout, rays), PymunkRays(layout, rays, spatial_hash)
 
 
 class OurPoints(OurCrowd):
@@ -264,9 +268,8 @@ class PymunkPoints(PymunkCrowd):
         return [len(found) for found in self.found]
 
 
-def point_race() -> Races:
+def point_contestants(spatial_hash: bool) -> tuple[Contestant, Contestant]:
     rng = random.Random(7)
     layout = swarm()
     points = [(rng.uniform(0, layout.side[0]), rng.uniform(0, layout.side[1])) for _ in range(2000)]
-    for peer, spatial_hash in USES_SPATIAL_HASH.items():
-        yield peer, (OurPoints(layout, points), PymunkPoints(layout, points, spatial_hash))
+    return OurPoints(layout, points), PymunkPoints(layout, points, spatial_hash)

@@ -25,7 +25,7 @@ def time_per_body(frames: int) -> float:
 
 
 class BoxesOnMap(Ours):
-    """One 64x64 pattern all over, with the boxes at the same places in their copies of it."""
+    """One 64x64 pattern all over, and the boxes in the copy of it that is in the middle."""
 
     def __init__(self, cells: int) -> None:
         super().__init__()
@@ -34,9 +34,9 @@ class BoxesOnMap(Ours):
         copies = cells // 64
         rows = numpy.tile(pattern.astype(numpy.int8), (copies, copies))
         esper.create_entity(Position(), TileMap(rows, 16, layer=2))
-        places, spread = random.Random(12), random.Random(13)
+        rng, corner = random.Random(12), copies // 2 * 1024
         self.positions = [
-            Position(*(spread.randrange(copies) * 1024 + places.randrange(16, 990) for _ in "xy"))
+            Position(corner + rng.randrange(16, 990), corner + rng.randrange(16, 990))
             for _ in range(2000)
         ]
         for position in self.positions:

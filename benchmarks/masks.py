@@ -6,7 +6,7 @@ import random
 
 import esper
 import pygame
-from timing import Contestant, Ours, Races
+from timing import Contestant, Ours
 
 from ecs_collide import HIT_ENTER, HIT_EXIT, Hit, PixelMask, Position
 
@@ -75,7 +75,3 @@ class PygameMasks(Contestant):
 
     def answer(self) -> object:
         return self.pairs
-
-
-def mask_race() -> Races:
-    yield "pygame", (OurMasks(), PygameMasks())

@@ -3,27 +3,35 @@
 from __future__ import annotations
 
 import argparse
+import multiprocessing
+import os
 import platform
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import crowds
 import growth
-from masks import mask_race
-from timing import race
-from walkers import walker_race
+from masks import OurMasks, PygameMasks
+from timing import Timing, race
+from walkers import InlinedWalkers, LoopWalkers, OurWalkers
 
 import ecs_collide
 
-# Each scene's contestants, and the ratio that it aims for.
+Result = TypeVar("Result")
+
+# Each scene's races, and the ratio that it aims for.
 SCENES = {
-    "swarm": (lambda: crowds.crowd_race(crowds.swarm()), 5),
-    "bullets": (lambda: crowds.crowd_race(crowds.bullets()), 5),
-    "mixed": (lambda: crowds.crowd_race(crowds.mixed()), 4),
-    "scenery": (lambda: crowds.crowd_race(crowds.scenery()), 5),
-    "rays": (crowds.ray_race, 3),
-    "points": (crowds.point_race, 2),
-    "masks": (mask_race, 20),
-    "walkers": (walker_race, 1),
+    "swarm": (crowds.crowd_races(crowds.swarm), 5),
+    "bullets": (crowds.crowd_races(crowds.bullets), 5),
+    "mixed": (crowds.crowd_races(crowds.mixed), 4),
+    "scenery": (crowds.crowd_races(crowds.scenery), 5),
+    "rays": (crowds.against_both(crowds.ray_contestants), 3),
+    "points": (crowds.against_both(crowds.point_contestants), 2),
+    "masks": ({"pygame": lambda: (OurMasks(), PygameMasks())}, 20),
+    "walkers": ({"plain loop": lambda: (OurWalkers(), LoopWalkers())}, 1),
+    "walkers-2": ({"inlined loop": lambda: (OurWalkers(), InlinedWalkers())}, 1),
 }
 # Each row's measure, its description, and the most that it should be.
 GROWTH = {
@@ -36,14 +44,25 @@ GROWTH = {
 }
 
 
+def in_new_process(function: Callable[..., Result], *arguments: object) -> Result:
+    """So that no figure depends on the heap that an earlier scene has left behind."""
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def run_race(name: str, peer: str, frames: int) -> list[Timing]:
+    return race(SCENES[name][0][peer](), frames)
+
+
 def run_scenes(names: list[str], frames: int) -> dict[str, float]:
     print("| Scene | Ours, ms | Peer | Peer, ms | Ratio | Aim | With the game's loop |")
     print("|---|---|---|---|---|---|---|")
     ratios = {}
     for name in names:
-        make, aim = SCENES[name]
+        races, aim = SCENES[name]
         # Where the peer has two ways of working, the one that does better against us counts.
-        results = [(peer, *race(contestants, frames)) for peer, contestants in make()]
+        results = [(peer, *in_new_process(run_race, name, peer, frames)) for peer in races]
         peer, ours, theirs = min(results, key=lambda result: result[2].work / result[1].work)
         ratios[name] = theirs.work / ours.work
         whole = theirs.whole / ours.whole
@@ -60,7 +79,7 @@ def run_growth(names: list[str], frames: int) -> None:
     print("\n| Growth | Measured | At most |\n|---|---|---|")
     for name in names:
         measure, description, most = GROWTH[name]
-        value = measure(frames)
+        value = in_new_process(measure, frames)
         print(
             f"| {description} | {value:.3g} | {most}{'' if value <= most else ', missed'} |",
             flush=True,
@@ -76,7 +95,7 @@ def draw_chart(ratios: dict[str, float], path: Path) -> None:
     axes.bar_label(bars, fmt="%.1fx", padding=4)
     axes.axvline(1, color="black", linewidth=1)
     axes.set(
-        xscale="log", xlim=(0.5, 2 * max(*ratios.values(), 1)), xlabel="times as fast as the peer"
+        xscale="log", xlim=(0.3, 2 * max(*ratios.values(), 1)), xlabel="times as fast as the peer"
     )
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.invert_yaxis()

@@ -6,7 +6,7 @@ import gc
 import itertools
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import esper
@@ -50,8 +50,8 @@ class Timing:
     whole: float
 
 
-# For each way in which a scene's peer can work: its name, and fresh contestants, ours first.
-Races = Iterator[tuple[str, tuple[Contestant, Contestant]]]
+# For each way in which a scene's peer can work: what makes the contestants, ours first.
+Races = dict[str, Callable[[], tuple[Contestant, Contestant]]]
 
 
 def race(contestants: Sequence[Contestant], frames: int, compare: bool = True) -> list[Timing]:
@@ -73,7 +73,7 @@ def race(contestants: Sequence[Contestant], frames: int, compare: bool = True) -
             whole[number].append((end - start) * 1000)
             answers.append(contestant.answer())
         if compare and any(answer != answers[0] for answer in answers):
-            raise SystemExit(f"answers differ in frame {frame}: {str(answers)[:400]}")
+            raise RuntimeError(f"answers differ in frame {frame}: {str(answers)[:400]}")
     delete_worlds()
     return [
         Timing(statistics.median(works[WARM_UP:]), statistics.median(wholes[WARM_UP:]))

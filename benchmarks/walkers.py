@@ -6,7 +6,7 @@ import math
 import random
 
 import esper
-from timing import Contestant, Ours, Races
+from timing import Contestant, Ours
 
 from ecs_collide import AABB, Position, TileMap
 
@@ -94,5 +94,26 @@ class LoopWalkers(Contestant):
         return [(round(x, 6), round(y, 6)) for x, y, _, _ in self.walkers]
 
 
-def walker_race() -> Races:
-    yield "plain loop", (OurWalkers(), LoopWalkers())
+class InlinedWalkers(LoopWalkers):
+    """The same loop tuned by hand: no calls, and only the leading edge is looked at."""
+
+    def work(self) -> None:
+        rows, ceil = self.rows, math.ceil
+        for walker in self.walkers:
+            x, y, vx, vy = walker
+            vy += GRAVITY
+            x += vx
+            column = ceil((x + WIDTH) / TILE) - 1 if vx > 0 else int(x // TILE)
+            for row in range(int(y // TILE), ceil((y + HEIGHT) / TILE)):
+                if rows[row][column]:
+                    x = column * TILE - WIDTH if vx > 0 else (column + 1) * TILE
+                    vx = -vx
+                    break
+            y += vy
+            row = ceil((y + HEIGHT) / TILE) - 1 if vy > 0 else int(y // TILE)
+            for column in range(int(x // TILE), ceil((x + WIDTH) / TILE)):
+                if rows[row][column]:
+                    y = row * TILE - HEIGHT if vy > 0 else (row + 1) * TILE
+                    vy = 0.0
+                    break
+            walker[:] = x, y, vx, vy

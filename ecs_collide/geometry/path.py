@@ -147,6 +147,11 @@ class Path:
         return self._hit_sharp(segment, GRAZING)
 
     def _hit_rounded(self, shape: Convex) -> tuple[float, float, float]:
+        if self.slop < 0.0:
+            # Most rays start well outside, and need none of the care below.
+            exact = self._reach_radius(shape, shape.radius)
+            if PAD < exact[0] <= self.length:
+                return exact
         gap, normal_x, normal_y = separation(shape, self.x, self.y)
         if gap < -abs(self.slop):
             return INSIDE, -self.dx, -self.dy
@@ -155,14 +160,12 @@ class Path:
             return miss() if rate > NOISE else (0.0, normal_x, normal_y)
         if rate >= 0.0 or gap + self.slop > self.length:
             return miss()
-        exact = self._reach_radius(shape, shape.radius)
-        if self.slop < 0.0 and exact[0] <= self.length:
-            return exact
         deep = self._reach_radius(shape, max(shape.radius - self.slop, shape.radius * 0.5))
         if deep[0] > self.length:
             return miss()
         if gap <= 0.0:
             return 0.0, normal_x, normal_y
+        exact = self._reach_radius(shape, shape.radius)
         found = exact if exact[0] < INFINITY else deep
         return clamp(found[0], 0.0, self.length), found[1], found[2]
 

@@ -27,11 +27,17 @@ class Cells:
         self.rows = rows
         self.entries = vec[i16]([0] * (columns * rows))
 
+    def _place(self, column: i64, row: i64) -> i64:
+        """Bands of eight rows are stored by column, so that neighbours share a cache line."""
+        band_top = row & ~7
+        return band_top * self.columns + column * min(self.rows - band_top, 8) + (row & 7)
+
     def get(self, column: i64, row: i64) -> i64:
-        return i64(self.entries[row * self.columns + column])
+        place = self._place(column, row)
+        return i64(self.entries[place])
 
     def put(self, column: i64, row: i64, entry: i64) -> None:
-        self.entries[row * self.columns + column] = i16(entry)
+        self.entries[self._place(column, row)] = i16(entry)
 
     def row_entries(self, row: i64) -> list[int]:
         return [int(self.get(column, row)) for column in range(self.columns)]
@@ -105,10 +111,10 @@ class Tiles(Lattice):
     ) -> None:
         outermost = not flags & IN_TILE
         flags |= IN_TILE
-        entries = self.cells.entries
+        cells = self.cells
         for row in range(block[1], block[3]):
             for column in range(block[0], block[2]):
-                entry = i64(entries[row * self.columns + column])
+                entry = cells.get(column, row)
                 # Entry 0 is empty; one past the palette was written after this form was made.
                 if entry == 0 or entry >= len(self.palette):
                     continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Any, final
 
 from mypy_extensions import i64
 
@@ -52,15 +52,17 @@ class Mirror:
         inbox.edits += 1
         self.census.take(inbox.entities)
         # After an error they all stay in the inbox, to be tried again once the game has mended it.
-        for entity in self.families.with_descendants(inbox.entities):
-            self._update_entity(entity)
+        entities: list[Any] = self.families.with_descendants(inbox.entities)
+        for entity in entities:
+            self._update_entity(entity, entity)
         inbox.entities.clear()
         for position in self.newly_seen:
             position._is_new = False
         self.newly_seen.clear()
         self.index.tidy()
 
-    def _update_entity(self, entity: int) -> None:
+    def _update_entity(self, entity: int, same_id: Any) -> None:
+        """`same_id` is esper's own int object: as a key, it saves making one for every entity."""
         components = self.census.components(entity)
         self.positions.forget_if_replaced(entity, components)
         position: Position | None = None
@@ -76,7 +78,7 @@ class Mirror:
         if components is not None and has_shape and position is None:
             position = self.positions.find(entity, components)
 
-        old = self.bodies.pop(entity, None)
+        old = self.bodies.pop(same_id, None)
         if components is not None and has_shape and position is not None:
             first: Body | None = None
             for kind, component in components.items():
@@ -87,7 +89,7 @@ class Mirror:
                     body.sibling = first
                     first = body
             assert first is not None
-            self.bodies[entity] = first
+            self.bodies[same_id] = first
         self._retire(old)
 
     def _sort_out(self, components: Components) -> tuple[Position | None, Parent | None, bool]:

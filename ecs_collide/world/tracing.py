@@ -95,8 +95,10 @@ def _trace_cells(grid: Grid, tracer: Tracer, span: float) -> bool:
     # Most boxes can be ruled out by how far their place lies to the side of the path.
     corridor = grid.reach + reach_of((tracer.left, tracer.top, tracer.right, tracer.bottom))
     corridor += slack + grid.reach * 1e-14
+    # The lane is counted as a float too, as converting it each time is slow.
+    lanes, lane_step = float(lane), float(step)
     while True:
-        lane_start = float(lane) * grid.cell_size - along
+        lane_start = lanes * grid.cell_size - along
         one_side = (lane_start - along_forth) * distance_per_pixel
         other_side = (lane_start + grid.cell_size + along_back) * distance_per_pixel
         enter = max(min(one_side, other_side), 0.0)
@@ -119,6 +121,7 @@ def _trace_cells(grid: Grid, tracer: Tracer, span: float) -> bool:
                     _show_if_crossed(grid, slot, tracer)
                 slot = i64(nexts[slot])
         lane += step
+        lanes += lane_step
 
 
 def _show_if_crossed(grid: Grid, slot: i64, tracer: Tracer) -> None:
