@@ -20,6 +20,7 @@ from ecs_collide import (
     PixelMask,
     Polygon,
     Position,
+    Segment,
     TileMap,
 )
 
@@ -305,3 +306,35 @@ def test_a_crowd_that_chases_one_point_spreads_out_and_stays_out_of_walls(collis
     gaps = sorted(min(a.distance_to(b) for b in places if b is not a) for a in places)
     assert gaps[count // 2] > 5
     assert min(min(place) for place in places) > 4 - 1e-6
+
+
+@in_every_view
+@pytest.mark.parametrize("mover", ["walk", "move_and_slide"])
+def test_a_segment_does_not_slip_into_a_seam_of_the_mover(collisions, view, mover):
+    view.spawn(20, 0, Segment((0, 0), (9, 0)))
+    halves = Compound([Polygon.box(8, 8), Polygon.box(8, 8, offset=(0, -8))])
+    entity, position = view.spawn(0, 0, halves)
+    options = {"up": view.up} if mover == "walk" else {}
+    for _ in range(3):
+        getattr(collisions, mover)(entity, view.vector(10, 0), **options)
+    assert position.xy.distance_to(view.point(12, 0)) < 1e-5
+
+
+@in_every_view
+def test_the_tip_of_a_segment_rests_in_a_narrow_notch_without_overlap(collisions, view):
+    spike, _ = view.spawn(0, 0, Segment((0, 0), (0, -20)))
+    notched = Polygon([(-5, 0), (-1, 0), (0, 6), (1, 0), (5, 0), (5, 9), (-5, 9)])
+    entity, position = view.spawn(0, 10, notched)
+    collisions.move_and_slide(entity, view.vector(0, -30))
+    assert view.is_at(position, 0, -6)
+    assert not collisions.overlaps(entity, spike)
+
+
+@in_every_view
+def test_a_circle_that_rattles_into_a_gap_of_its_own_size_ends_flush(collisions, view):
+    level, _ = view.spawn(0, 0, TileMap(["#.#"], 16))
+    entity, position = view.spawn(0, 0, Circle(8))
+    for step in range(60):
+        position.xy = view.point(24, 20 + step / 37)
+        collisions.move_and_slide(entity, view.vector(-11.3, -11.3))
+        assert not collisions.overlaps(entity, level)

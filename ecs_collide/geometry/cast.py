@@ -196,13 +196,11 @@ class FirstTouch(PathSearch):
         skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
         entry = enters_seam(lane, self.fixed, self.fixed_x, self.fixed_y, skipped_flags)
         distance = max(entry - size, 0.0)
-        if (
-            entry < INFINITY
-            and distance <= self.distance
-            and not (self.leaves_start and entry < size)
-        ):
-            self._keep(distance, -path.dx, -path.dy, lane.at(entry))
-            self.starts_in_seam = entry < size - EPSILON
+        starts_in_seam = entry < size - EPSILON
+        if entry == INFINITY or distance > self.distance or (self.leaves_start and starts_in_seam):
+            return
+        self._keep(distance, -path.dx, -path.dy, lane.at(entry))
+        self.starts_in_seam = starts_in_seam
 
     def _settle_normal(self) -> None:
         """Ask all the pieces that touch, since one alone may name an edge inside the form."""

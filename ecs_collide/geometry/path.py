@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from .convex import Convex
 from .distance import distance_to_box, separation
@@ -166,7 +166,7 @@ class Path:
         if gap <= 0.0:
             return 0.0, normal_x, normal_y
         exact = self._reach_radius(shape, shape.radius)
-        found = exact if exact[0] < INFINITY else deep
+        found = exact if exact[0] <= deep[0] else deep
         return clamp(found[0], 0.0, self.length), found[1], found[2]
 
     def _reach_radius(self, shape: Convex, radius: float) -> tuple[float, float, float]:
@@ -177,15 +177,31 @@ class Path:
         first = miss()
         for i in range(shape.count):
             at_corner = self._reach_circle(shape.xs[i], shape.ys[i], radius)
-            if at_corner[0] < first[0]:
+            if at_corner[0] < first[0] - NOISE:
                 first = at_corner
-            rate = shape.normal_xs[i] * self.dx + shape.normal_ys[i] * self.dy
-            if rate < 0.0:
-                distance = (shape.beyond_edge(i, self.x, self.y) - radius) / -rate
-                x, y = self.at(distance)
-                if 0.0 <= shape.along_edge(i, x, y) <= shape.edge_length(i):
-                    return distance, shape.normal_xs[i], shape.normal_ys[i]
+            distance = self._reach_edge(shape, i, radius)
+            if distance < INFINITY and distance <= first[0] + NOISE:
+                first = distance, shape.normal_xs[i], shape.normal_ys[i]
         return first
+
+    def _reach_edge(self, shape: Convex, edge: i64, radius: float) -> float:
+        """Where the line enters the band along an edge, from the front or from either end.
+
+        Entering from an end means having been in a corner's circle already; but a line that only
+        skims it could otherwise slip between the two by rounding.
+        """
+        normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
+        rate = normal_x * self.dx + normal_y * self.dy
+        if rate >= 0.0:
+            return INFINITY
+        beyond, along = (
+            shape.beyond_edge(edge, self.x, self.y),
+            shape.along_edge(edge, self.x, self.y),
+        )
+        along_rate = normal_x * self.dy - normal_y * self.dx
+        enter, leave = _crossing(-along, shape.edge_length(edge) - along, along_rate)
+        enter = max(enter, (beyond - radius) / -rate)
+        return enter if enter <= min(leave, beyond / -rate) else INFINITY
 
     def _reach_circle(self, x: float, y: float, radius: float) -> tuple[float, float, float]:
         """By closest approach: the textbook discriminant cancels to nothing on a long path."""

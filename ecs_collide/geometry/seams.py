@@ -9,7 +9,7 @@ from mypy_extensions import i64
 from .convex import Convex
 from .forms import Form
 from .path import Path
-from .tolerances import EPSILON, INFINITY, PAD
+from .tolerances import EPSILON, INFINITY, PAD, SLOP
 from .visitor import Visitor
 
 _PIECE: Final = Convex()
@@ -24,6 +24,7 @@ class _Flanks(Visitor):
         self.path = path
         self.on_left: list[tuple[float, float]] = []
         self.on_right: list[tuple[float, float]] = []
+        self.on_line: list[tuple[float, float]] = []
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
         return self.path.reaches_box(left - PAD, top - PAD, right + PAD, bottom + PAD)
@@ -31,17 +32,18 @@ class _Flanks(Visitor):
     def take(self, piece: Convex) -> None:
         if piece.radius == 0.0:
             piece.list_corners()
-            self._add_stretch(piece, -PAD, self.on_left)
-            self._add_stretch(piece, PAD, self.on_right)
+            self._add_stretch(piece, -PAD, 0.0, self.on_left)
+            self._add_stretch(piece, PAD, 0.0, self.on_right)
+            self._add_stretch(piece, 0.0, SLOP * 0.5, self.on_line)
 
     def _add_stretch(
-        self, piece: Convex, aside: float, stretches: list[tuple[float, float]]
+        self, piece: Convex, aside: float, grow: float, stretches: list[tuple[float, float]]
     ) -> None:
         path = self.path
         x, y = path.x - path.dy * aside, path.y + path.dx * aside
         start, end = 0.0, path.length
         for edge in range(piece.count):
-            beyond = piece.beyond_edge(edge, x, y)
+            beyond = piece.beyond_edge(edge, x, y) - grow
             rate = piece.normal_xs[edge] * path.dx + piece.normal_ys[edge] * path.dy
             if rate < 0.0:
                 start = max(start, beyond / -rate)
@@ -64,13 +66,19 @@ def enters_seam(path: Path, form: Form, x: float, y: float, skipped_flags: i64) 
     i = j = 0
     while i < len(on_left) and j < len(on_right):
         start = max(on_left[i][0], on_right[j][0])
-        if min(on_left[i][1], on_right[j][1]) - start > EPSILON:
+        end = min(on_left[i][1], on_right[j][1])
+        # The tip of a segment in a narrow notch has both sides close by, and is still outside.
+        if end - start > EPSILON and _is_in_any((start + end) * 0.5, flanks.on_line):
             return start
         if on_left[i][1] < on_right[j][1]:
             i += 1
         else:
             j += 1
     return INFINITY
+
+
+def _is_in_any(distance: float, stretches: list[tuple[float, float]]) -> bool:
+    return any(start <= distance <= end for start, end in stretches)
 
 
 def segment_path(segment: Convex, x: float, y: float) -> Path:

@@ -65,7 +65,7 @@ def _way_past_corners(mover: Mover, move_x: float, move_y: float) -> tuple[float
     """A corner can be passed on either side, and the side first chosen may be a dead end."""
     best_x = best_y = 0.0
     best = NOISE * length(move_x, move_y)
-    for cone in cones_at(mover.near, mover.x, mover.y).cones:
+    for cone in cones_at(mover.near, mover.x, mover.y, True).cones:
         for normal_x, normal_y in ((cone[0], cone[1]), (cone[2], cone[3])):
             speed = move_y * normal_x - move_x * normal_y
             if abs(speed) > best:

@@ -6,8 +6,9 @@ from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
-from ..geometry.cast import is_inner_edge, one_way_normal
+from ..geometry.cast import FirstTouch, is_inner_edge, one_way_normal
 from ..geometry.clipping import facing_span, touch_point
+from ..geometry.convex import ONE_WAY, SEGMENT, SENSOR
 from ..geometry.corners import Cones, is_corner
 from ..geometry.distance import separation
 from ..geometry.path import INSIDE, Path, miss
@@ -126,6 +127,10 @@ def _among_gathered(
         if distance < nearest - SLOP or score > best_score + NOISE:
             best, best_score, best_x, best_y = obstacle, score, normal_x, normal_y
         nearest = min(nearest, distance)
+    if near.has_segments:
+        in_seam = _segment_in_own_seam(near, path, nearest)
+        if in_seam is not None:
+            return in_seam
     if best is None:
         return None
     # Closing a gap that is only rounding would make a resting mover shiver.
@@ -133,7 +138,7 @@ def _among_gathered(
         nearest = 0.0
     x, y = path.at(nearest)
     if best_score < -2.0 and not best.is_one_way():
-        best_x, best_y = cones_at(near, x, y).best_normal(path.dx, path.dy, liked_x, liked_y)
+        best_x, best_y = cones_at(near, x, y, False).best_normal(path.dx, path.dy, liked_x, liked_y)
     blocked = best.blocked
     if blocked.boxy:
         # Land on the very number, so that whole pixels stay whole.
@@ -144,6 +149,33 @@ def _among_gathered(
         elif best_x == 0.0 and abs(flush_y - y) <= SLOP:
             y = flush_y
     return Strike(best, nearest, x, y, best_x + 0.0, best_y + 0.0)
+
+
+def _segment_in_own_seam(near: Surroundings, path: Path, nearest: float) -> Strike | None:
+    """A segment in line with a seam of the mover only grazes each piece, yet would run into it."""
+    strike: Strike | None = None
+    tried: set[tuple[int, int]] = set()
+    for i in range(near.first, near.count):
+        obstacle = near.obstacles[i]
+        own, other = near.own_bodies[obstacle.own], near.others[obstacle.other]
+        if own.form.is_convex() or not obstacle.piece.flags & SEGMENT or obstacle.is_one_way():
+            continue
+        piece, key = obstacle.piece, (int(obstacle.own), int(obstacle.other))
+        if (
+            abs(piece.normal_xs[0] * path.dx + piece.normal_ys[0] * path.dy) > EPSILON
+            or key in tried
+        ):
+            continue
+        tried.add(key)
+        touch = FirstTouch(own.form, path, SENSOR | ONE_WAY)
+        touch.skipped_mover_flags = SENSOR
+        touch.leaves_start = True
+        x, y = near.place_of(other, own)
+        if touch.against(other.form, x, y, nearest) and touch.distance < nearest - EPSILON:
+            nearest = touch.distance
+            x, y = path.at(nearest)
+            strike = Strike(obstacle, nearest, x, y, touch.normal_x, touch.normal_y)
+    return strike
 
 
 def strike_on(near: Surroundings, obstacle: Obstacle, path: Path) -> tuple[float, float, float]:
@@ -173,10 +205,10 @@ def strike_on(near: Surroundings, obstacle: Obstacle, path: Path) -> tuple[float
     return distance, normal_x, normal_y
 
 
-def cones_at(near: Surroundings, x: float, y: float) -> Cones:
-    """The normals of everything solid that the mover touches at a position."""
+def cones_at(near: Surroundings, x: float, y: float, with_one_way: bool) -> Cones:
+    """The normals of everything that the mover touches at a position."""
     cones = Cones()
     for i in range(near.first, near.count):
-        if not near.obstacles[i].is_one_way():
+        if with_one_way or not near.obstacles[i].is_one_way():
             cones.add_if_touching(near.obstacles[i].blocked, x, y)
     return cones

@@ -9,7 +9,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..geometry.convex import ONE_WAY, PIXEL, SENSOR, Convex
+from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.difference import set_difference
 from ..geometry.distance import separation
 from ..geometry.escape import Escape, way_out
@@ -76,6 +76,7 @@ class Surroundings(PairSearch):
         self.only_static = False
         self.ignored_family: i64 = -1
         self.coarsest_grain = 0.0
+        self.has_segments = False
 
     def begin(self, index: Index, x: float, y: float, layers: i64, through_one_way: bool) -> None:
         """Start on a move, with `own_bodies` filled in."""
@@ -87,6 +88,7 @@ class Surroundings(PairSearch):
         self.only_static = False
         self.ignore_family(-1)
         self.coarsest_grain = 0.0
+        self.has_segments = False
         self.first = self.count = 0
 
     def end(self) -> None:
@@ -117,7 +119,7 @@ class Surroundings(PairSearch):
         x, y = own.place()
         return x - self.origin_x, y - self.origin_y
 
-    def _place_of(self, other: Body, own: Body) -> tuple[float, float]:
+    def place_of(self, other: Body, own: Body) -> tuple[float, float]:
         """Where another body is, as if `own` were at the mover's position."""
         x, y = other.place()
         offset_x, offset_y = self._offset(own)
@@ -157,7 +159,7 @@ class Surroundings(PairSearch):
                 other = as_body(entry)
                 if self.blocks(own, other) and not self.stopped():
                     self.others.append(other)
-                    x, y = self._place_of(other, own)
+                    x, y = self.place_of(other, own)
                     self.run(own.form, other.form, x, y)
             self.near.clear()
         if self.stopped():
@@ -180,6 +182,7 @@ class Surroundings(PairSearch):
         obstacle.other = len(self.others) - 1
         obstacle.grain = basis_of(self.others[-1].form).scale if piece.flags & PIXEL else 0.0
         self.coarsest_grain = max(self.coarsest_grain, obstacle.grain)
+        self.has_segments = self.has_segments or piece.flags & SEGMENT != 0
         if self.count - self.first > self.most:
             self.stop()
 
@@ -233,7 +236,7 @@ class Surroundings(PairSearch):
             for entry in self.near:
                 other = as_body(entry)
                 if self.blocks(own, other):
-                    at_x, at_y = self._place_of(other, own)
+                    at_x, at_y = self.place_of(other, own)
                     escape.add(own.form, other.form, at_x, at_y)
             self.near.clear()
         return escape.shortest(limit)
