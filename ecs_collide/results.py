@@ -43,6 +43,15 @@ class Contact:
         """Where they meet, in the world."""
         return Vector2(self._point_x, self._point_y)
 
+    def _values(self) -> object:
+        return self._normal_x, self._normal_y, self.depth, self._point_x, self._point_y
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Contact) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(self._values())
+
     def __repr__(self) -> str:
         return (
             f"Contact(normal={show(self._normal_x, self._normal_y)}, depth={self.depth:g}, "
@@ -85,6 +94,15 @@ class Cast:
     def point(self) -> Vector2:
         """Where they meet, in the world."""
         return self._contact.point
+
+    def _values(self) -> object:
+        return self.entity, id(self.shape), self._contact, self.time, self.distance, self.cell
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cast) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(self._values())
 
     def __repr__(self) -> str:
         contact = self._contact

@@ -266,3 +266,20 @@ def test_debug_drawing_follows_the_camera_and_copes_with_huge_shapes(collisions)
     assert lit == [True, False, True, False]
     with pytest.raises(ValueError, match="zoom"):
         draw_debug(surface, collisions, zoom=0, grid=True)
+
+
+def test_contacts_and_casts_compare_by_value(collisions):
+    circle = Circle(5)
+    esper.create_entity(Position(), circle)
+    casts = [collisions.raycast((-9, y), (9, y)) for y in (0, 0, 1)]
+    contacts = [collide(circle, (x, 0), circle, (0, 0)) for x in (2, 2, 3)]
+    for same, again, other in (casts, contacts):
+        assert same == again != other
+        assert len({same, again, other}) == 2
+
+
+def test_parallel_segments_stop_each_other_unless_only_their_tips_pass(collisions):
+    line = Segment((0, 0), (7, 0))
+    esper.create_entity(Position(), line)
+    assert collisions.shapecast(line, (6, -5), (0, 10)).time == 0.5
+    assert collisions.shapecast(line, (7, -5), (0, 10)) is None

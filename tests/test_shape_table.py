@@ -74,7 +74,8 @@ def check_cast(cast, mover, motion, target, origin):
         assert cast.time == 0
         assert cast.normal == -motion.normalize()
     elif cast.time > 0:
-        assert not mover.swept(*motion * cast.time).overlaps(target)
+        # Just short of the touch: a segment between what has left it and what has arrived is free.
+        assert not mover.swept(*motion * (cast.time - 1e-8)).overlaps(target)
 
 
 @pytest.mark.parametrize("kind_b", KINDS)

@@ -142,7 +142,12 @@ class Path:
         start = segment.beyond_edge(0, self.x, self.y)
         end_x, end_y = self.at(self.length)
         end = segment.beyond_edge(0, end_x, end_y)
-        if min(start, end) > -self.slop or max(start, end) < self.slop:
+        if min(start, end) >= -self.slop or max(start, end) <= self.slop:
+            return miss()
+        # Tip may pass tip, as corner may pass corner.
+        cross_x, cross_y = self.at(self.length * start / (start - end))
+        along = segment.along_edge(0, cross_x, cross_y)
+        if not self.slop < along < segment.edge_length(0) - self.slop:
             return miss()
         return self._hit_sharp(segment, GRAZING)
 
