@@ -111,7 +111,7 @@ class FirstTouch(PathSearch):
         move_x, move_y = -path.dx * path.length, -path.dy * path.length
         back = Path(self.fixed_x - path.x, self.fixed_y - path.y, move_x, move_y, path.slop)
         reverse = FirstTouch(self.fixed, back, 0)
-        reverse.skipped_mover_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        reverse.skipped_mover_flags = self._flags_without_seams()
         reverse.honours_one_way = False
         reverse.leaves_start = self.leaves_start
         reverse.fixed = self.form
@@ -156,6 +156,10 @@ class FirstTouch(PathSearch):
         on_seam = self.at_corner or (distance <= EPSILON and self._mover_is_thin())
         self.settled = one_way or not on_seam or (self.fixed.is_convex() and self.form.is_convex())
 
+    def _flags_without_seams(self) -> i64:
+        """The pieces to leave out when asking how pieces join: one-way ones are judged alone."""
+        return self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+
     def _mover_is_thin(self) -> bool:
         return self.form is POINT or self.mover.is_segment()
 
@@ -193,7 +197,7 @@ class FirstTouch(PathSearch):
                 end_x, end_y = lane.at(size)
                 lane.aim(end_x, end_y, lane.x - end_x, lane.y - end_y)
             lane.length += path.length
-        skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        skipped_flags = self._flags_without_seams()
         entry = enters_seam(lane, self.fixed, self.fixed_x, self.fixed_y, skipped_flags)
         distance = max(entry - size, 0.0)
         starts_in_seam = entry < size - EPSILON
@@ -207,7 +211,7 @@ class FirstTouch(PathSearch):
         path = self.path
         x, y = path.at(self.distance)
         touching = ConeSearch(x, y)
-        touching.skipped_flags = self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
+        touching.skipped_flags = self._flags_without_seams()
         touching.run(self.form, self.fixed, self.fixed_x, self.fixed_y)
         cones = touching.cones
         enclosed = cones.buried or cones.agreement(-path.dx, -path.dy) <= NOISE

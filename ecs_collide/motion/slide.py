@@ -46,16 +46,15 @@ def slide(mover: Mover, move_x: float, move_y: float, reported: bool) -> None:
         into = min(move_x * strike.normal_x + move_y * strike.normal_y, 0.0)
         along_x, along_y = move_x - strike.normal_x * into, move_y - strike.normal_y * into
         stalls = 0 if strike.distance > SLOP else stalls + 1
-        stuck = length(along_x, along_y) <= NOISE * whole or stalls > _MOST_STALLS
-        at_corner = strike.is_at_corner()
-        if stalls > 0 and held_by is not None:
-            stuck = (
-                stuck or along_x * held_by.normal_x + along_y * held_by.normal_y < -NOISE * whole
-            )
-            at_corner = at_corner or held_by.is_at_corner()
-        held_by = strike
-        if stuck:
-            if not at_corner or stalls > _MOST_STALLS:
+        if stalls > _MOST_STALLS:
+            return
+        # The surface that held it before counts only if the mover has not left it since.
+        before, held_by = held_by if stalls > 0 else None, strike
+        wedged = before is not None and (
+            along_x * before.normal_x + along_y * before.normal_y < -NOISE * whole
+        )
+        if wedged or length(along_x, along_y) <= NOISE * whole:
+            if not (strike.is_at_corner() or (before is not None and before.is_at_corner())):
                 return
             along_x, along_y = _way_past_corners(mover, move_x, move_y)
             held_by = None

@@ -175,6 +175,10 @@ class Grid(Slots):
         rows = (height + self.tallest) * self.cells_per_pixel + 1.0
         return min(columns * rows * _BOXES_PER_CELL_VISIT, float(self.used))
 
+    def slack_at(self, x: float, y: float) -> float:
+        """How much wider to look. Far out, rounding can make a box larger than its extent."""
+        return 2.0 * PAD + (abs(x) + abs(y) + self.cell_size) * 1e-15
+
     def search(self, window: Bounds) -> i64:
         """Put the slots whose boxes touch a window in `found`, and return how many there are."""
         left, top, right, bottom = window
@@ -186,8 +190,7 @@ class Grid(Slots):
             return count
         if self.adrift_count > 0:
             self.file_drifters()
-        # Far from the origin, rounding can make a box a little larger than its extent.
-        slack = 2.0 * PAD + (abs(left) + abs(top) + self.cell_size) * 1e-15
+        slack = self.slack_at(left, top)
         scale = self.cells_per_pixel
         first_column = _floor((left - self.widest - slack) * scale)
         last_column = _floor((right + slack) * scale)

@@ -43,8 +43,8 @@ class Placer:
             self.index.tidy()
 
     def _follow(self, body: Body) -> None:
-        was_enabled = body.times_enabled == wrapped(body.shape._times_enabled)
-        if body.grid is None or not was_enabled:
+        was_off = body.times_enabled != wrapped(body.shape._times_enabled)
+        if body.grid is None or was_off:
             self._put_down(body)
             return
         from_x, from_y = body.x, body.y

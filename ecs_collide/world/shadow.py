@@ -12,7 +12,6 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64
 
 from ..components.spots import LEFT, RECORD, TOP, X, Y
-from ..geometry.tolerances import PAD
 from .grid import Grid
 from .slots import FILLED, NOWHERE
 
@@ -43,7 +42,7 @@ class Shadow:
     def _cast(self, few: Grid, slot: i64) -> None:
         crowd = self.crowd
         left, top, right, bottom = few.box(slot)
-        slack = 2.0 * PAD + (abs(left) + abs(top) + crowd.cell_size) * 1e-15
+        slack = crowd.slack_at(left, top)
         scale = crowd.cells_per_pixel
         first_column = i64((left - crowd.widest - slack) * scale)
         first_row = i64((top - crowd.tallest - slack) * scale)
