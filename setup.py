@@ -8,27 +8,30 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-# Whatever is not listed is cold, and keeps its docstrings by staying uncompiled.
-CORE = [
-    "checks.py",
-    "limits.py",
-    "placing.py",
-    "results.py",
-    "components/anchors.py",
-    "components/component.py",
-    "components/parent.py",
-    "components/position.py",
-    "components/primitives.py",
-    "components/shape.py",
-    "components/spots.py",
-    "geometry/[!_]*.py",
-    "motion/[!_]*.py",
-    "queries/areas.py",
-    "queries/casts.py",
-    "queries/entities.py",
-    "queries/sieve.py",
-    "world/[!_]*.py",
+# All else is compiled. These are cold, and keep their docstrings and signatures by staying plain.
+UNCOMPILED = [
+    "**/__init__.py",
+    "build_info.py",
+    "debug.py",
+    "pairwise.py",
+    "processor.py",
+    "components/compound.py",
+    "components/mask_io.py",
+    "components/nesting.py",
+    "components/pixelmask.py",
+    "components/polygon.py",
+    "components/tile_values.py",
+    "components/tilemap.py",
+    "levels/**/*.py",
+    "queries/explain.py",
+    "queries/tile_cells.py",
 ]
+
+
+def compiled_sources():
+    package = Path("ecs_collide")
+    plain = {path for glob in UNCOMPILED for path in package.glob(glob)}
+    return sorted(path.as_posix() for path in package.rglob("*.py") if path not in plain)
 
 
 def fall_back(reason):
@@ -41,7 +44,7 @@ def extensions():
         return []
     if not {"bdist_wheel", "build", "build_ext", "install"}.intersection(sys.argv):
         return []
-    sources = sorted(path.as_posix() for glob in CORE for path in Path("ecs_collide").glob(glob))
+    sources = compiled_sources()
     try:
         from mypyc.build import mypycify
 

@@ -16,15 +16,15 @@ from .components import (
     Shape,
     TileMap,
 )
+from .contacts.hit import Hit
 from .debug import draw_debug
+from .events.handlers import HIT, HIT_ENTER, HIT_EXIT
 from .geometry.tolerances import EPSILON
 from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_tiled
-from .motion.move import Move
+from .motion.move_result import Move
 from .pairwise import collide, side_of_line
 from .processor import CollisionProcessor, Stats
 from .results import Cast, Contact, Nearest
-from .world.hit import Hit
-from .world.routes import HIT, HIT_ENTER, HIT_EXIT
 
 __all__ = [
     "AABB",

@@ -8,13 +8,13 @@ import pygame
 from pygame import Surface, Vector2
 
 from . import checks
+from .broadphase.hash_grid import Entry
 from .checks import Point
+from .colliders.collider import Collider, as_collider, sort_by_key
+from .debug_outlines import Outline, OutlineCollector
 from .geometry.convex import ONE_WAY, PIXEL, SENSOR
-from .geometry.sketch import Outline, Sketch
 from .processor import CollisionProcessor
-from .world.body import Body, as_body, sort_by_key
-from .world.grid import Entry
-from .world.scenes import Scene
+from .world import CollisionWorld
 
 Colour = tuple[int, int, int]
 
@@ -49,17 +49,19 @@ def draw_debug(
     if checks.size(zoom, "zoom") == 0:
         raise ValueError("zoom must be above zero")
     view = _View(surface, Vector2(checks.pair(camera, "camera")), float(zoom))
-    scene = collisions._scenes.synced()
+    world = collisions._worlds.synced()
     if grid:
-        view.draw_grid(scene)
+        view.draw_grid(world)
     sketch = view.sketch
     entries: list[Entry] = []
-    scene.mirror.index.collect(sketch.left, sketch.top, sketch.right, sketch.bottom, -1, entries)
+    world.registry.broad_phase.query_box(
+        sketch.left, sketch.top, sketch.right, sketch.bottom, -1, entries
+    )
     sort_by_key(entries)
-    bodies = [as_body(entry) for entry in entries]
-    for body in bodies:
-        view.draw_body(body, scene.mirror.placer.swept.get(body))
-    view.draw_hits(scene, bodies)
+    colliders = [as_collider(entry) for entry in entries]
+    for collider in colliders:
+        view.draw_collider(collider, world.registry.proxy_sync.swept.get(collider))
+    view.draw_hits(world, colliders)
 
 
 class _View:
@@ -67,14 +69,16 @@ class _View:
         self.surface = surface
         self.camera = camera
         self.zoom = zoom
-        self.sketch = Sketch(camera.x, camera.y, surface.get_width(), surface.get_height(), zoom)
+        self.sketch = OutlineCollector(
+            camera.x, camera.y, surface.get_width(), surface.get_height(), zoom
+        )
 
     def on_screen(self, x: float, y: float) -> Vector2:
         return (Vector2(x, y) - self.camera) * self.zoom
 
-    def draw_grid(self, scene: Scene) -> None:
+    def draw_grid(self, world: CollisionWorld) -> None:
         """The lines of the grid that holds the most."""
-        grids = scene.mirror.index.grids()
+        grids = world.registry.broad_phase.grids()
         size = max(grids, key=lambda grid: grid.count).cell_size if grids else 0.0
         spacing = size * self.zoom
         if spacing < 4:
@@ -86,16 +90,16 @@ class _View:
         for row in range(math.ceil((height - first.y) / spacing)):
             self.surface.fill(_GRID, (0, first.y + row * spacing, width, 1))
 
-    def draw_body(self, body: Body, path_start: tuple[float, float] | None) -> None:
-        usual = _STATIC if body.shape.static else _MOVING
-        for outline in self.sketch.of(body.form, body.x, body.y):
+    def draw_collider(self, collider: Collider, path_start: tuple[float, float] | None) -> None:
+        usual = _STATIC if collider.shape.static else _MOVING
+        for outline in self.sketch.of(collider.form, collider.x, collider.y):
             flags = outline[0]
             colour = _SENSOR if flags & SENSOR else _ONE_WAY if flags & ONE_WAY else usual
             self._draw_outline(outline, colour)
         if path_start is not None:
-            self._draw_line(_LINK, path_start, (body.x, body.y))
-        if body.lineage is not None:
-            self._draw_line(_LINK, body.lineage.to_world(0.0, 0.0), (body.x, body.y))
+            self._draw_line(_LINK, path_start, (collider.x, collider.y))
+        if collider.parents is not None:
+            self._draw_line(_LINK, collider.parents.to_world(0.0, 0.0), (collider.x, collider.y))
 
     def _draw_outline(self, outline: Outline, colour: Colour) -> None:
         flags, points, radius = outline
@@ -119,11 +123,11 @@ class _View:
         if ends[0] != ends[1] and max(abs(value) for point in ends for value in point) < 1e6:
             pygame.draw.line(self.surface, colour, *ends)
 
-    def draw_hits(self, scene: Scene, bodies: list[Body]) -> None:
-        in_view = {body.entity() for body in bodies}
+    def draw_hits(self, world: CollisionWorld, colliders: list[Collider]) -> None:
+        in_view = {collider.entity() for collider in colliders}
         screen = self.surface.get_rect().inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
         for entity in in_view:
-            for hit in scene.announcer.hits_of(entity):
+            for hit in world.dispatcher.hits_of(entity):
                 # Each hit once, from the side that shows the normal coming out of what is static.
                 if (hit.shape_a.static, hit.a) < (hit.shape_b.static, hit.b) and hit.b in in_view:
                     point = self.on_screen(*hit.point)

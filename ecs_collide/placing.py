@@ -5,9 +5,9 @@ from __future__ import annotations
 from . import checks
 from .components.position import is_near_enough, placement
 from .components.shape import checked_shape
-from .geometry.contact import measure
-from .geometry.forms import Form
-from .geometry.overlap import least_depth, overlap
+from .forms.form import Form
+from .narrowphase.overlap import least_depth, overlap
+from .narrowphase.penetration import compute_contact
 from .results import Contact
 
 
@@ -19,12 +19,12 @@ def placed_form(
     x, y, basis = placement(at, at_field)
     if form is None or basis.collapses or not is_near_enough(x, y):
         return None, x, y
-    return form.under(basis), x, y
+    return form.transformed(basis), x, y
 
 
 def contact_of(a: Form, a_x: float, a_y: float, b: Form, b_x: float, b_y: float) -> Contact:
     """Measured from `b`, which keeps precision far from the origin."""
-    normal_x, normal_y, depth, point_x, point_y = measure(a, a_x - b_x, a_y - b_y, b)
+    normal_x, normal_y, depth, point_x, point_y = compute_contact(a, a_x - b_x, a_y - b_y, b)
     return Contact(normal_x, normal_y, depth, point_x + b_x, point_y + b_y)
 
 

@@ -14,16 +14,16 @@ from . import checks
 from .build_info import COMPILED
 from .checks import ALL, Point
 from .components import Position, Shape
-from .geometry.overlap import least_depth
-from .motion import movers
-from .motion.move import Move
+from .contacts.hit import Hit
+from .events.handlers import Channel, TypeFilter
+from .motion import calls
+from .motion.move_result import Move
 from .motion.separate import separate
-from .queries import areas, casts, cells, entities
+from .narrowphase.overlap import least_depth
+from .queries import areas, casts, entities, tile_cells
 from .queries.explain import explain
 from .results import Cast, Nearest
-from .world.hit import Hit
-from .world.routes import Channel, Wanted
-from .world.scenes import Scenes, Settings
+from .world import Settings, Worlds
 
 Handler = TypeVar("Handler", bound=Callable[[Hit], object])
 Types = type | tuple[type, ...] | None
@@ -76,7 +76,7 @@ class CollisionProcessor(esper.Processor):
             raise checks.wrong_type("position", "a class with x and y", position)
         if checks.whole(max_hits, "max_hits") < 0:
             raise ValueError(f"max_hits must not be negative, not {max_hits}")
-        self._scenes = Scenes(
+        self._worlds = Worlds(
             Settings(
                 None if cell_size is None else float(cell_size),
                 least_depth(checks.flag(touching, "touching")),
@@ -95,44 +95,44 @@ class CollisionProcessor(esper.Processor):
 
     def __del__(self) -> None:
         # Shared components would otherwise go on reporting to worlds that nobody asks about.
-        if hasattr(self, "_scenes"):
-            self._scenes.release()
+        if hasattr(self, "_worlds"):
+            self._worlds.release()
 
     # Frames and events
 
     def process(self, *args: object, **kwargs: object) -> None:
         """Find this frame's pairs, then announce exits, enters and hits. Arguments are ignored."""
-        self._scenes.process(self)
+        self._worlds.process(self)
 
     def sync(self) -> None:
         """Read a game's own position objects now, rather than at the next `process`."""
-        self._scenes.current().sync_all()
+        self._worlds.current().sync_all()
 
     @property
     def entered(self) -> list[Hit]:
         """The pairs that began in the last frame."""
-        return self._scenes.current().announcer.entered_hits()
+        return self._worlds.current().dispatcher.entered_hits()
 
     @property
     def hits(self) -> list[Hit]:
         """All pairs of the last frame, by time and then by ids."""
-        return self._scenes.current().announcer.hits()
+        return self._worlds.current().dispatcher.hits()
 
     @property
     def exited(self) -> list[Hit]:
         """The pairs that ended in the last frame. They may name entities that are gone."""
-        return self._scenes.current().announcer.exited_hits()
+        return self._worlds.current().dispatcher.exited_hits()
 
     def hits_of(self, entity: int) -> list[Hit]:
         """The last frame's hits of one entity, turned so that `a` is that entity."""
-        return self._scenes.current().announcer.hits_of(checks.entity_id(entity, "entity"))
+        return self._worlds.current().dispatcher.hits_of(checks.entity_id(entity, "entity"))
 
     @property
     def stats(self) -> Stats:
         """The last frame's counts."""
-        scene = self._scenes.current()
-        found, ledger = scene.detection, scene.ledger
-        counts = len(ledger.pairs), len(scene.announcer.entered), len(ledger.exited)
+        world = self._worlds.current()
+        found, pair_cache = world.detection, world.pair_cache
+        counts = len(pair_cache.pairs), len(world.dispatcher.entered), len(pair_cache.exited)
         return Stats(found.colliders, found.moved, found.candidates, *counts)
 
     def on_enter(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
@@ -141,59 +141,59 @@ class CollisionProcessor(esper.Processor):
         The hit is turned so that `a` has A. A shape type matches the shape that hit, a tuple
         means all of its types, and None means anything.
         """
-        return _decorator(self._scenes.routes.enter, A, B)
+        return _decorator(self._worlds.routes.enter, A, B)
 
     def on_hit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
         """As `on_enter`, for every frame of a pair."""
-        return _decorator(self._scenes.routes.hit, A, B)
+        return _decorator(self._worlds.routes.hit, A, B)
 
     def on_exit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
         """As `on_enter`, for when a pair has ended. It goes by the components at the enter."""
-        return _decorator(self._scenes.routes.exit, A, B)
+        return _decorator(self._worlds.routes.exit, A, B)
 
     def off(self, handler: Callable[[Hit], object]) -> None:
         """Remove a handler from every event that it was added to."""
-        self._scenes.routes.remove(handler)
+        self._worlds.routes.remove(handler)
 
     # Questions about particular entities
 
     def contains(self, entity: int, point: Point, *, exact: bool = True) -> bool:
         """Whether a point is in an entity or its children; if not `exact`, in their box."""
-        return entities.contains(self._scenes, entity, point, exact)
+        return entities.contains(self._worlds, entity, point, exact)
 
     def overlaps(self, a: int, b: int, *, exact: bool = True) -> bool:
         """Whether two entities overlap, children included, whatever their layers."""
-        return entities.overlaps(self._scenes, a, b, exact)
+        return entities.overlaps(self._worlds, a, b, exact)
 
     def bounds(self, entity: int) -> FRect:
         """The world box round an entity and its children, rounded outwards.
 
         With no shape that can collide, it is an empty box at the entity's position.
         """
-        return entities.bounds(self._scenes, entity)
+        return entities.bounds(self._worlds, entity)
 
     def world_position(self, entity: int) -> Position:
         """A new Position with the entity's parents applied: where to draw it."""
-        return entities.world_position(self._scenes, entity)
+        return entities.world_position(self._worlds, entity)
 
     def cell_at(self, entity: int, point: Point) -> tuple[int, int]:
         """The (column, row) of an entity's TileMap at a world point. It may be outside the map."""
-        return cells.cell_at(self._scenes, entity, point)
+        return tile_cells.cell_at(self._worlds, entity, point)
 
     def cells_in(self, entity: int, rect: Rectangle) -> list[tuple[int, int]]:
         """The non-empty cells of an entity's TileMap in a world rectangle, in reading order."""
-        return cells.cells_in(self._scenes, entity, rect)
+        return tile_cells.cells_in(self._worlds, entity, rect)
 
     def surface_normal(self, entity: int, point: Point, radius: float = 4) -> Vector2 | None:
         """An entity's outward normal, averaged within `radius` of a point.
 
         Further from the surface it is that of the nearest point; None if there is no surface.
         """
-        return entities.surface_normal(self._scenes, entity, point, radius)
+        return entities.surface_normal(self._worlds, entity, point, radius)
 
     def explain(self, a: int, b: int) -> str:
         """A sentence on why two entities do or do not collide."""
-        return explain(self._scenes, a, b)
+        return explain(self._worlds, a, b)
 
     # Questions about the whole world
 
@@ -201,13 +201,13 @@ class CollisionProcessor(esper.Processor):
         self, point: Point, *, layers: int = ALL, ignore: Ignored = (), sensors: bool = True
     ) -> list[int]:
         """The entities at a point, by id."""
-        return areas.at_point(self._scenes, point, layers, ignore, sensors)
+        return areas.at_point(self._worlds, point, layers, ignore, sensors)
 
     def in_rect(
         self, rect: Rectangle, *, layers: int = ALL, ignore: Ignored = (), sensors: bool = True
     ) -> list[int]:
         """The entities that overlap a rectangle, by id."""
-        return areas.in_rect(self._scenes, rect, layers, ignore, sensors)
+        return areas.in_rect(self._worlds, rect, layers, ignore, sensors)
 
     def in_shape(
         self,
@@ -219,7 +219,7 @@ class CollisionProcessor(esper.Processor):
         sensors: bool = True,
     ) -> list[int]:
         """The entities that overlap a shape, by id. Its own layers and flags are ignored."""
-        return areas.in_shape(self._scenes, shape, at, layers, ignore, sensors)
+        return areas.in_shape(self._worlds, shape, at, layers, ignore, sensors)
 
     def nearest(
         self,
@@ -231,7 +231,7 @@ class CollisionProcessor(esper.Processor):
         sensors: bool = True,
     ) -> Nearest | None:
         """The entity whose shape is nearest to a point, or None."""
-        return areas.nearest(self._scenes, point, max_distance, layers, ignore, sensors)
+        return areas.nearest(self._worlds, point, max_distance, layers, ignore, sensors)
 
     def raycast(
         self,
@@ -243,7 +243,7 @@ class CollisionProcessor(esper.Processor):
         sensors: bool = False,
     ) -> Cast | None:
         """The first thing that a ray hits, or None. Starting inside something hits it at once."""
-        return casts.raycast(self._scenes, start, end, layers, ignore, sensors)
+        return casts.raycast(self._worlds, start, end, layers, ignore, sensors)
 
     def raycast_all(
         self,
@@ -255,7 +255,7 @@ class CollisionProcessor(esper.Processor):
         sensors: bool = False,
     ) -> list[Cast]:
         """Where a ray first hits each entity, nearest first."""
-        return casts.raycast_all(self._scenes, start, end, layers, ignore, sensors)
+        return casts.raycast_all(self._worlds, start, end, layers, ignore, sensors)
 
     def shapecast(
         self,
@@ -268,7 +268,7 @@ class CollisionProcessor(esper.Processor):
         sensors: bool = False,
     ) -> Cast | None:
         """The first thing that a moving shape runs into, or None. Sliding along is no hit."""
-        return casts.shapecast(self._scenes, shape, at, motion, layers, ignore, sensors)
+        return casts.shapecast(self._worlds, shape, at, motion, layers, ignore, sensors)
 
     # Moving
 
@@ -279,7 +279,7 @@ class CollisionProcessor(esper.Processor):
 
         `nudge` slips round a corner that is clipped by at most that many pixels.
         """
-        return movers.move_and_slide(self._scenes, entity, motion, layers, nudge)
+        return calls.move_and_slide(self._worlds, entity, motion, layers, nudge)
 
     def walk(
         self,
@@ -303,8 +303,8 @@ class CollisionProcessor(esper.Processor):
         step: the highest ledge to climb.
         drop: fall through one-way shapes.
         """
-        return movers.walk(
-            self._scenes, entity, motion, layers, nudge, up, max_slope, snap, step, drop
+        return calls.walk(
+            self._worlds, entity, motion, layers, nudge, up, max_slope, snap, step, drop
         )
 
     def separate(self, hit: Hit) -> None:
@@ -313,16 +313,16 @@ class CollisionProcessor(esper.Processor):
         Each goes half the way, or one all of it if the other is static. The overlap is measured
         afresh, and sensors and one-way shapes are ignored.
         """
-        separate(self._scenes, hit)
+        separate(self._worlds, hit)
 
     def teleport(self, entity: int, x: float, y: float) -> None:
         """Set an entity's Position without sweeping it or its children, and end riding a floor."""
         place = checks.number(x, "x"), checks.number(y, "y")
-        self._scenes.synced().mirror.teleport(checks.entity_id(entity, "entity"), *place)
+        self._worlds.synced().registry.teleport(checks.entity_id(entity, "entity"), *place)
 
 
 def _decorator(channel: Channel, a: Types, b: Types) -> Callable[[Handler], Handler]:
-    wanted_a, wanted_b = Wanted(a, "A"), Wanted(b, "B")
+    wanted_a, wanted_b = TypeFilter(a, "A"), TypeFilter(b, "B")
 
     def add(handler: Handler) -> Handler:
         channel.add(wanted_a, wanted_b, handler)

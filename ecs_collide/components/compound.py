@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from .. import checks
-from ..geometry.forms import Form
-from ..geometry.group import Group, as_tree
+from ..forms.bvh import CompoundForm, build_bvh
+from ..forms.form import Form
 from .component import Summary
 from .nesting import adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
@@ -56,7 +56,11 @@ class Compound(Shape):
 
     def _make_form(self) -> Form | None:
         forms = [part._form for part in self._parts if part._enabled and part._form is not None]
-        return Group(as_tree(forms), self._offset_x, self._offset_y, self._flags) if forms else None
+        return (
+            CompoundForm(build_bvh(forms), self._offset_x, self._offset_y, self._flags)
+            if forms
+            else None
+        )
 
     def _keywords(self) -> dict[str, Any]:
         return {"parts": list(self._parts)} | super()._keywords()

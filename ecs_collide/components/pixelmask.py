@@ -9,14 +9,14 @@ from pygame import Mask, Surface
 
 from .. import checks
 from ..checks import Point
-from ..geometry.bits import Bits
-from ..geometry.forms import Form
-from ..geometry.pixels import Pixels
+from ..forms.bitmap import Bitmap
+from ..forms.form import Form
+from ..forms.pixels import Pixels
 from ..geometry.scalars import within_horizon
 from ..limits import MAX_CELLS
 from .anchors import anchored, checked_anchor
 from .component import Summary
-from .maskwords import bits_from_bytes, bits_from_mask, bytes_from_bits, mask_from_bits
+from .mask_io import bitmap_from_bytes, bitmap_from_mask, bytes_from_bitmap, mask_from_bitmap
 from .shape import Shape, ShapeOptions
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class PixelMask(Shape):
     `anchor` is the point of the image that sits at the position, as for AABB.
     """
 
-    __slots__ = ("_anchor", "_bits", "_threshold")
+    __slots__ = ("_anchor", "_bitmap", "_threshold")
 
     def __init__(
         self,
@@ -43,13 +43,13 @@ class PixelMask(Shape):
         super().__init__(**options)
         self._anchor = checked_anchor(anchor)
         self._threshold = _checked_threshold(threshold)
-        self._bits = self._read(source, "source")
+        self._bitmap = self._read(source, "source")
         self._reshape()
 
     @property
     def size(self) -> tuple[int, int]:
         """The width and height of the image, in its own pixels."""
-        return self._bits.width, self._bits.height
+        return self._bitmap.width, self._bitmap.height
 
     @property
     def anchor(self) -> str:
@@ -72,7 +72,7 @@ class PixelMask(Shape):
 
     def set_mask(self, source: Surface | Mask) -> None:
         """Replace all pixels, with an image of any size: the next frame of an animation, say."""
-        self._bits = self._read(source, "source")
+        self._bitmap = self._read(source, "source")
         self._reshape()
 
     def draw(self, mask: Surface | Mask, offset: Point = (0, 0)) -> None:
@@ -85,17 +85,17 @@ class PixelMask(Shape):
 
     def to_mask(self) -> Mask:
         """A copy of the pixels."""
-        return mask_from_bits(self._bits)
+        return mask_from_bitmap(self._bitmap)
 
     def _stamp(self, mask: Surface | Mask, offset: Point, *, erase: bool) -> None:
         bits = self._read(mask, "mask")
         # Truncated, as Mask does, so that a game's own copy of the mask stays in step.
         column, row = (int(within_horizon(value)) for value in checks.pair(offset, "offset"))
         self._before_edit()
-        self._bits.stamp(bits, column, row, erase)
+        self._bitmap.stamp(bits, column, row, erase)
         self._spread_change()
 
-    def _read(self, source: object, field: str) -> Bits:
+    def _read(self, source: object, field: str) -> Bitmap:
         if not isinstance(source, (Surface, Mask)):
             raise checks.wrong_type(field, "a pygame Surface or Mask", source)
         width, height = source.get_size()
@@ -103,14 +103,14 @@ class PixelMask(Shape):
             raise ValueError(f"{field} is {width}x{height}, past the limit of 2^28 pixels")
         if isinstance(source, Surface):
             source = pygame.mask.from_surface(source, self._threshold)
-        return bits_from_mask(source)
+        return bitmap_from_mask(source)
 
     def _make_form(self) -> Form | None:
         width, height = self.size
         if width == 0 or height == 0:
             return None
         left, top, _, _ = anchored(self._anchor, width, height)
-        return Pixels(self._bits, self._offset_x + left, self._offset_y + top, self._flags)
+        return Pixels(self._bitmap, self._offset_x + left, self._offset_y + top, self._flags)
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = {}
@@ -121,14 +121,14 @@ class PixelMask(Shape):
         return settings | super()._keywords()
 
     def _keywords(self) -> dict[str, Any]:
-        return {"source": (*self.size, bytes_from_bits(self._bits))} | self._settings()
+        return {"source": (*self.size, bytes_from_bitmap(self._bitmap))} | self._settings()
 
     def _shown(self) -> dict[str, Any]:
         return {"source": Summary("{}x{} pixels".format(*self.size))} | self._settings()
 
     def _restore(self, keywords: dict[str, Any]) -> None:
         super()._restore(keywords | {"source": Mask((0, 0))})
-        self._bits = bits_from_bytes(*keywords["source"])
+        self._bitmap = bitmap_from_bytes(*keywords["source"])
         self._reshape()
 
 

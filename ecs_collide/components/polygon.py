@@ -10,9 +10,9 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
-from ..geometry.decompose import decompose
-from ..geometry.forms import Form, Hull
-from ..geometry.group import Group
+from ..forms.bvh import CompoundForm
+from ..forms.decompose import decompose
+from ..forms.form import Form, Hull
 from ..limits import MAX_POLYGON_POINTS
 from .anchors import anchored, checked_anchor
 from .component import Summary
@@ -72,7 +72,7 @@ class Polygon(Shape):
         first = self._pieces[0]
         if len(self._pieces) == 1 and isinstance(first, Hull):
             return Hull(first.outline, self._offset_x, self._offset_y, self._flags)
-        return Group(self._pieces, self._offset_x, self._offset_y, self._flags)
+        return CompoundForm(self._pieces, self._offset_x, self._offset_y, self._flags)
 
     def _keywords(self) -> dict[str, Any]:
         return {"points": list(self._points)} | super()._keywords()

@@ -8,11 +8,11 @@ from mypy_extensions import i32, i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
+from ..broadphase.proxies import Spots, move_proxy
 from ..checks import Point
 from ..geometry.basis import IDENTITY, Basis, make_basis
 from ..geometry.tolerances import FAR
 from .component import Component, report_change, require_constructed
-from .spots import Spots, move_spot
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -132,7 +132,7 @@ class Position(Component):
         x, y = checks.pair(point, "point")
         if self._basis.collapses:
             raise ValueError("a Position with a scale of zero has no frame of its own")
-        return Vector2(self._basis.undo(x - self._x, y - self._y))
+        return Vector2(self._basis.apply_inverse(x - self._x, y - self._y))
 
     def _keywords(self) -> dict[str, Any]:
         basis = self._basis
@@ -158,7 +158,7 @@ def place(position: Position, x: float, y: float) -> None:
         position._y = y
         spots = position._spots
         if spots is not None and is_near_enough(x, y):
-            move_spot(spots, i64(position._spot), x, y)
+            move_proxy(spots, i64(position._spot), x, y)
         elif position._watcher is not None:
             position._watcher.moved()
         if position._more_watchers is not None:

@@ -9,7 +9,7 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
-from ..geometry.forms import Box, Disc, Form, stadium
+from ..forms.form import Box, Disc, Form, capsule_form
 from .anchors import anchored, checked_anchor
 from .shape import Shape, ShapeOptions
 
@@ -154,7 +154,7 @@ class _Line(Shape):
     def _make_form(self) -> Form | None:
         x, y = self._offset_x, self._offset_y
         start, end = self._start, self._end
-        return stadium(
+        return capsule_form(
             x + start[0], y + start[1], x + end[0], y + end[1], self._radius, self._flags
         )
 

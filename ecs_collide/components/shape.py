@@ -10,8 +10,8 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import ALL, Point
+from ..forms.form import Form
 from ..geometry.convex import ONE_WAY, SENSOR
-from ..geometry.forms import Form
 from .component import Component, report_change, require_constructed, watchers_of
 
 

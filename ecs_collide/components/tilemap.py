@@ -10,12 +10,12 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
-from ..geometry.forms import Form
-from ..geometry.tiles import Tile, Tiles
+from ..forms.form import Form
+from ..forms.tiles import Tile, Tiles
 from .component import Summary
 from .nesting import adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
-from .tilegrid import TileGrid, Value
+from .tile_values import TileValues, Value
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -55,7 +55,7 @@ class TileMap(Shape):
         self._fill_unlisted = checks.flag(fill_unlisted, "fill_unlisted")
         self._tiles: dict[Value, Shape | None] = {}
         self._palette: list[Tile] = []
-        self._replace(TileGrid(rows, empty), tiles)
+        self._replace(TileValues(rows, empty), tiles)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -69,7 +69,7 @@ class TileMap(Shape):
 
     @rows.setter
     def rows(self, rows: str | Iterable[Any]) -> None:
-        self._replace(TileGrid(rows, self._grid.empty), self._tiles)
+        self._replace(TileValues(rows, self._grid.empty), self._tiles)
 
     @property
     def tile_size(self) -> Vector2:
@@ -97,7 +97,7 @@ class TileMap(Shape):
 
     @empty.setter
     def empty(self, value: Value | None) -> None:
-        self._replace(TileGrid(self.rows, value), self._tiles)
+        self._replace(TileValues(self.rows, value), self._tiles)
 
     @property
     def fill_unlisted(self) -> bool:
@@ -138,9 +138,9 @@ class TileMap(Shape):
         """Values that are no longer in any cell give up their places."""
         rows = [list(line) for line in self.rows]
         rows[row][column] = value
-        self._replace(TileGrid(rows, self._grid.empty), self._tiles)
+        self._replace(TileValues(rows, self._grid.empty), self._tiles)
 
-    def _replace(self, grid: TileGrid, tiles: object) -> None:
+    def _replace(self, grid: TileValues, tiles: object) -> None:
         if tiles is None:
             tiles = {}
         if not isinstance(tiles, Mapping):

@@ -1,1 +1,1 @@
-"""Pure maths and cell storage: no esper, no entities, no pygame."""
+"""One convex piece, and the arithmetic beneath it."""

@@ -52,7 +52,7 @@ class Basis:
     def apply(self, x: float, y: float) -> tuple[float, float]:
         return self.turn(x * self.scale, y * self.scale)
 
-    def undo(self, x: float, y: float) -> tuple[float, float]:
+    def apply_inverse(self, x: float, y: float) -> tuple[float, float]:
         return (
             (self.right_x * x + self.right_y * y) / self.scale,
             (self.down_x * x + self.down_y * y) / self.scale,
@@ -70,18 +70,18 @@ class Basis:
         dx, dy = self.apply(left, bottom)
         return _box_round(ax, ay, bx, by, cx, cy, dx, dy)
 
-    def undo_on_box(
+    def apply_inverse_to_box(
         self, left: float, top: float, right: float, bottom: float
     ) -> tuple[float, float, float, float]:
         if self is IDENTITY:
             return left, top, right, bottom
-        ax, ay = self.undo(left, top)
-        bx, by = self.undo(right, top)
-        cx, cy = self.undo(right, bottom)
-        dx, dy = self.undo(left, bottom)
+        ax, ay = self.apply_inverse(left, top)
+        bx, by = self.apply_inverse(right, top)
+        cx, cy = self.apply_inverse(right, bottom)
+        dx, dy = self.apply_inverse(left, bottom)
         return _box_round(ax, ay, bx, by, cx, cy, dx, dy)
 
-    def around(self, inner: Basis) -> Basis:
+    def compose(self, inner: Basis) -> Basis:
         """The basis of a child, `inner`, as seen from outside this one."""
         if inner is IDENTITY:
             return self

@@ -15,7 +15,7 @@ _ARC_STEP: Final = math.tau / 64.0
 
 
 @final
-class Loop:
+class ClipPolygon:
     """A closed run of points."""
 
     def __init__(self) -> None:
@@ -29,9 +29,9 @@ class Loop:
     def count(self) -> i64:
         return len(self.xs)
 
-    def inside_line(self, x: float, y: float, normal_x: float, normal_y: float) -> Loop:
+    def clip_half_plane(self, x: float, y: float, normal_x: float, normal_y: float) -> ClipPolygon:
         """What lies behind the line through (x, y)."""
-        kept = Loop()
+        kept = ClipPolygon()
         if self.count() == 0:
             return kept
         from_x, from_y = self.xs[-1], self.ys[-1]
@@ -47,12 +47,12 @@ class Loop:
             from_x, from_y, from_gap = to_x, to_y, to_gap
         return kept
 
-    def inside(self, other: Loop) -> Loop:
+    def inside(self, other: ClipPolygon) -> ClipPolygon:
         """What lies inside a convex, clockwise loop."""
         kept = self
         for i in range(other.count()):
             x, y = other.xs[i - 1], other.ys[i - 1]
-            kept = kept.inside_line(x, y, other.ys[i] - y, x - other.xs[i])
+            kept = kept.clip_half_plane(x, y, other.ys[i] - y, x - other.xs[i])
         return kept
 
     def moments(self) -> tuple[float, float, float]:
@@ -74,10 +74,10 @@ class Loop:
         return x / float(self.count()), y / float(self.count())
 
 
-def outline(shape: Convex, x: float, y: float, radius: float) -> Loop:
+def outline(shape: Convex, x: float, y: float, radius: float) -> ClipPolygon:
     """The core grown by `radius` and shifted by (x, y), with arcs as short chords."""
     shape.list_corners()
-    loop = Loop()
+    loop = ClipPolygon()
     for i in range(shape.count):
         corner_x, corner_y = shape.xs[i] + x, shape.ys[i] + y
         if radius == 0.0:
@@ -108,11 +108,11 @@ def shared_point(
             out_x, out_y = fixed.normal_xs[i], fixed.normal_ys[i]
             # A segment needs some width to leave anything; a real edge must not be shifted.
             width = SLOP * 0.25 if is_flat else 0.0
-            shared = shared.inside_line(
+            shared = shared.clip_half_plane(
                 fixed.xs[i] + out_x * width, fixed.ys[i] + out_y * width, out_x, out_y
             )
             if fixed.count == 2:
-                shared = shared.inside_line(fixed.xs[i], fixed.ys[i], out_y, -out_x)
+                shared = shared.clip_half_plane(fixed.xs[i], fixed.ys[i], out_y, -out_x)
         if shared.count() > 0:
             return shared.middle()
     # The cores are apart: go out from the fixed one, to the middle of where both radii reach.
@@ -124,7 +124,7 @@ def touch_point(
     mover: Convex, x: float, y: float, fixed: Convex, normal_x: float, normal_y: float, out: float
 ) -> tuple[float, float]:
     """The middle of where two cores face each other across a normal, `out` from the fixed one."""
-    if mover.boxy and fixed.boxy and (normal_x == 0.0 or normal_y == 0.0):
+    if mover.is_aabb and fixed.is_aabb and (normal_x == 0.0 or normal_y == 0.0):
         if normal_x == 0.0:
             across = (max(x + mover.left, fixed.left) + min(x + mover.right, fixed.right)) * 0.5
             return across, fixed.top - out if normal_y < 0.0 else fixed.bottom + out
@@ -133,7 +133,7 @@ def touch_point(
     fixed_low, fixed_high = facing_span(fixed, x, y, normal_x, normal_y)
     mover_low, mover_high = facing_span(mover, 0.0, 0.0, -normal_x, -normal_y)
     across = (max(fixed_low, -mover_high) + min(fixed_high, -mover_low)) * 0.5
-    ahead = fixed.reach(x, y, normal_x, normal_y) - fixed.radius + out
+    ahead = fixed.support_distance(x, y, normal_x, normal_y) - fixed.radius + out
     return x + normal_x * ahead - normal_y * across, y + normal_y * ahead + normal_x * across
 
 
@@ -142,7 +142,7 @@ def facing_span(
 ) -> tuple[float, float]:
     """The ends of the core's edge or corner that faces a way, across that way and from (x, y)."""
     shape.list_corners()
-    front = shape.reach(x, y, normal_x, normal_y) - shape.radius
+    front = shape.support_distance(x, y, normal_x, normal_y) - shape.radius
     low, high = INFINITY, -INFINITY
     for i in range(shape.count):
         corner_x, corner_y = shape.xs[i] - x, shape.ys[i] - y

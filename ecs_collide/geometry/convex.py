@@ -36,7 +36,7 @@ class Convex:
         self.right = 0.0
         self.bottom = 0.0
         self.radius = 0.0
-        self.boxy = True
+        self.is_aabb = True
         self.count: i64 = 0
         self.xs = vec[float]()
         self.ys = vec[float]()
@@ -53,13 +53,13 @@ class Convex:
         self.right = right
         self.bottom = bottom
         self.radius = radius
-        self.boxy = True
+        self.is_aabb = True
         self.count = 0
 
     def begin(self, radius: float) -> None:
         """Start on a list of corners."""
         self.set_box(INFINITY, INFINITY, -INFINITY, -INFINITY, radius)
-        self.boxy = False
+        self.is_aabb = False
 
     def add(self, x: float, y: float, normal_x: float, normal_y: float) -> None:
         i = self.count
@@ -116,7 +116,7 @@ class Convex:
         self.up_y = source.up_y
 
     def set_shifted(self, source: Convex, x: float, y: float, radius: float) -> None:
-        if source.boxy:
+        if source.is_aabb:
             self.set_box(
                 source.left + x, source.top + y, source.right + x, source.bottom + y, radius
             )
@@ -144,9 +144,9 @@ class Convex:
         end = self.after(edge)
         return self.along_edge(edge, self.xs[end], self.ys[end])
 
-    def reach(self, x: float, y: float, toward_x: float, toward_y: float) -> float:
+    def support_distance(self, x: float, y: float, toward_x: float, toward_y: float) -> float:
         """How far the shape extends past a point in a unit direction."""
-        if self.boxy:
+        if self.is_aabb:
             far_x = self.right if toward_x > 0.0 else self.left
             far_y = self.bottom if toward_y > 0.0 else self.top
             return (far_x - x) * toward_x + (far_y - y) * toward_y + self.radius

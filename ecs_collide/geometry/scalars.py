@@ -35,6 +35,6 @@ def floor_up_to(value: float, high: i64) -> i64:
     return min(i64(clamp(value, 0.0, HORIZON)), high)
 
 
-def tidied(component: float) -> float:
+def snap_to_zero(component: float) -> float:
     """A component of a unit vector, made exactly zero if it is only rounding."""
     return 0.0 if abs(component) < NOISE else component

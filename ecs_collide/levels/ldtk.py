@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import SupportsIndex
 
+from .affine import Frame
+from .chunks import Area, Chunk, pack, pack_list, whole_chunk
 from .errors import LevelError, check_cells, inside, quote
 from .files import FilePath, beside, parse_json, read_bytes
-from .frame import Frame
-from .grid import Area, Chunk, pack, pack_list, whole_chunk
 from .level import Level
 from .model import (
     Figure,

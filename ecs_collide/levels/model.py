@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from .frame import IDENTITY, Frame, Point
-from .grid import Chunk
+from .affine import IDENTITY, Frame, Point
+from .chunks import Chunk
 
 Properties = dict[str, Any]
 Form = Literal["rectangle", "ellipse", "capsule", "polygon", "polyline"]

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from ..components import AABB, Capsule, Circle, Compound, Polygon, Segment, Shape
 from ..limits import MAX_POLYGON_POINTS
+from .affine import Frame, Point
 from .errors import LevelError, inside
-from .frame import Frame, Point
 from .model import Figure, Flags
 
 # How far a polygon may fall short of the curve it stands for: inside the promised 0.1 px.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 from ..components import AABB, Position, Shape, TileMap
+from .affine import IDENTITY
+from .chunks import enclose, join_rows
 from .errors import LevelError, listed
-from .frame import IDENTITY
-from .grid import enclose, join_rows
 from .level_object import LevelObject
 from .model import Figure, Flags, GridLayer, Layer, ObjectLayer, Thing
 from .record import copy_value

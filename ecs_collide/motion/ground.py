@@ -7,11 +7,11 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from ..geometry.path import GRAZING, Path
+from ..geometry.ray import GRAZING, Ray
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .mover import Mover
-from .stance import Stance
-from .strikes import Strike, first_strike
+from .obstacle_cast import ObstacleHit, cast_obstacles
+from .up_frame import UpFrame
 
 # Pixel terrain is all treads and risers, so its slope is judged over this many pixels.
 _PIXEL_SPAN: Final = 6.0
@@ -24,101 +24,111 @@ _PEEK: Final = 0.01
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Ground:
-    def __init__(self, mover: Mover, stance: Stance, step: float) -> None:
+    def __init__(self, mover: Mover, frame: UpFrame, step: float) -> None:
         self.mover = mover
-        self.stance = stance
+        self.frame = frame
         self.step = step
 
-    def level(self, strike: Strike) -> float:
-        return self.stance.rise(strike.normal_x, strike.normal_y)
+    def normal_up(self, hit: ObstacleHit) -> float:
+        return self.frame.rise(hit.normal_x, hit.normal_y)
 
-    def lean(self, strike: Strike) -> float:
-        return self.stance.across(strike.normal_x, strike.normal_y)
+    def normal_across(self, hit: ObstacleHit) -> float:
+        return self.frame.across(hit.normal_x, hit.normal_y)
 
-    def is_slope(self, strike: Strike) -> bool:
+    def is_slope(self, hit: ObstacleHit) -> bool:
         """Whether the mover may walk up along the struck surface."""
-        return self.level(strike) >= self.stance.least_level or self._is_ledge(strike)
+        return self.normal_up(hit) >= self.frame.cos_max_slope or self._is_ledge(hit)
 
-    def supports(self, strike: Strike) -> bool:
-        level = self.level(strike)
-        if strike.obstacle.grain > 0.0 and level > _LEAST_BEARING:
-            if self.pixel_wall_side(strike) == 0.0:
+    def supports(self, hit: ObstacleHit) -> bool:
+        normal_up = self.normal_up(hit)
+        if hit.obstacle.pixel_size > 0.0 and normal_up > _LEAST_BEARING:
+            if self.pixel_wall_side(hit) == 0.0:
                 return True
-        elif self.is_slope(strike):
+        elif self.is_slope(hit):
             return True
-        return NOISE < level < self.stance.least_level and self._is_wedged(strike)
+        return NOISE < normal_up < self.frame.cos_max_slope and self._is_wedged(hit)
 
-    def height_of_contact(self, strike: Strike) -> float:
+    def height_of_contact(self, hit: ObstacleHit) -> float:
         """How far above the lowest point of the mover it touches."""
-        x, y = strike.point()
-        down_x, down_y = -self.stance.up_x, -self.stance.up_y
-        return strike.obstacle.own_piece.reach(x - strike.x, y - strike.y, down_x, down_y)
+        x, y = hit.point()
+        down_x, down_y = -self.frame.up_x, -self.frame.up_y
+        return hit.obstacle.own_piece.support_distance(x - hit.x, y - hit.y, down_x, down_y)
 
-    def _is_ledge(self, strike: Strike) -> bool:
+    def _is_ledge(self, hit: ObstacleHit) -> bool:
         """A round foot meets the corner of a low step at a steep angle, though its top is flat."""
-        if self.step == 0.0 or self.level(strike) <= _LEAST_BEARING:
+        if self.step == 0.0 or self.normal_up(hit) <= _LEAST_BEARING:
             return False
-        if self.height_of_contact(strike) > self.step + EPSILON:
+        if self.height_of_contact(hit) > self.step + EPSILON:
             return False
-        x, y = strike.point()
-        up_x, up_y = self.stance.vector(0.0, _PEEK * (self.stance.grade + _PEEK))
-        in_x, in_y = self.stance.vector(-math.copysign(_PEEK, self.lean(strike)), 0.0)
-        over_the_top = Path(x + up_x, y + up_y, in_x, in_y, GRAZING)
+        x, y = hit.point()
+        up_x, up_y = self.frame.vector(0.0, _PEEK * (self.frame.tan_max_slope + _PEEK))
+        in_x, in_y = self.frame.vector(-math.copysign(_PEEK, self.normal_across(hit)), 0.0)
+        over_the_top = Ray(x + up_x, y + up_y, in_x, in_y, GRAZING)
         near = self.mover.near
         for i in range(near.first, near.count):
-            if over_the_top.hit(near.obstacles[i].piece)[0] < INFINITY:
+            if over_the_top.cast(near.obstacles[i].piece)[0] < INFINITY:
                 return False
         return True
 
-    def _is_wedged(self, strike: Strike) -> bool:
+    def _is_wedged(self, hit: ObstacleHit) -> bool:
         """Held between two steep surfaces, a mover must be able to jump out."""
-        lean, level = self.lean(strike), self.level(strike)
-        down_x, down_y = self.stance.vector(math.copysign(level, lean) * _PEEK, -abs(lean) * _PEEK)
-        other = first_strike(self.mover.near, strike.x, strike.y, down_x, down_y, 0.0, 0.0)
-        return other is not None and other.distance <= PAD and self.lean(other) * lean < 0.0
+        normal_across, normal_up = self.normal_across(hit), self.normal_up(hit)
+        down_x, down_y = self.frame.vector(
+            math.copysign(normal_up, normal_across) * _PEEK, -abs(normal_across) * _PEEK
+        )
+        other = cast_obstacles(self.mover.near, hit.x, hit.y, down_x, down_y, 0.0, 0.0)
+        return (
+            other is not None
+            and other.distance <= PAD
+            and self.normal_across(other) * normal_across < 0.0
+        )
 
-    def tallest_riser(self, grain: float) -> float:
-        return self._most_rise(_PIXEL_SPAN * 0.5) * grain
+    def tallest_riser(self, pixel_size: float) -> float:
+        return self._most_rise(_PIXEL_SPAN * 0.5) * pixel_size
 
     def _most_rise(self, pixels: float) -> float:
-        return float(math.ceil(pixels * min(self.stance.grade, _STEEPEST_PIXEL_GRADE) - EPSILON))
+        return float(
+            math.ceil(pixels * min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE) - EPSILON)
+        )
 
-    def climbable_riser(self, strike: Strike, side: float) -> float:
+    def climbable_riser(self, hit: ObstacleHit, side: float) -> float:
         """How high the mover may hop at pixels that are in its way on one side."""
-        grain = strike.obstacle.grain
-        if self._is_gentle(strike, side, 1.0):
-            return self.tallest_riser(grain)
+        pixel_size = hit.obstacle.pixel_size
+        if self._is_gentle(hit, side, 1.0):
+            return self.tallest_riser(pixel_size)
         # Something steep is close ahead; gentle ground still leads right up to it.
         riser = self._most_rise(1.0)
         drop = self._most_rise(_PIXEL_SPAN) - riser + 0.5
-        return 0.0 if self._is_free(strike, -side * (_PIXEL_SPAN - 1.0), -drop) else riser * grain
+        return 0.0 if self._is_free(hit, -side * (_PIXEL_SPAN - 1.0), -drop) else riser * pixel_size
 
-    def pixel_wall_side(self, strike: Strike) -> float:
+    def pixel_wall_side(self, hit: ObstacleHit) -> float:
         """If a struck tread or underside is part of a steep wall, the side it faces; else 0."""
-        away = 1.0 if self.level(strike) > 0.0 else -1.0
+        away = 1.0 if self.normal_up(hit) > 0.0 else -1.0
         past = -away * (self._most_rise(_PIXEL_SPAN) + 0.5)
         for side in (1.0, -1.0):
-            recedes = self._is_free(strike, side * _PIXEL_SPAN, past)
-            if recedes and not self._is_gentle(strike, -side, away):
+            recedes = self._is_free(hit, side * _PIXEL_SPAN, past)
+            if recedes and not self._is_gentle(hit, -side, away):
                 return side
         return 0.0
 
-    def _is_gentle(self, strike: Strike, side: float, away: float) -> bool:
+    def _is_gentle(self, hit: ObstacleHit, side: float, away: float) -> bool:
         """Whether there is room a few pixels to one side, within the slope limit up or down."""
         rise = i64(self._most_rise(_PIXEL_SPAN))
         while rise >= 0:
-            if self._is_free(strike, side * _PIXEL_SPAN, away * float(rise)):
+            if self._is_free(hit, side * _PIXEL_SPAN, away * float(rise)):
                 return True
             rise -= 1
         return False
 
-    def pixel_margin(self, grain: float) -> float:
+    def pixel_margin(self, pixel_size: float) -> float:
         """How far round the mover the tests above look."""
         return (
-            (max(self._most_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * grain if grain > 0.0 else 0.0
+            (max(self._most_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * pixel_size
+            if pixel_size > 0.0
+            else 0.0
         )
 
-    def _is_free(self, strike: Strike, pixels_across: float, pixels_up: float) -> bool:
-        grain = strike.obstacle.grain
-        x, y = self.stance.vector(pixels_across * grain, pixels_up * grain)
-        return self.mover.near.is_free(strike.x + x, strike.y + y)
+    def _is_free(self, hit: ObstacleHit, pixels_across: float, pixels_up: float) -> bool:
+        pixel_size = hit.obstacle.pixel_size
+        x, y = self.frame.vector(pixels_across * pixel_size, pixels_up * pixel_size)
+        return self.mover.near.is_free(hit.x + x, hit.y + y)

@@ -7,9 +7,9 @@ from typing import Final
 
 from ..geometry.scalars import length
 from ..geometry.tolerances import NOISE, SLOP
-from .move import add_wall
+from .move_result import add_wall
 from .mover import Mover
-from .strikes import Strike, cones_at
+from .obstacle_cast import ObstacleHit, cones_at
 
 # Enough to go right round the inside of a finely drawn bowl.
 _MOST_TURNS: Final = 512
@@ -30,31 +30,31 @@ def slide(mover: Mover, move_x: float, move_y: float, reported: bool) -> None:
     dx, dy = move_x / whole, move_y / whole
     along_x, along_y = move_x, move_y
     time_left = 1.0
-    held_by: Strike | None = None
+    held_by: ObstacleHit | None = None
     stalls = 0
     for _ in range(_MOST_TURNS):
         leg_x, leg_y = along_x * time_left, along_y * time_left
-        strike = mover.advance(leg_x, leg_y, dx, dy)
-        if strike is None:
+        hit = mover.advance(leg_x, leg_y, dx, dy)
+        if hit is None:
             return
-        time_left *= 1.0 - strike.distance / length(leg_x, leg_y)
-        if mover.nudge_left > 0.0 and _slips(mover, strike, dx, dy):
+        time_left *= 1.0 - hit.distance / length(leg_x, leg_y)
+        if mover.nudge_left > 0.0 and _slips(mover, hit, dx, dy):
             along_x, along_y, held_by = move_x, move_y, None
             continue
         if reported:
-            _report(mover, strike)
-        into = min(move_x * strike.normal_x + move_y * strike.normal_y, 0.0)
-        along_x, along_y = move_x - strike.normal_x * into, move_y - strike.normal_y * into
-        stalls = 0 if strike.distance > SLOP else stalls + 1
+            _report(mover, hit)
+        into = min(move_x * hit.normal_x + move_y * hit.normal_y, 0.0)
+        along_x, along_y = move_x - hit.normal_x * into, move_y - hit.normal_y * into
+        stalls = 0 if hit.distance > SLOP else stalls + 1
         if stalls > _MOST_STALLS:
             return
         # The surface that held it before counts only if the mover has not left it since.
-        before, held_by = held_by if stalls > 0 else None, strike
+        before, held_by = held_by if stalls > 0 else None, hit
         wedged = before is not None and (
             along_x * before.normal_x + along_y * before.normal_y < -NOISE * whole
         )
         if wedged or length(along_x, along_y) <= NOISE * whole:
-            if not (strike.is_at_corner() or (before is not None and before.is_at_corner())):
+            if not (hit.is_at_corner() or (before is not None and before.is_at_corner())):
                 return
             along_x, along_y = _way_past_corners(mover, move_x, move_y)
             held_by = None
@@ -74,24 +74,24 @@ def _way_past_corners(mover: Mover, move_x: float, move_y: float) -> tuple[float
     return best_x, best_y
 
 
-def _slips(mover: Mover, strike: Strike, dx: float, dy: float) -> bool:
-    if strike.obstacle.blocked.radius > 0.0 and strike.normal_x * strike.normal_y != 0.0:
-        return mover.slip_round(dx, dy, 0.0)
-    ahead_x, ahead_y = -strike.normal_x, -strike.normal_y
+def _slips(mover: Mover, hit: ObstacleHit, dx: float, dy: float) -> bool:
+    if hit.obstacle.minkowski.radius > 0.0 and hit.normal_x * hit.normal_y != 0.0:
+        return mover.correct_corner(dx, dy, 0.0)
+    ahead_x, ahead_y = -hit.normal_x, -hit.normal_y
     if ahead_x * dx + ahead_y * dy < _HEAD_ON:
         return False
-    return mover.slip_round(ahead_x, ahead_y, ahead_x * dy - ahead_y * dx)
+    return mover.correct_corner(ahead_x, ahead_y, ahead_x * dy - ahead_y * dx)
 
 
-def _report(mover: Mover, strike: Strike) -> None:
+def _report(mover: Mover, hit: ObstacleHit) -> None:
     move = mover.move
-    mover.record(strike)
-    add_wall(move, strike.normal_x, strike.normal_y)
-    level = move._stance.rise(strike.normal_x, strike.normal_y)
-    if level >= move._stance.least_level:
+    mover.record(hit)
+    add_wall(move, hit.normal_x, hit.normal_y)
+    normal_up = move._frame.rise(hit.normal_x, hit.normal_y)
+    if normal_up >= move._frame.cos_max_slope:
         move.on_floor = True
-        move.floor = mover.near.others[strike.obstacle.other].entity()
-    elif level <= -move._stance.least_level:
+        move.floor = mover.near.others[hit.obstacle.other].entity()
+    elif normal_up <= -move._frame.cos_max_slope:
         move.on_ceiling = True
     else:
         move.on_wall = True

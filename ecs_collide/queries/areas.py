@@ -7,33 +7,35 @@ from typing import Final
 from pygame import Vector2
 
 from .. import checks
-from ..geometry.forms import Box, Form
-from ..geometry.overlap import overlap_except
-from ..geometry.points import NearestPoint, holds
+from ..broadphase.hash_grid import Entry
+from ..colliders.collider import as_collider, sort_by_key
+from ..forms.form import Box, Form
 from ..geometry.tolerances import HORIZON, INFINITY
+from ..narrowphase.overlap import overlap_except
+from ..narrowphase.point import NearestPoint, contains_point
 from ..placing import placed_form
 from ..results import Nearest
-from ..world.body import as_body, sort_by_key
-from ..world.grid import Entry
-from ..world.scenes import Scene, Scenes
-from .sieve import Sieve
+from ..world import CollisionWorld, Worlds
+from .query_filter import QueryFilter
 
 _FIRST_REACH: Final = 16.0
 
 
 def at_point(
-    scenes: Scenes, point: object, layers: object, ignore: object, sensors: object
+    worlds: Worlds, point: object, layers: object, ignore: object, sensors: object
 ) -> list[int]:
     x, y = checks.pair(point, "point")
-    sieve = Sieve(layers, ignore, sensors)
+    query_filter = QueryFilter(layers, ignore, sensors)
     near: list[Entry] = []
-    scenes.synced().mirror.index.collect(x, y, x, y, sieve.layers, near)
+    worlds.synced().registry.broad_phase.query_box(x, y, x, y, query_filter.layers, near)
     entities: list[int] = []
     for entry in near:
-        body = as_body(entry)
-        at_x, at_y = body.place()
-        if holds(body.form, at_x, at_y, x, y, sieve.skipped_flags) and sieve.admits(body):
-            entities.append(body.entity())
+        collider = as_collider(entry)
+        at_x, at_y = collider.place()
+        if contains_point(
+            collider.form, at_x, at_y, x, y, query_filter.skipped_flags
+        ) and query_filter.accepts(collider):
+            entities.append(collider.entity())
     return _each_once(entities)
 
 
@@ -44,33 +46,40 @@ def box_form(rect: object) -> Form | None:
 
 
 def in_rect(
-    scenes: Scenes, rect: object, layers: object, ignore: object, sensors: object
+    worlds: Worlds, rect: object, layers: object, ignore: object, sensors: object
 ) -> list[int]:
     form = box_form(rect)
-    return _overlapping(scenes.synced(), form, 0.0, 0.0, Sieve(layers, ignore, sensors))
+    return _overlapping(worlds.synced(), form, 0.0, 0.0, QueryFilter(layers, ignore, sensors))
 
 
 def in_shape(
-    scenes: Scenes, shape: object, at: object, layers: object, ignore: object, sensors: object
+    worlds: Worlds, shape: object, at: object, layers: object, ignore: object, sensors: object
 ) -> list[int]:
     form, x, y = placed_form(shape, at, "shape", "at")
-    return _overlapping(scenes.synced(), form, x, y, Sieve(layers, ignore, sensors))
+    return _overlapping(worlds.synced(), form, x, y, QueryFilter(layers, ignore, sensors))
 
 
-def _overlapping(scene: Scene, form: Form | None, x: float, y: float, sieve: Sieve) -> list[int]:
+def _overlapping(
+    world: CollisionWorld, form: Form | None, x: float, y: float, query_filter: QueryFilter
+) -> list[int]:
     if form is None:
         return []
     near: list[Entry] = []
-    scene.mirror.index.collect(
-        x + form.left, y + form.top, x + form.right, y + form.bottom, sieve.layers, near
+    world.registry.broad_phase.query_box(
+        x + form.left, y + form.top, x + form.right, y + form.bottom, query_filter.layers, near
     )
     entities: list[int] = []
     for entry in near:
-        body = as_body(entry)
-        if sieve.admits(body) and overlap_except(
-            form, x - body.x, y - body.y, body.form, scene.least_depth, sieve.skipped_flags
+        collider = as_collider(entry)
+        if query_filter.accepts(collider) and overlap_except(
+            form,
+            x - collider.x,
+            y - collider.y,
+            collider.form,
+            world.least_depth,
+            query_filter.skipped_flags,
         ):
-            entities.append(body.entity())
+            entities.append(collider.entity())
     return _each_once(entities)
 
 
@@ -79,7 +88,7 @@ def _each_once(entities: list[int]) -> list[int]:
 
 
 def nearest(
-    scenes: Scenes,
+    worlds: Worlds,
     point: object,
     max_distance: object,
     layers: object,
@@ -89,30 +98,34 @@ def nearest(
     x, y = checks.pair(point, "point")
     unlimited = isinstance(max_distance, float) and max_distance == INFINITY
     farthest = INFINITY if unlimited else checks.size(max_distance, "max_distance")
-    sieve = Sieve(layers, ignore, sensors)
-    scene = scenes.synced()
+    query_filter = QueryFilter(layers, ignore, sensors)
+    world = worlds.synced()
     reach = _FIRST_REACH
     while True:
         if reach > HORIZON:
             reach = INFINITY
-        found = _nearest_within(scene, x, y, min(reach, farthest), sieve)
+        found = _nearest_within(world, x, y, min(reach, farthest), query_filter)
         if found is not None or reach >= farthest:
             return found
         # Once a search has to look at everything, more of them only repeat the work.
         reach *= 4.0 if reach < 1e4 else 4096.0
 
 
-def _nearest_within(scene: Scene, x: float, y: float, reach: float, sieve: Sieve) -> Nearest | None:
+def _nearest_within(
+    world: CollisionWorld, x: float, y: float, reach: float, query_filter: QueryFilter
+) -> Nearest | None:
     near: list[Entry] = []
-    scene.mirror.index.collect(x - reach, y - reach, x + reach, y + reach, sieve.layers, near)
+    world.registry.broad_phase.query_box(
+        x - reach, y - reach, x + reach, y + reach, query_filter.layers, near
+    )
     sort_by_key(near)
     best: NearestPoint | None = None
     entity = 0
     for entry in near:
-        body = as_body(entry)
-        if sieve.admits(body):
-            search = NearestPoint(x, y, reach, sieve.skipped_flags)
-            body.form.visit_at(search, body.x, body.y)
+        collider = as_collider(entry)
+        if query_filter.accepts(collider):
+            search = NearestPoint(x, y, reach, query_filter.skipped_flags)
+            collider.form.visit_at(search, collider.x, collider.y)
             if search.distance < reach or (best is None and search.distance == reach < INFINITY):
-                best, entity, reach = search, body.entity(), search.distance
+                best, entity, reach = search, collider.entity(), search.distance
     return None if best is None else Nearest(entity, Vector2(best.point()), best.distance)

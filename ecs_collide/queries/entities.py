@@ -7,41 +7,43 @@ import math
 from pygame import FRect, Vector2
 
 from .. import checks
+from ..colliders.collider import Collider
 from ..components.position import Position
+from ..forms.form import Box
 from ..geometry.convex import SENSOR
-from ..geometry.forms import Box
-from ..geometry.overlap import overlap
-from ..geometry.points import NearestPoint, averaged_normal, holds
 from ..geometry.tolerances import INFINITY
-from ..world.body import Body
-from ..world.scenes import Scenes
+from ..narrowphase.overlap import overlap
+from ..narrowphase.point import NearestPoint, averaged_normal, contains_point
+from ..world import Worlds
 
 
-def _family(scenes: Scenes, entity: object, field: str) -> list[Body]:
-    return scenes.synced().mirror.family_bodies(checks.entity_id(entity, field))
+def _family(worlds: Worlds, entity: object, field: str) -> list[Collider]:
+    return worlds.synced().registry.family_colliders(checks.entity_id(entity, field))
 
 
-def _box_round(bodies: list[Body]) -> Box:
+def _box_round(colliders: list[Collider]) -> Box:
     return Box(
-        min([body.x + body.form.left for body in bodies]),
-        min([body.y + body.form.top for body in bodies]),
-        max([body.x + body.form.right for body in bodies]),
-        max([body.y + body.form.bottom for body in bodies]),
+        min([collider.x + collider.form.left for collider in colliders]),
+        min([collider.y + collider.form.top for collider in colliders]),
+        max([collider.x + collider.form.right for collider in colliders]),
+        max([collider.y + collider.form.bottom for collider in colliders]),
         0,
     )
 
 
-def contains(scenes: Scenes, entity: object, point: object, exact: object) -> bool:
+def contains(worlds: Worlds, entity: object, point: object, exact: object) -> bool:
     x, y = checks.pair(point, "point")
-    bodies = _family(scenes, entity, "entity")
-    if not checks.flag(exact, "exact") and bodies:
-        return holds(_box_round(bodies), 0.0, 0.0, x, y, 0)
-    return any(holds(body.form, body.x, body.y, x, y, 0) for body in bodies)
+    colliders = _family(worlds, entity, "entity")
+    if not checks.flag(exact, "exact") and colliders:
+        return contains_point(_box_round(colliders), 0.0, 0.0, x, y, 0)
+    return any(
+        contains_point(collider.form, collider.x, collider.y, x, y, 0) for collider in colliders
+    )
 
 
-def overlaps(scenes: Scenes, a: object, b: object, exact: object) -> bool:
-    ones, others = _family(scenes, a, "a"), _family(scenes, b, "b")
-    depth = scenes.current().least_depth
+def overlaps(worlds: Worlds, a: object, b: object, exact: object) -> bool:
+    ones, others = _family(worlds, a, "a"), _family(worlds, b, "b")
+    depth = worlds.current().least_depth
     if not checks.flag(exact, "exact") and ones and others:
         return overlap(_box_round(ones), 0.0, 0.0, _box_round(others), depth)
     for one in ones:
@@ -53,22 +55,22 @@ def overlaps(scenes: Scenes, a: object, b: object, exact: object) -> bool:
     return False
 
 
-def world_position(scenes: Scenes, entity: object) -> Position:
-    position, lineage = scenes.synced().mirror.locate(checks.entity_id(entity, "entity"))
+def world_position(worlds: Worlds, entity: object) -> Position:
+    position, parents = worlds.synced().registry.locate(checks.entity_id(entity, "entity"))
     x, y, basis = position._x, position._y, position._basis
-    if lineage is not None:
-        x, y = lineage.to_world(x, y)
-        basis = lineage.orient(basis)
+    if parents is not None:
+        x, y = parents.to_world(x, y)
+        basis = parents.orient(basis)
     return Position(
         x, y, angle=basis.angle, scale=basis.scale, flip_x=basis.flip_x, flip_y=basis.flip_y
     )
 
 
-def bounds(scenes: Scenes, entity: object) -> FRect:
-    bodies = _family(scenes, entity, "entity")
-    if not bodies:
-        return FRect(world_position(scenes, entity).xy, (0.0, 0.0))
-    box = _box_round(bodies)
+def bounds(worlds: Worlds, entity: object) -> FRect:
+    colliders = _family(worlds, entity, "entity")
+    if not colliders:
+        return FRect(world_position(worlds, entity).xy, (0.0, 0.0))
+    box = _box_round(colliders)
     left, width = _single_precision_span(box.left, box.right)
     top, height = _single_precision_span(box.top, box.bottom)
     return FRect(left, top, width, height)
@@ -81,19 +83,19 @@ def _single_precision_span(low: float, high: float) -> tuple[float, float]:
     return start, math.ceil(high / spacing) * spacing - start
 
 
-def surface_normal(scenes: Scenes, entity: object, point: object, radius: object) -> Vector2 | None:
+def surface_normal(worlds: Worlds, entity: object, point: object, radius: object) -> Vector2 | None:
     x, y = checks.pair(point, "point")
     reach = checks.size(radius, "radius")
-    bodies = _family(scenes, entity, "entity")
+    colliders = _family(worlds, entity, "entity")
     # A ladder does not bend the floor's normal; but something that is all sensor has a surface too.
     for skipped_flags in (SENSOR, 0):
-        nearest: Body | None = None
+        nearest: Collider | None = None
         distance = INFINITY
-        for body in bodies:
+        for collider in colliders:
             search = NearestPoint(x, y, INFINITY, skipped_flags)
-            body.form.visit_at(search, body.x, body.y)
+            collider.form.visit_at(search, collider.x, collider.y)
             if search.distance < distance:
-                nearest, distance = body, search.distance
+                nearest, distance = collider, search.distance
         if nearest is not None:
             return Vector2(
                 averaged_normal(nearest.form, nearest.x, nearest.y, x, y, reach, skipped_flags)

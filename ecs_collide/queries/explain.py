@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from .. import checks
+from ..colliders.collider import Collider
+from ..colliders.positions import parent_in
+from ..colliders.registry import ColliderRegistry
 from ..components import Position, Shape
-from ..geometry.gap import gap_between
-from ..geometry.overlap import overlap
 from ..geometry.tolerances import EPSILON, INFINITY
+from ..narrowphase.distance import gap_between
+from ..narrowphase.overlap import overlap
 from ..placing import contact_of
-from ..world.body import Body
-from ..world.mirror import Mirror
-from ..world.positions import parent_in
-from ..world.scenes import Scenes
+from ..world import Worlds
 
 
-def explain(scenes: Scenes, a: object, b: object) -> str:
+def explain(worlds: Worlds, a: object, b: object) -> str:
     one, other = checks.entity_id(a, "a"), checks.entity_id(b, "b")
-    scene = scenes.synced()
-    obstacle = _why_absent(scene.mirror, one) or _why_absent(scene.mirror, other)
+    world = worlds.synced()
+    obstacle = _why_absent(world.registry, one) or _why_absent(world.registry, other)
     if not obstacle and one == other:
         obstacle = "they are the same entity, whose shapes never hit each other"
     if obstacle:
         return f"Entities {one} and {other} do not collide: {obstacle}."
     verdicts = [
-        _verdict(first, second, scene.least_depth)
-        for first in reversed(_live_bodies(scene.mirror, one))
-        for second in reversed(_live_bodies(scene.mirror, other))
+        _verdict(first, second, world.least_depth)
+        for first in reversed(_live_colliders(world.registry, one))
+        for second in reversed(_live_colliders(world.registry, other))
     ]
     hits = [reason for collides, reason in verdicts if collides]
     if hits:
@@ -34,37 +34,41 @@ def explain(scenes: Scenes, a: object, b: object) -> str:
     return f"Entities {one} and {other} do not collide: {'; '.join(reasons)}."
 
 
-def _live_bodies(mirror: Mirror, entity: int) -> list[Body]:
-    return [body for body in mirror.bodies_of(entity) if body.grid is not None]
+def _live_colliders(registry: ColliderRegistry, entity: int) -> list[Collider]:
+    return [collider for collider in registry.colliders_of(entity) if collider.grid is not None]
 
 
-def _why_absent(mirror: Mirror, entity: int) -> str:
-    if _live_bodies(mirror, entity):
+def _why_absent(registry: ColliderRegistry, entity: int) -> str:
+    if _live_colliders(registry, entity):
         return ""
-    components = mirror.census.components(entity)
+    components = registry.view.components(entity)
     if components is None:
         return f"entity {entity} does not exist or has been deleted"
     shapes = [component for component in components.values() if isinstance(component, Shape)]
     if not shapes:
         return f"entity {entity} has no shape"
-    if mirror.positions.find(entity, components) is None:
+    if registry.positions.find(entity, components) is None:
         lookalike = any(kind.__name__ == Position.__name__ for kind in components)
         hint = " of ecs_collide's (for your own class, pass position= to the processor)"
         return f"entity {entity} has no Position{hint if lookalike else ''}"
     parent = parent_in(components)
-    if parent is not None and not mirror.positions.lineage(entity, parent)[1]:
+    if parent is not None and not registry.positions.parents(entity, parent)[1]:
         return f"entity {entity} has a parent that is gone or has no Position"
     if not any(shape.enabled for shape in shapes):
         return f"the shape of entity {entity} is disabled"
-    for body in mirror.bodies_of(entity):
-        if body.shape.enabled and body.shape._form is not None and not body.basis().collapses:
+    for collider in registry.colliders_of(entity):
+        if (
+            collider.shape.enabled
+            and collider.shape._form is not None
+            and not collider.basis().collapses
+        ):
             return f"entity {entity} is beyond 1e15 px from the origin"
     return f"the shape of entity {entity} has a size or scale of zero"
 
 
-def _verdict(a: Body, b: Body, least_depth: float) -> tuple[bool, str]:
-    if a.family == b.family:
-        return False, f"they are of one family, under entity {a.family}"
+def _verdict(a: Collider, b: Collider, least_depth: float) -> tuple[bool, str]:
+    if a.root == b.root:
+        return False, f"they are of one family, under entity {a.root}"
     both = f"their {type(a.shape).__name__} and {type(b.shape).__name__}"
     for one, other in ((a, b), (b, a)):
         if not one.shape.collides_with & other.shape.layer:

@@ -5,8 +5,8 @@ import sys
 import zlib
 from array import array
 
+from ..chunks import Area, Chunk, pack, pack_list, whole_chunk
 from ..errors import LevelError, inside, quote
-from ..grid import Area, Chunk, pack, pack_list, whole_chunk
 from ..record import Record
 from .gids import HEXAGONAL_TURN
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..chunks import enclose
 from ..errors import LevelError, check_cells, check_nesting, inside, quote
 from ..files import FilePath
-from ..grid import enclose
 from ..level import Level
 from ..model import Flags, GridLayer, Layer, ObjectLayer
 from ..record import Record

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from ..affine import Frame, Point
 from ..errors import LevelError
-from ..frame import Frame, Point
 from ..model import Figure, Properties, Thing, describe
 from ..record import Record
 from .gids import LARGEST_GID

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..affine import Point
 from ..errors import LevelError, inside, quote
 from ..files import beside
-from ..frame import Point
 from ..model import Figure, Thing
 from ..record import Record
 from .documents import read_document

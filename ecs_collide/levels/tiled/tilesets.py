@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..frame import Frame, Point
+from ..affine import Frame, Point
 from ..model import Figure, Properties, Tile
 from .gids import (
     ALL_FLIPS,

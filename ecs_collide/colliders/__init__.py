@@ -1,0 +1,1 @@
+"""esper's components, mirrored as colliders."""

@@ -1,0 +1,65 @@
+"""Moving pixels between pygame's Mask, our Bits, and stored bytes, a strip at a time."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from typing import cast
+
+from pygame import Mask
+
+from ..forms.bitmap import WORD, Bitmap
+
+
+def _halves(mask: Mask) -> tuple[memoryview, list[slice]]:
+    """A mask's buffer as 32-bit words, and where each of our strips lies in it.
+
+    pygame's strips are a C long wide: two of ours, interleaved, or on Windows just one.
+    """
+    width, height = mask.get_size()
+    view = memoryview(cast("bytes", mask))
+    per_long = view.itemsize // 4
+    strips = []
+    for strip in range((width + WORD - 1) // WORD):
+        long_strip, half = divmod(strip, per_long)
+        if sys.byteorder == "big":
+            half = per_long - 1 - half
+        start = long_strip * height * per_long
+        strips.append(slice(start + half, start + height * per_long, per_long))
+    return view.cast("B").cast("I"), strips
+
+
+def bitmap_from_mask(mask: Mask) -> Bitmap:
+    width, height = mask.get_size()
+    words = array("I")
+    # The buffer of an empty mask must not be read.
+    if width and height:
+        buffer, strips = _halves(mask)
+        for strip in strips:
+            words.frombytes(buffer[strip].tobytes())
+    return Bitmap(width, height, words)
+
+
+def mask_from_bitmap(bits: Bitmap) -> Mask:
+    mask = Mask((int(bits.width), int(bits.height)))
+    if bits.width and bits.height:
+        words = memoryview(array("I", bits.to_list()))
+        buffer, strips = _halves(mask)
+        for number, strip in enumerate(strips):
+            buffer[strip] = words[number * bits.height : (number + 1) * bits.height]
+    return mask
+
+
+def bytes_from_bitmap(bits: Bitmap) -> bytes:
+    """Little-endian 32-bit words, in the order that Bits keeps them."""
+    return _little_endian(array("I", bits.to_list())).tobytes()
+
+
+def bitmap_from_bytes(width: int, height: int, data: bytes) -> Bitmap:
+    return Bitmap(width, height, _little_endian(array("I", data)))
+
+
+def _little_endian(words: array[int]) -> array[int]:
+    if sys.byteorder == "big":
+        words.byteswap()
+    return words

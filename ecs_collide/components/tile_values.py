@@ -1,0 +1,130 @@
+"""The values in a tile map's cells: reading them from rows, and keeping them in two bytes each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence, Sized
+from typing import Any
+
+from .. import checks
+from ..forms.tiles import Cells
+from ..limits import MAX_CELLS, MAX_TILE_VALUES
+
+Value = int | str
+
+
+class TileValues:
+    """Cells hold numbers into `values`, whose first entry is the empty value."""
+
+    def __init__(self, rows: object, empty: object) -> None:
+        lines = _lines(rows)
+        self.is_text = isinstance(lines[0] if len(lines) else empty, str)
+        columns = self._width(lines)
+        self.empty: Value | None = None if empty is None else self.checked(empty, "empty")
+        blank = self.empty if self.empty is not None else " " if self.is_text else 0
+        self.values: list[Value] = [blank]
+        self._entries: dict[Value, int] = {blank: 0}
+        self.cells = Cells(columns, len(lines))
+        for row, line in enumerate(lines):
+            values = line.tolist() if hasattr(line, "tolist") else line
+            self.cells.fill_row(row, values, self._entry_for_cell)
+
+    def _width(self, lines: Sequence[Any]) -> int:
+        if len(lines) == 0:
+            return 0
+        if isinstance(lines[0], Sized):
+            _check_size(len(lines[0]), len(lines))
+        for row, line in enumerate(lines):
+            if not isinstance(line, Sized) or isinstance(line, str) != self.is_text:
+                wanted = "text, like the first" if self.is_text else "a row of integers"
+                raise checks.wrong_type(f"rows[{row}]", wanted, line)
+            if not self.is_text and len(line) != len(lines[0]):
+                raise ValueError(
+                    f"rows are ragged: row {row} has {len(line)} cells, row 0 has {len(lines[0])}"
+                )
+        columns = max(map(len, lines))
+        _check_size(columns, len(lines))
+        return columns
+
+    def checked(self, value: object, field: str) -> Value:
+        """A value of the kind that this map holds."""
+        if not self.is_text:
+            return checks.whole(value, field)
+        if not isinstance(value, str) or len(value) != 1:
+            raise checks.wrong_type(field, "one character, as the rows are text", value)
+        return str(value)
+
+    def checked_cell(self, value: object, field: str) -> Value:
+        checked = self.checked(value, field)
+        if self.empty is None and isinstance(checked, int) and checked < 0:
+            raise ValueError(
+                f"{field} is {checked}. If negative cells mean nothing is there, as in "
+                "Tiled's CSV export, pass empty=-1"
+            )
+        return checked
+
+    def is_empty(self, value: Value) -> bool:
+        return value == self.values[0] or (value == "." and self.empty is None)
+
+    def has(self, column: int, row: int) -> bool:
+        return 0 <= column < self.cells.columns and 0 <= row < self.cells.rows
+
+    def get(self, column: int, row: int) -> Value:
+        return self.values[self.cells.get(column, row) if self.has(column, row) else 0]
+
+    def entry_for(self, value: Value) -> int | None:
+        """The value's number, new if need be; None if the palette is full."""
+        if value not in self._entries:
+            if len(self.values) > MAX_TILE_VALUES:
+                return None
+            self._entries[value] = len(self.values)
+            self.values.append(value)
+        return self._entries[value]
+
+    def _entry_for_cell(self, value: object, column: int, row: int) -> int:
+        entry = self._entries.get(value) if type(value) is int else None
+        if entry is None:
+            entry = self.entry_for(self.checked_cell(value, f"rows[{row}][{column}]"))
+        if entry is None:
+            raise ValueError(f"rows hold more than the limit of {MAX_TILE_VALUES:,} tile values")
+        return entry
+
+    def to_rows(self) -> list[Any]:
+        rows: list[list[Any]] = [
+            [self.values[entry] for entry in self.cells.row_entries(row)]
+            for row in range(self.cells.rows)
+        ]
+        return ["".join(row) for row in rows] if self.is_text else rows
+
+
+def _check_size(columns: int, rows: int) -> None:
+    if max(columns, 1) * rows > MAX_CELLS:
+        raise ValueError(f"rows make a {columns}x{rows} map, past the limit of 2^28 cells")
+
+
+def _lines(rows: Any) -> Any:
+    if isinstance(rows, str):
+        lines: Any = rows.removeprefix("\ufeff").splitlines()
+        # The line breaks that follow and precede triple quotes are not rows.
+        if lines and not lines[0]:
+            del lines[0]
+        if len(lines) > 1 and not lines[-1].strip() and not rows.endswith(("\n", "\r")):
+            del lines[-1]
+        return lines
+    if not hasattr(rows, "__iter__") or isinstance(rows, (bytes, Mapping)):
+        raise checks.wrong_type("rows", "rows of integers or of characters", rows)
+    lines = rows if isinstance(rows, Sized) and hasattr(rows, "__getitem__") else list(rows)
+    if len(lines) and isinstance(lines[0], str):
+        lines = [line.rstrip("\r\n") if isinstance(line, str) else line for line in lines]
+        lines[0] = lines[0].removeprefix("\ufeff")
+    elif len(lines) and _is_row_of_characters(lines[0]):
+        lines = ["".join(line) if _is_row_of_characters(line) else line for line in lines]
+    return lines
+
+
+def _is_row_of_characters(line: Any) -> bool:
+    return (
+        isinstance(line, Sized)
+        and hasattr(line, "__iter__")
+        and len(line) > 0
+        and all(isinstance(value, str) and len(value) == 1 for value in line)
+    )

@@ -1,0 +1,1 @@
+"""Finding the pairs that meet, and keeping them from frame to frame."""

@@ -1,0 +1,76 @@
+"""What has stopped movers since the last frame."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..colliders.collider import Collider
+from ..results import Contact
+from .lazy_contact import LazyContact
+from .sub_shapes import without_sensor_tiles
+
+_FIRST_THINNING: Final = 16_384
+
+
+@final
+class MoverContact(LazyContact):
+    """A mover at (x, y) against another body, after `distance` pixels and `time` of its motion."""
+
+    def __init__(
+        self,
+        mover: Collider,
+        x: float,
+        y: float,
+        other: Collider,
+        contact: Contact,
+        time: float,
+        distance: float,
+    ) -> None:
+        solid = without_sensor_tiles(other)
+        other_x, other_y = other.place()
+        super().__init__(mover.key, mover.form, x, y, solid, other_x, other_y, contact)
+        self.mover = mover
+        self.other = other
+        self.other_shape = other.shape
+        self.time = time
+        self.distance = distance
+
+    def is_like(self, earlier: MoverContact) -> bool:
+        """Whether both are against one surface, if at different places along it."""
+        one, other = self.contact(), earlier.contact()
+        same_normal = one._normal_x == other._normal_x and one._normal_y == other._normal_y
+        return same_normal and self.other is earlier.other and self.mover is earlier.mover
+
+
+@final
+class MoverContacts:
+    def __init__(self) -> None:
+        self.waiting: list[MoverContact] = []
+        self.settled: i64 = 0
+        self.thin_at: i64 = _FIRST_THINNING
+
+    def add(self, bump: MoverContact) -> None:
+        self.waiting.append(bump)
+        if len(self.waiting) > self.thin_at:
+            self._thin_out()
+
+    def settle(self) -> None:
+        for i in range(self.settled, len(self.waiting)):
+            self.waiting[i].settle()
+        self.settled = len(self.waiting)
+
+    def clear(self) -> None:
+        self.waiting.clear()
+        self.settled = 0
+
+    def _thin_out(self) -> None:
+        """A game that never calls `process` must not pile these up: keep each pair's latest."""
+        latest: dict[tuple[int, int], MoverContact] = {}
+        for bump in self.waiting:
+            if bump.mover.grid is not None and bump.other.grid is not None:
+                latest[(bump.mover.key, bump.other.key)] = bump
+        self.waiting = list(latest.values())
+        self.settled = 0
+        self.thin_at = max(_FIRST_THINNING, 8 * len(self.waiting))

@@ -1,0 +1,1 @@
+"""Turning a frame's pairs into enter, hit and exit events."""

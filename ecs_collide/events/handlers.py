@@ -1,0 +1,102 @@
+"""The handlers that were added with decorators, and which hits each one wants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from typing import Final, final
+
+from ..checks import wrong_type
+from ..components.shape import Shape
+from ..contacts.hit import Hit, swapped
+from ..esper_link.tables import Listeners
+
+HIT_ENTER: Final = "ecs_collide.hit_enter"
+HIT: Final = "ecs_collide.hit"
+HIT_EXIT: Final = "ecs_collide.hit_exit"
+
+Handler = Callable[[Hit], object]
+
+
+@final
+class TypeFilter:
+    """What one side of a hit must have: components on its entity, and a type of shape."""
+
+    def __init__(self, types: object, field: str) -> None:
+        self.shape_types: list[type] = []
+        self.component_types: list[type] = []
+        listed = () if types is None else types if isinstance(types, tuple) else (types,)
+        for kind in listed:
+            if not isinstance(kind, type):
+                wanted = "a component type, a tuple of them, or None, as in on_enter(Bullet, Enemy)"
+                raise wrong_type(field, wanted, kind)
+            (self.shape_types if issubclass(kind, Shape) else self.component_types).append(kind)
+
+    def matches(self, shape: Shape, types: Container[type]) -> bool:
+        for kind in self.component_types:
+            if kind not in types:
+                return False
+        for kind in self.shape_types:
+            if not isinstance(shape, kind):
+                return False
+        return True
+
+
+@final
+class Route:
+    def __init__(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
+        self.a = a
+        self.b = b
+        self.handler = handler
+        self.active = True
+
+
+@final
+class Channel:
+    """One of the three events."""
+
+    def __init__(self, event: str) -> None:
+        self.listeners: Final = Listeners(event)
+        self.routes: list[Route] = []
+
+    def add(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
+        if not callable(handler):
+            raise wrong_type("a handler", "callable", handler)
+        self.routes.append(Route(a, b, handler))
+
+    def remove(self, handler: object) -> None:
+        for route in self.routes:
+            # Not `is`: each mention of a bound method makes a new object.
+            if route.handler == handler:
+                route.active = False
+        self.routes = [route for route in self.routes if route.active]
+
+    def deliveries(
+        self, hit: Hit, types_a: Container[type], types_b: Container[type]
+    ) -> list[tuple[Route, Hit]]:
+        found: list[tuple[Route, Hit]] = []
+        for route in self.routes:
+            if route.a.matches(hit.shape_a, types_a) and route.b.matches(hit.shape_b, types_b):
+                found.append((route, hit))
+            elif route.a.matches(hit.shape_b, types_b) and route.b.matches(hit.shape_a, types_a):
+                found.append((route, swapped(hit)))
+        return found
+
+
+@final
+class Handlers:
+    def __init__(self) -> None:
+        self.enter = Channel(HIT_ENTER)
+        self.hit = Channel(HIT)
+        self.exit = Channel(HIT_EXIT)
+
+    def remove(self, handler: object) -> None:
+        for channel in (self.enter, self.hit, self.exit):
+            channel.remove(handler)
+
+    def let_go_of_listeners(self) -> None:
+        self.enter.listeners.let_go()
+        self.hit.listeners.let_go()
+        self.exit.listeners.let_go()
+
+    def is_empty(self) -> bool:
+        return not (self.enter.routes or self.hit.routes or self.exit.routes)

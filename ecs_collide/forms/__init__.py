@@ -1,0 +1,1 @@
+"""Shapes as sources of convex pieces."""

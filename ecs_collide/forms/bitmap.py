@@ -1,0 +1,80 @@
+"""A grid of bits, read and written up to 32 at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+# Half of each 64-bit word stays clear, so shifts mean the same compiled and uncompiled.
+WORD: Final = 32
+_WORD_MASK: Final = 0xFFFFFFFF
+
+
+def low_bits(count: i64) -> i64:
+    one: i64 = 1
+    return (one << count) - 1
+
+
+@final
+class Bitmap:
+    """Stored as pygame stores a Mask: in strips one word wide, each from top to bottom."""
+
+    def __init__(self, width: i64, height: i64, words: Iterable[int]) -> None:
+        self.width = width
+        self.height = height
+        self.strips = (width + WORD - 1) >> 5
+        self.words = vec[i64]([i64(word) for word in words])
+        if len(self.words) != self.strips * height:
+            raise ValueError(f"the pixel data does not fit a {width}x{height} mask")
+        # pygame leaves stray bits past the right edge after some operations.
+        if width & 31:
+            for i in range((self.strips - 1) * height, self.strips * height):
+                self.words[i] &= low_bits(width & 31)
+
+    def to_list(self) -> list[int]:
+        return [int(word) for word in self.words]
+
+    def span(self, column: i64, row: i64) -> i64:
+        """The 32 pixels from `column` on, the leftmost in the lowest bit; clear off the sides."""
+        strip = column >> 5
+        shift = column & 31
+        pixels: i64 = 0
+        if 0 <= strip < self.strips:
+            pixels = self.words[strip * self.height + row] >> shift
+        if 0 <= strip + 1 < self.strips:
+            spill = self.words[(strip + 1) * self.height + row] & low_bits(shift)
+            pixels |= spill << (WORD - shift)
+        return pixels
+
+    def meets(self, other: Bitmap, column: i64, row: i64) -> bool:
+        """Whether a pixel is set in both, with `other`'s top-left at (column, row)."""
+        first_strip, end_strip, first_row, end_row = self._shared(other, column, row)
+        for strip in range(first_strip, end_strip):
+            for y in range(first_row, end_row):
+                if self.words[strip * self.height + y] & other.span(strip * WORD - column, y - row):
+                    return True
+        return False
+
+    def stamp(self, other: Bitmap, column: i64, row: i64, erase: bool) -> None:
+        """Set or clear the pixels that are set in `other`, with its top-left at (column, row)."""
+        first_strip, end_strip, first_row, end_row = self._shared(other, column, row)
+        for strip in range(first_strip, end_strip):
+            in_grid = low_bits(min(self.width - strip * WORD, WORD))
+            for y in range(first_row, end_row):
+                pixels = other.span(strip * WORD - column, y - row) & in_grid
+                if erase:
+                    self.words[strip * self.height + y] &= pixels ^ _WORD_MASK
+                else:
+                    self.words[strip * self.height + y] |= pixels
+
+    def _shared(self, other: Bitmap, column: i64, row: i64) -> tuple[i64, i64, i64, i64]:
+        """The strips and rows that `other` covers."""
+        return (
+            max(column >> 5, 0),
+            min((column + other.width + WORD - 1) >> 5, self.strips),
+            max(row, 0),
+            min(row + other.height, self.height),
+        )

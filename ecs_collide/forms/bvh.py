@@ -1,0 +1,118 @@
+"""Several forms as one, in a tree of bounding boxes."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..geometry.basis import Basis
+from ..geometry.convex import SENSOR
+from ..geometry.tolerances import INFINITY
+from .form import Form
+from .visitor import Visitor
+
+_LEAF_SIZE: Final = 4
+
+
+@final
+class CompoundForm(Form):
+    """Forms shifted together by (x, y). Pass long lists through `as_tree` first."""
+
+    def __init__(self, members: list[Form], x: float, y: float, flags: i64) -> None:
+        left = top = INFINITY
+        right = bottom = -INFINITY
+        member_flags: i64 = 0
+        member_reach = 0.0
+        for member in members:
+            left = min(left, member.left)
+            top = min(top, member.top)
+            right = max(right, member.right)
+            bottom = max(bottom, member.bottom)
+            member_flags |= member.any_flags()
+            member_reach = max(member_reach, member.upright_reach())
+        super().__init__(x + left, y + top, x + right, y + bottom, flags)
+        self.members = members
+        self.x = x
+        self.y = y
+        self.member_flags = member_flags
+        self.member_reach = member_reach
+
+    def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
+        flags |= self.flags
+        shift_x, shift_y = basis.apply(self.x, self.y)
+        x += shift_x
+        y += shift_y
+        if len(self.members) == 2:
+            self._visit_better_half_first(visitor, basis, x, y, flags)
+            return
+        for member in self.members:
+            if _rank(member, visitor, basis, x, y) <= visitor.limit:
+                member.visit(visitor, basis, x, y, flags)
+
+    def _visit_better_half_first(
+        self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64
+    ) -> None:
+        first, second = self.members[0], self.members[1]
+        first_rank = _rank(first, visitor, basis, x, y)
+        second_rank = _rank(second, visitor, basis, x, y)
+        if second_rank < first_rank:
+            first, second = second, first
+            first_rank, second_rank = second_rank, first_rank
+        if first_rank <= visitor.limit:
+            first.visit(visitor, basis, x, y, flags)
+        if second_rank <= visitor.limit:
+            second.visit(visitor, basis, x, y, flags)
+
+    def any_flags(self) -> i64:
+        return self.flags | self.member_flags
+
+    def upright_reach(self) -> float:
+        return self.member_reach
+
+    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+        left = top = INFINITY
+        right = bottom = -INFINITY
+        for member in self.members:
+            bounds = member.bounds_under(basis, flags | self.flags)
+            left = min(left, bounds[0])
+            top = min(top, bounds[1])
+            right = max(right, bounds[2])
+            bottom = max(bottom, bounds[3])
+        x, y = basis.apply(self.x, self.y)
+        return x + left, y + top, x + right, y + bottom
+
+    def filtered(self, sensors: bool) -> Form | None:
+        if self.flags & SENSOR or not self.member_flags & SENSOR:
+            return super().filtered(sensors)
+        kept: list[Form] = []
+        for member in self.members:
+            rest = member.filtered(sensors)
+            if rest is not None:
+                kept.append(rest)
+        return CompoundForm(kept, self.x, self.y, self.flags) if kept else None
+
+
+def _rank(member: Form, visitor: Visitor, basis: Basis, x: float, y: float) -> float:
+    left, top, right, bottom = basis.apply_to_box(
+        member.left, member.top, member.right, member.bottom
+    )
+    slack = 0.0 if basis.angle == 0.0 else member.upright_reach() * basis.scale
+    return visitor.rank_if_seen(
+        x + left - slack, y + top - slack, x + right + slack, y + bottom + slack
+    )
+
+
+def build_bvh(members: list[Form]) -> list[Form]:
+    """The same forms, halved again and again along the axis on which they spread most."""
+    if len(members) <= _LEAF_SIZE:
+        return members
+    across = [member.left + member.right for member in members]
+    down = [member.top + member.bottom for member in members]
+    centres = across if max(across) - min(across) > max(down) - min(down) else down
+    ordered = [members[i] for i in sorted(range(len(members)), key=centres.__getitem__)]
+    middle = len(ordered) // 2
+    return [
+        CompoundForm(build_bvh(ordered[:middle]), 0.0, 0.0, 0),
+        CompoundForm(build_bvh(ordered[middle:]), 0.0, 0.0, 0),
+    ]

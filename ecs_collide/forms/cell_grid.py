@@ -1,0 +1,106 @@
+"""What tile maps and pixel masks share: a grid of cells, searched block by block."""
+
+from __future__ import annotations
+
+from mypy_extensions import i64
+
+from ..geometry.basis import Basis
+from ..geometry.scalars import floor_up_to
+from .form import Form
+from .visitor import Visitor
+
+# A range of cells: first column, first row, and the column and row just past its end.
+Block = tuple[i64, i64, i64, i64]
+# How far pieces stick out of their cells to the left, top, right and bottom.
+Overhang = tuple[float, float, float, float]
+
+
+class CellGridForm(Form):
+    """Cells whose first has its top-left corner at (x, y)."""
+
+    def __init__(
+        self,
+        columns: i64,
+        rows: i64,
+        cell_width: float,
+        cell_height: float,
+        x: float,
+        y: float,
+        overhang: Overhang,
+        block_side: i64,
+        flags: i64,
+    ) -> None:
+        super().__init__(
+            x - overhang[0],
+            y - overhang[1],
+            x + float(columns) * cell_width + overhang[2],
+            y + float(rows) * cell_height + overhang[3],
+            flags,
+        )
+        self.columns = columns
+        self.rows = rows
+        self.cell_width = cell_width
+        self.cell_height = cell_height
+        self.x = x
+        self.y = y
+        self.overhang = overhang
+        self.block_side = block_side
+
+    def visit_block(
+        self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
+    ) -> None:
+        """Offer the pieces of a block that is at most `block_side` cells either way."""
+        raise NotImplementedError
+
+    def column_edge(self, column: i64) -> float:
+        return self.x + float(column) * self.cell_width
+
+    def row_edge(self, row: i64) -> float:
+        return self.y + float(row) * self.cell_height
+
+    def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
+        left, top, right, bottom = basis.apply_inverse_to_box(
+            visitor.left - x, visitor.top - y, visitor.right - x, visitor.bottom - y
+        )
+        overhang = self.overhang
+        block = (
+            floor_up_to((left - self.x - overhang[2]) / self.cell_width, self.columns),
+            floor_up_to((top - self.y - overhang[3]) / self.cell_height, self.rows),
+            floor_up_to((right - self.x + overhang[0]) / self.cell_width + 1.0, self.columns),
+            floor_up_to((bottom - self.y + overhang[1]) / self.cell_height + 1.0, self.rows),
+        )
+        if block[0] < block[2] and block[1] < block[3]:
+            self._descend(visitor, block, basis, x, y, flags | self.flags)
+
+    def _descend(
+        self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
+    ) -> None:
+        column, row, end_column, end_row = block
+        width, height = end_column - column, end_row - row
+        if width <= self.block_side and height <= self.block_side:
+            self.visit_block(visitor, block, basis, x, y, flags)
+            return
+        if width > height:
+            first = (column, row, column + (width >> 1), end_row)
+            second = (column + (width >> 1), row, end_column, end_row)
+        else:
+            first = (column, row, end_column, row + (height >> 1))
+            second = (column, row + (height >> 1), end_column, end_row)
+        first_rank = self._rank(visitor, first, basis, x, y)
+        second_rank = self._rank(visitor, second, basis, x, y)
+        if second_rank < first_rank:
+            first, second = second, first
+            first_rank, second_rank = second_rank, first_rank
+        if first_rank <= visitor.limit:
+            self._descend(visitor, first, basis, x, y, flags)
+        if second_rank <= visitor.limit:
+            self._descend(visitor, second, basis, x, y, flags)
+
+    def _rank(self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float) -> float:
+        left, top, right, bottom = basis.apply_to_box(
+            self.column_edge(block[0]) - self.overhang[0],
+            self.row_edge(block[1]) - self.overhang[1],
+            self.column_edge(block[2]) + self.overhang[2],
+            self.row_edge(block[3]) + self.overhang[3],
+        )
+        return visitor.rank_if_seen(x + left, y + top, x + right, y + bottom)

@@ -1,0 +1,101 @@
+"""How a search is handed the convex pieces of a form."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from mypy_extensions import i64, mypyc_attr
+
+from ..geometry.basis import IDENTITY, Basis
+from ..geometry.convex import ONE_WAY, Convex
+from ..geometry.scalars import within_horizon
+from ..geometry.tolerances import HORIZON, INFINITY, LARGEST, PAD
+
+
+@mypyc_attr(acyclic=True)
+class Visitor:
+    """A search through the pieces that reach into a window.
+
+    Forms with many pieces split themselves into regions, open the one of lowest `rank` first, and
+    skip those ranked above `limit`. So one traversal serves overlaps, rays and nearest points.
+    """
+
+    def __init__(self, piece: Convex) -> None:
+        # Filled anew for each call of `take`. A search inside a search needs its own.
+        self.piece = piece
+        self.left = self.top = -HORIZON
+        self.right = self.bottom = HORIZON
+        self.limit = LARGEST
+        self.skipped_flags: i64 = 0
+        # The cell of a tile map that the current piece belongs to.
+        self.column: i64 = 0
+        self.row: i64 = 0
+
+    def rank(self, left: float, top: float, right: float, bottom: float) -> float:
+        """A lower bound on the score of any piece in a box."""
+        return 0.0
+
+    def take(self, piece: Convex) -> None:
+        raise NotImplementedError
+
+    def stop(self) -> None:
+        self.limit = -1.0
+
+    def stopped(self) -> bool:
+        return self.limit < 0.0
+
+    def look_at(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.left = within_horizon(left - PAD)
+        self.top = within_horizon(top - PAD)
+        self.right = within_horizon(right + PAD)
+        self.bottom = within_horizon(bottom + PAD)
+
+    def sees(self, left: float, top: float, right: float, bottom: float) -> bool:
+        return (
+            left <= self.right and right >= self.left and top <= self.bottom and bottom >= self.top
+        )
+
+    def rank_if_seen(self, left: float, top: float, right: float, bottom: float) -> float:
+        if self.sees(left, top, right, bottom):
+            return self.rank(left, top, right, bottom)
+        return INFINITY
+
+    def offer(self, basis: Basis, flags: i64) -> None:
+        """Hand over the piece that a form has just filled in."""
+        piece = self.piece
+        radius = piece.radius
+        if flags & self.skipped_flags or self.stopped():
+            return
+        if self.sees(
+            piece.left - radius, piece.top - radius, piece.right + radius, piece.bottom + radius
+        ):
+            piece.flags = flags
+            if flags & ONE_WAY:
+                piece.up_x = -basis.down_x
+                piece.up_y = -basis.down_y
+            self.take(piece)
+
+    def offer_rectangle(
+        self,
+        left: float,
+        top: float,
+        right: float,
+        bottom: float,
+        basis: Basis,
+        x: float,
+        y: float,
+        flags: i64,
+    ) -> None:
+        """Hand over a rectangle that turns with its basis."""
+        piece = self.piece
+        if basis is IDENTITY or basis.keeps_boxes:
+            left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)
+            piece.set_box(x + left, y + top, x + right, y + bottom, 0.0)
+        else:
+            _RECTANGLE.set_box(left, top, right, bottom, 0.0)
+            _RECTANGLE.list_corners()
+            piece.set_placed(_RECTANGLE, basis, x, y)
+        self.offer(basis, flags)
+
+
+_RECTANGLE: Final = Convex()

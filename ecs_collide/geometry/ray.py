@@ -1,0 +1,231 @@
+"""A point that travels in a straight line, and where it first meets a convex shape."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from .convex import Convex
+from .scalars import clamp, length
+from .signed_distance import distance_to_box, separation
+from .tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
+
+# In place of a distance: the path starts inside.
+INSIDE: Final = -1.0
+# As a `slop`: a ray hits what it merely grazes.
+GRAZING: Final = -SLOP
+
+
+def miss() -> tuple[float, float, float]:
+    return INFINITY, 0.0, 0.0
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Ray:
+    """From a start, along a unit direction, for a length.
+
+    To hit, it must get deeper into a shape than `slop`; what is reported is still the exact
+    distance to the outline. That is how sliding along a surface differs from running into it.
+    """
+
+    def __init__(self, x: float, y: float, move_x: float, move_y: float, slop: float) -> None:
+        self.slop = slop
+        self.x = self.y = self.length = self.dx = self.dy = 0.0
+        self.aim(x, y, move_x, move_y)
+
+    def aim(self, x: float, y: float, move_x: float, move_y: float) -> None:
+        size = length(move_x, move_y)
+        self.x = x
+        self.y = y
+        self.length = size
+        self.dx = move_x / size if size > 0.0 else 0.0
+        self.dy = move_y / size if size > 0.0 else 1.0
+
+    def at(self, distance: float) -> tuple[float, float]:
+        return self.x + self.dx * distance, self.y + self.dy * distance
+
+    def box(self, distance: float) -> tuple[float, float, float, float]:
+        """The bounds of the first `distance` of the path."""
+        end_x, end_y = self.at(distance)
+        return min(self.x, end_x), min(self.y, end_y), max(self.x, end_x), max(self.y, end_y)
+
+    def passes_by(self, left: float, top: float, right: float, bottom: float) -> bool:
+        """A quick test, without divisions, of whether a box is all on one side of the line."""
+        aside = (top + bottom - 2.0 * self.y) * self.dx - (left + right - 2.0 * self.x) * self.dy
+        breadth = (bottom - top) * abs(self.dx) + (right - left) * abs(self.dy)
+        return abs(aside) > breadth + PAD
+
+    def reaches_box(self, left: float, top: float, right: float, bottom: float) -> float:
+        """The distance at which the path is first in a box, or INFINITY."""
+        enter_x, leave_x = _slab(left - self.x, right - self.x, self.dx)
+        enter_y, leave_y = _slab(top - self.y, bottom - self.y, self.dy)
+        enter = max(max(enter_x, enter_y), 0.0)
+        return enter if enter <= min(min(leave_x, leave_y), self.length) else INFINITY
+
+    def cast(self, shape: Convex) -> tuple[float, float, float]:
+        """The distance to the first touch, INFINITY or INSIDE; and the normal there."""
+        if shape.radius > 0.0:
+            return self._hit_rounded(shape)
+        if self.slop < 0.0:
+            shape.list_corners()
+            return self._hit_sharp(shape, self.slop)
+        if shape.is_aabb:
+            return self._hit_box(shape)
+        if shape.count == 2:
+            return self._cross_segment(shape)
+        return self._hit_sharp(shape, self.slop)
+
+    def _hit_box(self, box: Convex) -> tuple[float, float, float]:
+        """What _hit_sharp does, spelled out for the commonest shape."""
+        left, right = box.left - self.x, box.right - self.x
+        top, bottom = box.top - self.y, box.bottom - self.y
+        slop = self.slop
+        enter_x, leave_x = _slab(left + slop, right - slop, self.dx)
+        enter_y, leave_y = _slab(top + slop, bottom - slop, self.dy)
+        enter = max(enter_x, enter_y)
+        leave = min(leave_x, leave_y)
+        if enter >= leave or enter >= self.length or leave <= 0.0:
+            return miss()
+        if enter < 0.0:
+            return INSIDE, -self.dx, -self.dy
+        touch_x = _slab(left, right, self.dx)[0]
+        touch_y = _slab(top, bottom, self.dy)[0]
+        if touch_x > touch_y:
+            return max(touch_x, 0.0), -1.0 if self.dx > 0.0 else 1.0, 0.0
+        return max(touch_y, 0.0), 0.0, -1.0 if self.dy > 0.0 else 1.0
+
+    def _hit_sharp(self, shape: Convex, slop: float) -> tuple[float, float, float]:
+        """Cut the path by each edge's line; what is left is the stretch inside."""
+        grazes = slop < 0.0
+        enter = touch = gap = -INFINITY
+        leave = INFINITY
+        normal_x, normal_y = -self.dx, -self.dy
+        for edge in range(shape.count):
+            beyond = shape.beyond_edge(edge, self.x, self.y)
+            rate = shape.normal_xs[edge] * self.dx + shape.normal_ys[edge] * self.dy
+            gap = max(gap, beyond)
+            if rate < 0.0:
+                enter = max(enter, (beyond + slop) / -rate)
+                skims = grazes and rate > -NOISE and beyond <= SLOP
+                if not skims and beyond / -rate > touch:
+                    touch = beyond / -rate
+                    normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
+            elif beyond >= -slop or (grazes and rate > NOISE and beyond >= -EPSILON):
+                return miss()
+            elif rate > 0.0:
+                leave = min(leave, (beyond + slop) / -rate)
+        if grazes:
+            # Edge lines that were moved outwards meet far beyond a sharp tip, or never.
+            bounded = self.reaches_box(
+                shape.left - SLOP, shape.top - SLOP, shape.right + SLOP, shape.bottom + SLOP
+            )
+            if max(enter, bounded) > min(leave, self.length):
+                return miss()
+            x, y = self.at(max(enter, bounded))
+            if distance_to_box(x, y, shape.left, shape.top, shape.right, shape.bottom) > PAD:
+                return miss()
+            if bounded > max(touch, 0.0):
+                return min(bounded + SLOP, self.length), -self.dx, -self.dy
+        elif enter >= leave or enter >= self.length:
+            return miss()
+        if gap < -abs(slop):
+            return INSIDE, -self.dx, -self.dy
+        if touch < -EPSILON and grazes:
+            return 0.0, -self.dx, -self.dy
+        return clamp(touch, 0.0, min(leave, self.length)), normal_x, normal_y
+
+    def _cross_segment(self, segment: Convex) -> tuple[float, float, float]:
+        """Two parallel segments have no depth to reach, but one may not pass through the other."""
+        start = segment.beyond_edge(0, self.x, self.y)
+        end_x, end_y = self.at(self.length)
+        end = segment.beyond_edge(0, end_x, end_y)
+        if min(start, end) >= -self.slop or max(start, end) <= self.slop:
+            return miss()
+        # Tip may pass tip, as corner may pass corner.
+        cross_x, cross_y = self.at(self.length * start / (start - end))
+        along = segment.along_edge(0, cross_x, cross_y)
+        if not self.slop < along < segment.edge_length(0) - self.slop:
+            return miss()
+        return self._hit_sharp(segment, GRAZING)
+
+    def _hit_rounded(self, shape: Convex) -> tuple[float, float, float]:
+        if self.slop < 0.0:
+            # Most rays start well outside, and need none of the care below.
+            exact = self._reach_radius(shape, shape.radius)
+            if PAD < exact[0] <= self.length:
+                return exact
+        gap, normal_x, normal_y = separation(shape, self.x, self.y)
+        if gap < -abs(self.slop):
+            return INSIDE, -self.dx, -self.dy
+        rate = normal_x * self.dx + normal_y * self.dy
+        if self.slop < 0.0 and gap <= SLOP:
+            return miss() if rate > NOISE else (0.0, normal_x, normal_y)
+        if rate >= 0.0 or gap + self.slop > self.length:
+            return miss()
+        deep = self._reach_radius(shape, max(shape.radius - self.slop, shape.radius * 0.5))
+        if deep[0] > self.length:
+            return miss()
+        if gap <= 0.0:
+            return 0.0, normal_x, normal_y
+        exact = self._reach_radius(shape, shape.radius)
+        found = exact if exact[0] <= deep[0] else deep
+        return clamp(found[0], 0.0, self.length), found[1], found[2]
+
+    def _reach_radius(self, shape: Convex, radius: float) -> tuple[float, float, float]:
+        """Where the path's line first comes within `radius` of the core."""
+        if shape.is_point():
+            return self._reach_circle(shape.left, shape.top, radius)
+        shape.list_corners()
+        first = miss()
+        for i in range(shape.count):
+            at_corner = self._reach_circle(shape.xs[i], shape.ys[i], radius)
+            if at_corner[0] < first[0] - NOISE:
+                first = at_corner
+            distance = self._reach_edge(shape, i, radius)
+            if distance < INFINITY and distance <= first[0] + NOISE:
+                first = distance, shape.normal_xs[i], shape.normal_ys[i]
+        return first
+
+    def _reach_edge(self, shape: Convex, edge: i64, radius: float) -> float:
+        """Where the line enters the band along an edge, from the front or from either end.
+
+        Entering from an end means having been in a corner's circle already; but a line that only
+        skims it could otherwise slip between the two by rounding.
+        """
+        normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
+        rate = normal_x * self.dx + normal_y * self.dy
+        if rate >= 0.0:
+            return INFINITY
+        beyond, along = (
+            shape.beyond_edge(edge, self.x, self.y),
+            shape.along_edge(edge, self.x, self.y),
+        )
+        along_rate = normal_x * self.dy - normal_y * self.dx
+        enter, leave = _slab(-along, shape.edge_length(edge) - along, along_rate)
+        enter = max(enter, (beyond - radius) / -rate)
+        return enter if enter <= min(leave, beyond / -rate) else INFINITY
+
+    def _reach_circle(self, x: float, y: float, radius: float) -> tuple[float, float, float]:
+        """By closest approach: the textbook discriminant cancels to nothing on a long path."""
+        ahead = (x - self.x) * self.dx + (y - self.y) * self.dy
+        aside = ((self.y - y) * self.dx - (self.x - x) * self.dy) / radius
+        if not abs(aside) <= 1.0:
+            return miss()
+        back = math.sqrt(1.0 - aside * aside)
+        return (
+            ahead - back * radius,
+            -self.dy * aside - self.dx * back,
+            self.dx * aside - self.dy * back,
+        )
+
+
+def _slab(low: float, high: float, rate: float) -> tuple[float, float]:
+    """When something that leaves zero at `rate` enters and leaves a range."""
+    if rate > 0.0:
+        return low / rate, high / rate
+    if rate < 0.0:
+        return high / rate, low / rate
+    return (-INFINITY, INFINITY) if low < 0.0 < high else (INFINITY, -INFINITY)

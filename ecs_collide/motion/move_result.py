@@ -1,0 +1,125 @@
+"""What a mover returns."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from pygame import Vector2
+
+from .. import checks
+from ..checks import Point
+from ..contacts.mover_contacts import MoverContact
+from ..geometry.tolerances import NOISE
+from ..narrowphase.tile_coverage import most_covered_first
+from ..results import Cast, show
+from .up_frame import UpFrame, turned_by_wall
+
+
+@final
+class Move:
+    """The outcome of `move_and_slide` or `walk`.
+
+    moved: the whole displacement, in the world. carried: the floor's share of it.
+    on_floor, on_wall, on_ceiling: what it met. floor: the entity that it stands on, or None.
+    crushed: it overlapped something solid, found no way out within its own size, and stayed.
+    contacts: a Cast for everything that stopped or turned it, in order.
+    clip(velocity): the velocity without the part that was blocked.
+    """
+
+    def __init__(self, frame: UpFrame, walked: bool) -> None:
+        self._frame: Final = frame
+        self._walked: Final = walked
+        self._moved_x = self._moved_y = self._carried_x = self._carried_y = 0.0
+        self.on_floor = self.on_wall = self.on_ceiling = self.crushed = False
+        self.floor: int | None = None
+        self._contacts: list[MoverContact] = []
+        # The normals that `clip` turns a velocity along.
+        self._walls: list[tuple[float, float]] | None = None
+
+    @property
+    def moved(self) -> Vector2:
+        """The whole displacement, in the world."""
+        return Vector2(self._moved_x, self._moved_y)
+
+    @property
+    def carried(self) -> Vector2:
+        """The floor's share of `moved`."""
+        return Vector2(self._carried_x, self._carried_y)
+
+    @property
+    def contacts(self) -> list[Cast]:
+        """What stopped or turned it, in order."""
+        bumps = self._contacts
+        return [
+            _as_cast(bumps[i])
+            for i in range(len(bumps))
+            if i == 0 or not bumps[i].is_like(bumps[i - 1])
+        ]
+
+    def clip(self, velocity: Point) -> Vector2:
+        """The velocity without the part that was blocked."""
+        x, y = checks.pair(velocity, "velocity")
+        if self.crushed:
+            x = y = 0.0
+        elif self._walked:
+            x, y = _clipped_for_walk(self, x, y)
+        elif self._walls is not None:
+            x, y = _nearest_allowed(x, y, self._walls)
+        return Vector2(x + 0.0, y + 0.0)
+
+    def __repr__(self) -> str:
+        return (
+            f"Move(moved={show(self._moved_x, self._moved_y)}, on_floor={self.on_floor}, "
+            f"on_wall={self.on_wall}, on_ceiling={self.on_ceiling}, floor={self.floor}, "
+            f"crushed={self.crushed})"
+        )
+
+
+def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
+    if move._walls is None:
+        move._walls = [(normal_x, normal_y)]
+    elif (normal_x, normal_y) not in move._walls:
+        move._walls.append((normal_x, normal_y))
+
+
+def _as_cast(bump: MoverContact) -> Cast:
+    cells = most_covered_first(bump.cells(False))
+    cell = cells[0] if cells else None
+    return Cast(
+        bump.other.entity(), bump.other_shape, bump.contact(), bump.time, bump.distance, cell
+    )
+
+
+def _clipped_for_walk(move: Move, x: float, y: float) -> tuple[float, float]:
+    frame = move._frame
+    across, rise = frame.across(x, y), frame.rise(x, y)
+    if (move.on_floor and rise < 0.0) or (move.on_ceiling and rise > 0.0):
+        rise = 0.0
+    if move._walls is not None:
+        for normal_x, normal_y in move._walls:
+            normal_across, normal_up = (
+                frame.across(normal_x, normal_y),
+                frame.rise(normal_x, normal_y),
+            )
+            if move.on_floor:
+                across = 0.0 if across * normal_across < 0.0 else across
+            else:
+                across, rise = turned_by_wall(across, rise, normal_across, normal_up)
+    return frame.vector(across, rise)
+
+
+def _nearest_allowed(x: float, y: float, normals: list[tuple[float, float]]) -> tuple[float, float]:
+    """The velocity nearest to (x, y) that goes into none of the surfaces."""
+    rounding = NOISE * (abs(x) + abs(y))
+    if _is_allowed(x, y, normals, rounding):
+        return x, y
+    for normal_x, normal_y in normals:
+        into = x * normal_x + y * normal_y
+        along_x, along_y = x - normal_x * into, y - normal_y * into
+        if into < 0.0 and _is_allowed(along_x, along_y, normals, rounding):
+            return along_x, along_y
+    return 0.0, 0.0
+
+
+def _is_allowed(x: float, y: float, normals: list[tuple[float, float]], rounding: float) -> bool:
+    return all(x * normal_x + y * normal_y >= -rounding for normal_x, normal_y in normals)

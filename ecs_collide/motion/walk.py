@@ -1,0 +1,295 @@
+"""Walking: through the air until it lands, then along the ground."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from ..geometry.scalars import clamp, length
+from ..geometry.tolerances import EPSILON, NOISE, PAD, SLOP
+from .ground import Ground
+from .move_result import add_wall
+from .mover import Mover
+from .obstacle_cast import ObstacleHit
+from .up_frame import turned_by_wall
+
+# As `snap`: whatever the slope limit needs.
+AUTOMATIC: Final = -1.0
+
+# Ground this near is being stood on.
+_CONTACT: Final = 2.0 * PAD
+_MOST_STALLS: Final = 3
+_MOST_LEGS: Final = 200_000
+_SHORTEST_LEG: Final = 0.01
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Walker:
+    def __init__(self, mover: Mover, snap: float, step: float) -> None:
+        self.mover = mover
+        self.move = mover.move
+        self.frame = mover.move._frame
+        self.ground = Ground(mover, self.frame, step)
+        self.snap = snap
+        # What is left of the motion.
+        self.across = self.rise = 0.0
+        # Since it last touched the ground: how far it went, and how far it overshot a crest.
+        self.floated = self.lifted = 0.0
+
+    def walk(self, move_x: float, move_y: float) -> ObstacleHit | None:
+        """Returns the floor that it ends on."""
+        rounding = NOISE * (abs(move_x) + abs(move_y))
+        self.across = self.frame.across(move_x, move_y)
+        self.rise = self.frame.rise(move_x, move_y)
+        if abs(self.across) <= rounding:
+            self.across = 0.0
+        if abs(self.rise) <= rounding:
+            self.rise = 0.0
+        if self.rise > 0.0:
+            self.snap = 0.0
+        floor = self._land_within(self.lifted) if self.rise <= 0.0 else None
+        if floor is None:
+            floor = self._move_in_air()
+            if floor is not None and self.across != 0.0:
+                self.mover.record(floor)
+        if floor is not None and self.across != 0.0:
+            self._move_on_ground()
+            floor = self._further_along(floor) or self._snap_down()
+            if floor is None and self.rise < 0.0:
+                floor = self._move_in_air()
+        if floor is not None:
+            self.mover.record(floor)
+        return floor
+
+    def _further_along(self, floor: ObstacleHit) -> ObstacleHit | None:
+        """The same floor, if the mover has only slid along the top of that box."""
+        obstacle, x, y = floor.obstacle, self.mover.x, self.mover.y
+        blocked = obstacle.minkowski
+        is_plain = blocked.is_aabb and obstacle.pixel_size == 0.0 and not obstacle.is_one_way()
+        if (
+            is_plain
+            and floor.normal_x == 0.0
+            and y == floor.y
+            and blocked.left + PAD < x < blocked.right - PAD
+        ):
+            return ObstacleHit(obstacle, 0.0, x, y, 0.0, floor.normal_y)
+        return None
+
+    def _advance(self, across: float, rise: float) -> ObstacleHit | None:
+        x, y = self.frame.vector(across, rise)
+        return self.mover.advance(x, y, self.frame.up_x, self.frame.up_y)
+
+    def _look_down(self, reach: float) -> ObstacleHit | None:
+        up_x, up_y = self.frame.up_x, self.frame.up_y
+        return self.mover.cast(-up_x * (reach + _CONTACT), -up_y * (reach + _CONTACT), up_x, up_y)
+
+    def _land_within(self, reach: float) -> ObstacleHit | None:
+        return self._land_on(self._look_down(reach))
+
+    def _land_on(self, hit: ObstacleHit | None) -> ObstacleHit | None:
+        if hit is None or not self.ground.supports(hit):
+            return None
+        self.mover.go_to(hit)
+        self.floated = self.lifted = 0.0
+        return hit
+
+    def _snap_down(self) -> ObstacleHit | None:
+        automatic = self.snap == AUTOMATIC
+        snap = self.floated * self.frame.tan_max_slope * (1.0 + EPSILON) if automatic else self.snap
+        reach = max(snap, -self.rise) + self.lifted
+        hit = self._look_down(reach)
+        pixel_size = self.mover.near.largest_pixel
+        if hit is None and automatic and pixel_size > 0.0:
+            # Pixel terrain drops a whole riser at once, however short the stride.
+            hit = self._look_down(reach + self.ground.tallest_riser(pixel_size))
+            if hit is not None and hit.obstacle.pixel_size == 0.0:
+                return None
+        return self._land_on(hit)
+
+    def _move_in_air(self) -> ObstacleHit | None:
+        """Go on in a straight line, turning along walls and ceilings, until it lands."""
+        stalls: i64 = 0
+        wanted = self.across
+        for _ in range(_MOST_LEGS):
+            leg = length(self.across, self.rise)
+            hit = self._advance(self.across, self.rise)
+            if hit is None or stalls > _MOST_STALLS:
+                break
+            self.across *= 1.0 - hit.distance / leg
+            self.rise *= 1.0 - hit.distance / leg
+            stalls = 0 if hit.distance > SLOP else stalls + 1
+            floor = self._landing(hit)
+            if floor is not None:
+                # Speed that a steep slope has lent it must not carry it up the next one.
+                self.across = clamp(self.across, min(wanted, 0.0), max(wanted, 0.0))
+                return floor
+            if not self._slips(hit):
+                self._deflect(hit)
+            if stalls == _MOST_STALLS - 1:
+                # Wedged: going straight up or down may still be free.
+                self.across = 0.0
+        self.across = 0.0
+        return self._land_within(0.0) if self.rise <= 0.0 else None
+
+    def _landing(self, hit: ObstacleHit) -> ObstacleHit | None:
+        ground = self.ground
+        if self.rise > 0.0:
+            # A slope that rises faster than the jump takes it over.
+            return hit if ground.normal_up(hit) >= self.frame.cos_max_slope else None
+        if ground.supports(hit):
+            return hit
+        if hit.obstacle.pixel_size > 0.0 and self.across != 0.0:
+            side = math.copysign(1.0, self.across)
+            return self._land_within(min(ground.climbable_riser(hit, side), -self.rise))
+        return None
+
+    def _slips(self, hit: ObstacleHit) -> bool:
+        if self.mover.nudge_left <= 0.0:
+            return False
+        up_x, up_y = self.frame.up_x, self.frame.up_y
+        if self.rise > 0.0 and self.ground.normal_up(hit) < -NOISE:
+            return self.mover.correct_corner(up_x, up_y, self.across)
+        if self.across * self.ground.normal_across(hit) >= 0.0:
+            return False
+        ahead_x, ahead_y = self.frame.vector(math.copysign(1.0, self.across), 0.0)
+        return self.mover.correct_corner(ahead_x, ahead_y, 0.0)
+
+    def _deflect(self, hit: ObstacleHit) -> None:
+        normal_across, normal_up = self.ground.normal_across(hit), self.ground.normal_up(hit)
+        self.mover.record(hit)
+        is_level = abs(normal_up) >= self.frame.cos_max_slope
+        side = (
+            self.ground.pixel_wall_side(hit) if is_level and hit.obstacle.pixel_size > 0.0 else 0.0
+        )
+        if side != 0.0:
+            self._slip_off_pixels(hit, side)
+        elif is_level and normal_up < 0.0:
+            self.move.on_ceiling = True
+            self.rise = min(min(self.rise, 0.0), -self.across * normal_across / normal_up)
+        else:
+            self._meet_wall(hit.normal_x, hit.normal_y)
+            self.across, self.rise = turned_by_wall(
+                self.across, self.rise, normal_across, normal_up
+            )
+
+    def _meet_wall(self, normal_x: float, normal_y: float) -> None:
+        self.move.on_wall = True
+        add_wall(self.move, normal_x, normal_y)
+
+    def _slip_off_pixels(self, hit: ObstacleHit, side: float) -> None:
+        """A steep pixel wall has level steps: spend some motion on reaching the next riser."""
+        side_x, side_y = self.frame.vector(side, 0.0)
+        self._meet_wall(side_x, side_y)
+        if self.across * side < 0.0:
+            self.across = 0.0
+        to_edge = max(hit.face_ahead(side_x, side_y), _SHORTEST_LEG)
+        way = min(to_edge, abs(self.across) + abs(self.rise))
+        from_across = min(way, abs(self.across))
+        self.across -= side * from_across
+        self.rise = math.copysign(max(abs(self.rise) - (way - from_across), 0.0), self.rise)
+        self._advance(side * way, 0.0)
+
+    def _move_on_ground(self) -> None:
+        """Spend the sideways motion on the ground, up slopes and over steps."""
+        side = math.copysign(1.0, self.across)
+        way = abs(self.across)
+        self.across = 0.0
+        hit: ObstacleHit | None = None
+        stalls: i64 = 0
+        for _ in range(_MOST_LEGS):
+            leg, grade = way, 0.0
+            if hit is not None:
+                normal_across, normal_up = (
+                    self.ground.normal_across(hit) * side,
+                    self.ground.normal_up(hit),
+                )
+                is_ceiling = normal_up <= -self.frame.cos_max_slope
+                if stalls > _MOST_STALLS or normal_across > -NOISE:
+                    self._stop_at(hit)
+                    return
+                if is_ceiling or self.ground.is_slope(hit):
+                    self.mover.record(hit)
+                    self.move.on_ceiling = self.move.on_ceiling or is_ceiling
+                    grade = -normal_across / normal_up
+                    leg = way if is_ceiling else self._leg_up(hit, side, way, grade)
+                else:
+                    gone = self._get_over(hit, side, way)
+                    if gone < 0.0:
+                        self._stop_at(hit)
+                        return
+                    way = leg = way - gone
+                    stalls = 0 if gone > SLOP else stalls
+            hit = self._advance(side * leg, grade * leg)
+            gone = leg if hit is None else hit.distance / length(1.0, grade)
+            stalls = 0 if gone > SLOP else stalls + 1
+            way -= gone
+            self.floated += gone
+            if hit is None and way <= 0.0:
+                return
+
+    def _leg_up(self, hit: ObstacleHit, side: float, way: float, grade: float) -> float:
+        """How far across to follow a slope: to its end, so that a ramp does not launch."""
+        ahead_x, ahead_y = self.frame.vector(side, 0.0)
+        normal_up = self.ground.normal_up(hit)
+        on_face = max(hit.face_ahead(ahead_x, ahead_y), 0.0) * normal_up
+        # A curve has no straight part; follow its tangent a little way, and come down after.
+        leg = min(
+            max(on_face, max(hit.obstacle.minkowski.radius * 0.25 * normal_up, _SHORTEST_LEG)), way
+        )
+        self.floated = -min(leg, on_face)
+        self.lifted = max(leg - on_face, 0.0) * grade
+        return leg
+
+    def _stop_at(self, hit: ObstacleHit) -> None:
+        self.mover.record(hit)
+        normal_up = self.ground.normal_up(hit)
+        if normal_up <= -self.frame.cos_max_slope:
+            self.move.on_ceiling = True
+        elif normal_up < self.frame.cos_max_slope:
+            self._meet_wall(hit.normal_x, hit.normal_y)
+
+    def _get_over(self, hit: ObstacleHit, side: float, way: float) -> float:
+        """Try to get past a wall, by coming down to the ground or by a hop.
+
+        Returns the way that this covered, or -1 if the wall holds.
+        """
+        floor = self._snap_down()
+        if floor is None:
+            return -1.0
+        if floor.distance > EPSILON:
+            return 0.0
+        pixel_size, step = hit.obstacle.pixel_size, self.ground.step
+        gone = -1.0
+        if pixel_size > 0.0:
+            gone = self._step_up(
+                side, min(way, pixel_size), self.ground.climbable_riser(hit, side), False
+            )
+        if gone < 0.0 and step > 0.0:
+            gone = self._step_up(side, min(way, 1.0), step, True)
+        if gone < 0.0 and step > 0.0 and way > 1.0:
+            # The edge of the step may be bevelled.
+            gone = self._step_up(side, min(way, 1.0 + step), step, True)
+        return gone
+
+    def _step_up(self, side: float, forward: float, most: float, is_step: bool) -> float:
+        """Up, forward and down. Returns the way covered, or -1 having stayed where it was."""
+        mover, frame = self.mover, self.frame
+        x, y, travelled = mover.x, mover.y, mover.travelled
+        ahead_x, ahead_y = frame.vector(side * forward, 0.0)
+        needed = mover.near.clearance(x + ahead_x, y + ahead_y, frame.up_x, frame.up_y, most, False)
+        # No higher than needed at first: there may be a lintel just above.
+        for height in (min(needed, most), most):
+            self._advance(0.0, height)
+            raised = frame.rise(mover.x - x, mover.y - y)
+            blocked = self._advance(side * forward, 0.0)
+            gone = forward if blocked is None else blocked.distance
+            floor = self._land_within(raised) if blocked is None or gone > _CONTACT else None
+            if floor is not None:
+                ledge = raised - floor.distance + self.ground.height_of_contact(floor)
+                if not is_step or ledge <= most + EPSILON:
+                    return gone
+            mover.x, mover.y, mover.travelled = x, y, travelled
+        return -1.0

@@ -1,0 +1,1 @@
+"""The narrow phase: exact questions about one or two forms."""

@@ -1,0 +1,168 @@
+"""The shortest push that frees a mover from many pieces at once.
+
+The deepest piece's own push often leads straight into its neighbour. So this is a best-first
+search: take the shortest candidate; if the mover is free there, stop; otherwise, for each side of
+the piece still in the way, add the shortest push that clears that side and all the earlier ones.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..forms.form import Form
+from ..geometry.convex import Convex
+from ..geometry.ray import INSIDE, Ray
+from ..geometry.scalars import clamp, length, snap_to_zero
+from ..geometry.signed_distance import separation
+from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, SLOP
+from .overlap import DEEPEST_DIFFERENCE, DeepestPair
+
+# Probes grow with the square of the depth, so a deeply buried mover settles for a straight exit.
+_MOST_PROBES: Final = 160
+_EXIT_DIRECTIONS: Final = 16
+_PAIRS_PER_PROBE: Final = 64
+_MOST_SIDES: Final = 24
+
+
+@final
+class _Push:
+    """The shortest push that goes at least `clearance` along a normal, and meets its parent's."""
+
+    def __init__(
+        self, parent: _Push | None, normal_x: float, normal_y: float, clearance: float
+    ) -> None:
+        self.parent = parent
+        self.normal_x = normal_x
+        self.normal_y = normal_y
+        self.clearance = clearance
+        # The push ends on the new side's line; earlier sides limit where along it.
+        low, high = -INFINITY, INFINITY
+        while parent is not None:
+            missing = parent.clearance - clearance * (
+                parent.normal_x * normal_x + parent.normal_y * normal_y
+            )
+            rate = parent.normal_y * normal_x - parent.normal_x * normal_y
+            if rate > NOISE:
+                low = max(low, missing / rate)
+            elif rate < -NOISE:
+                high = min(high, missing / rate)
+            elif missing > SLOP:
+                low, high = INFINITY, -INFINITY
+            parent = parent.parent
+        aside = clamp(0.0, low, high)
+        self.x = normal_x * clearance - normal_y * aside
+        self.y = normal_y * clearance + normal_x * aside
+        self.length = length(self.x, self.y) if low <= high + NOISE else INFINITY
+
+
+@final
+class Depenetration:
+    """A mover at (x, y) among fixed forms. It is free where no piece is deeper than `least`."""
+
+    def __init__(self, x: float, y: float, least: float, skipped_flags: i64) -> None:
+        self.x = x
+        self.y = y
+        self.least = least
+        self.skipped_flags = self.skipped_mover_flags = skipped_flags
+        self.pairs: list[tuple[Form, Form, float, float]] = []
+
+    def add(self, mover: Form, fixed: Form, x: float, y: float) -> None:
+        self.pairs.append((mover, fixed, x, y))
+
+    def shortest(self, limit: float) -> tuple[float, float] | None:
+        """The push, or None if there is none within `limit`."""
+        queue = [_Push(None, 0.0, 0.0, 0.0)]
+        tried: list[_Push] = []
+        while queue and len(tried) < _MOST_PROBES:
+            push = _pop_shortest(queue)
+            if push.length > limit:
+                break
+            if _is_among(push, tried):
+                continue
+            tried.append(push)
+            if not self._is_blocked(push.x, push.y):
+                return push.x, push.y
+            self._branch(push, DEEPEST_DIFFERENCE, queue)
+        return self._shortest_straight_exit(limit)
+
+    def _is_blocked(self, push_x: float, push_y: float) -> bool:
+        """If so, DEEPEST_DIFFERENCE is what blocks it."""
+        search = DeepestPair(self.x + push_x, self.y + push_y, self.least, _PAIRS_PER_PROBE)
+        search.skipped_flags = self.skipped_flags
+        search.skipped_mover_flags = self.skipped_mover_flags
+        for mover, fixed, x, y in self.pairs:
+            search.among(mover, fixed, x, y)
+        return search.found > 0
+
+    def _branch(self, push: _Push, blocker: Convex, queue: list[_Push]) -> None:
+        # A rounded corner has endless sides: try those nearest to this push and to no push.
+        _, normal_x, normal_y = separation(blocker, self.x + push.x, self.y + push.y)
+        self._add_side(push, blocker, normal_x, normal_y, queue)
+        if blocker.radius > 0.0:
+            _, normal_x, normal_y = separation(blocker, self.x, self.y)
+            self._add_side(push, blocker, normal_x, normal_y, queue)
+        blocker.list_corners()
+        edge: i64 = 0
+        while edge < blocker.count:
+            self._add_side(push, blocker, blocker.normal_xs[edge], blocker.normal_ys[edge], queue)
+            edge += 1 + blocker.count // _MOST_SIDES
+
+    def _add_side(
+        self, push: _Push, blocker: Convex, normal_x: float, normal_y: float, queue: list[_Push]
+    ) -> None:
+        longer = _Push(
+            push, normal_x, normal_y, blocker.support_distance(self.x, self.y, normal_x, normal_y)
+        )
+        if longer.length < INFINITY:
+            queue.append(longer)
+
+    def _shortest_straight_exit(self, limit: float) -> tuple[float, float] | None:
+        best: tuple[float, float] | None = None
+        for step in range(_EXIT_DIRECTIONS):
+            turn = math.tau * step / _EXIT_DIRECTIONS
+            dx, dy = snap_to_zero(math.sin(turn)), snap_to_zero(-math.cos(turn))
+            distance = self._exit_distance(dx, dy, limit)
+            if distance <= limit:
+                best = (dx * distance, dy * distance)
+                limit = distance - EPSILON
+        return best
+
+    def _exit_distance(self, dx: float, dy: float, limit: float) -> float:
+        """Hop out of one piece after another, in growing strides once that has gone on long."""
+        distance = 0.0
+        hops = 0
+        while distance <= limit and self._is_blocked(dx * distance, dy * distance):
+            x, y = self.x + dx * distance, self.y + dy * distance
+            hops += 1
+            least_hop = distance * 0.25 if hops > 48 else 0.0
+            distance += max(
+                max(exit_distance(DEEPEST_DIFFERENCE, x, y, dx, dy), least_hop), EPSILON
+            )
+            if not distance < 4.0 * HORIZON:
+                return 4.0 * HORIZON
+        return distance
+
+
+def exit_distance(shape: Convex, x: float, y: float, dx: float, dy: float) -> float:
+    """How far a point inside must go in a direction to leave: found by coming back from beyond."""
+    beyond = shape.support_distance(x, y, dx, dy) + 1.0
+    back = Ray(x + dx * beyond, y + dy * beyond, -dx * beyond, -dy * beyond, 0.0).cast(shape)[0]
+    return beyond - back if INSIDE < back < INFINITY else beyond
+
+
+def _pop_shortest(queue: list[_Push]) -> _Push:
+    shortest = 0
+    for i in range(1, len(queue)):
+        if queue[i].length < queue[shortest].length - NOISE:
+            shortest = i
+    return queue.pop(shortest)
+
+
+def _is_among(push: _Push, others: list[_Push]) -> bool:
+    for other in others:
+        if abs(other.x - push.x) <= NOISE and abs(other.y - push.y) <= NOISE:
+            return True
+    return False

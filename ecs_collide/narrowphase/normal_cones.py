@@ -1,0 +1,120 @@
+"""Choosing a normal where corner meets corner, so that an edge inside a shape never shows."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..geometry.convex import Convex
+from ..geometry.signed_distance import separation
+from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
+from .piece_pairs import PlacedSearch
+
+# The first and last outward normal at a point of an outline, clockwise. On a face they are equal.
+Cone = tuple[float, float, float, float]
+
+_MOST_CONES: Final = 32
+
+
+def cone_at(shape: Convex, x: float, y: float) -> Cone:
+    """The normals at a point on the outline."""
+    _, normal_x, normal_y = separation(shape, x, y)
+    if shape.radius > 0.0:
+        return normal_x, normal_y, normal_x, normal_y
+    shape.list_corners()
+    first: i64 = -1
+    last: i64 = -1
+    before = shape.count - 1
+    for edge in range(shape.count):
+        if _is_on(shape, edge, x, y):
+            if not _is_on(shape, before, x, y):
+                first = edge
+            if not _is_on(shape, shape.after(edge), x, y):
+                last = edge
+        before = edge
+    if first < 0 or last < 0:
+        return normal_x, normal_y, normal_x, normal_y
+    return (
+        shape.normal_xs[first],
+        shape.normal_ys[first],
+        shape.normal_xs[last],
+        shape.normal_ys[last],
+    )
+
+
+def _is_on(shape: Convex, edge: i64, x: float, y: float) -> bool:
+    return shape.beyond_edge(edge, x, y) >= -PAD
+
+
+def is_corner(shape: Convex, x: float, y: float) -> bool:
+    """Whether a point on the outline has more than one normal."""
+    if shape.radius > 0.0:
+        return False
+    if shape.is_aabb:
+        on_side = x <= shape.left + PAD or x >= shape.right - PAD
+        return on_side and (y <= shape.top + PAD or y >= shape.bottom - PAD)
+    cone = cone_at(shape, x, y)
+    return cone[0] != cone[2] or cone[1] != cone[3]
+
+
+def _agreement(cone: Cone, x: float, y: float) -> float:
+    """1 for a direction in the cone; else the cosine to its nearer side."""
+    first_x, first_y, last_x, last_y = cone
+    opens = first_x * last_y - first_y * last_x > 0.0
+    if opens and first_x * y - first_y * x >= 0.0 and x * last_y - y * last_x >= 0.0:
+        return 1.0
+    return max(first_x * x + first_y * y, last_x * x + last_y * y)
+
+
+@final
+class Cones:
+    """The normals of all the pieces that touch at one position."""
+
+    def __init__(self) -> None:
+        self.cones: list[Cone] = []
+        self.buried = False
+
+    def add_if_touching(self, shape: Convex, x: float, y: float) -> None:
+        gap = separation(shape, x, y)[0]
+        if gap < -EPSILON:
+            self.buried = True
+        elif gap <= EPSILON and len(self.cones) < _MOST_CONES:
+            cone = cone_at(shape, x, y)
+            if cone not in self.cones:
+                self.cones.append(cone)
+
+    def agreement(self, x: float, y: float) -> float:
+        """Positive if a step in this direction leaves every piece."""
+        least = 1.0
+        for cone in self.cones:
+            least = min(least, _agreement(cone, x, y))
+        return least
+
+    def best_normal(
+        self, motion_x: float, motion_y: float, preferred_x: float, preferred_y: float
+    ) -> tuple[float, float]:
+        """Of the normals that oppose a motion, the one that suits all pieces best.
+
+        A tie goes to the one nearest the liked direction. With no motion, any normal will do.
+        """
+        best_x, best_y = -motion_x, -motion_y
+        best_score = -INFINITY
+        still = motion_x == 0.0 and motion_y == 0.0
+        for cone in self.cones:
+            for x, y in ((cone[0], cone[1]), (cone[2], cone[3])):
+                if still or x * motion_x + y * motion_y < -NOISE:
+                    score = self.agreement(x, y) + EPSILON * (x * preferred_x + y * preferred_y)
+                    if score > best_score:
+                        best_score, best_x, best_y = score, x, y
+        return best_x, best_y
+
+
+@final
+class ConeSearch(PlacedSearch):
+    def __init__(self, x: float, y: float) -> None:
+        super().__init__(x, y)
+        self.cones = Cones()
+
+    def meet(self, difference: Convex, fixed: Convex) -> None:
+        self.cones.add_if_touching(difference, self.x, self.y)

@@ -1,0 +1,144 @@
+"""Whether two forms overlap, and which of their pieces overlap most."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from ..forms.form import Box, Disc, Form
+from ..forms.pixels import Pixels, pixels_overlap
+from ..geometry.convex import SEGMENT, Convex
+from ..geometry.scalars import Bounds
+from ..geometry.signed_distance import separation
+from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
+from .internal_edges import enters_seam, segment_path
+from .piece_pairs import PlacedSearch
+
+
+def least_depth(touching: bool) -> float:
+    """The depth that two shapes must exceed to count as a hit."""
+    return -EPSILON if touching else EPSILON
+
+
+def overlap(a: Form, x: float, y: float, b: Form, depth: float) -> bool:
+    """Whether `a`, at (x, y) from `b`, is more than `depth` deep in it."""
+    if isinstance(a, (Box, Disc)) and isinstance(b, (Box, Disc)):
+        return cores_within(_core(a), x, y, _core(b), _radius(a) + _radius(b) - depth)
+    if isinstance(a, Pixels) and isinstance(b, Pixels):
+        return pixels_overlap(a, x, y, b, depth)
+    if should_be_first(b, a):
+        a, b, x, y = b, a, -x, -y
+    search = DeepestPair(x, y, depth, 1)
+    search.among(a, b, 0.0, 0.0)
+    return search.found > 0
+
+
+def overlap_except(a: Form, x: float, y: float, b: Form, depth: float, skipped_flags: i64) -> bool:
+    """As `overlap`, without the pieces of `b` that have any of these flags."""
+    if not b.any_flags() & skipped_flags:
+        return overlap(a, x, y, b, depth)
+    search = DeepestPair(x, y, depth, 1)
+    search.skipped_flags = skipped_flags
+    search.among(a, b, 0.0, 0.0)
+    return search.found > 0
+
+
+def should_be_first(a: Form, b: Form) -> bool:
+    """Whether a search should have `a` as its mover rather than `b`.
+
+    One piece is cheaper to move than many, and only a mover's segments are checked against seams.
+    """
+    if b.is_convex():
+        return False
+    return a.is_convex() or (a.any_flags() & ~b.any_flags() & SEGMENT) != 0
+
+
+def _core(form: Form) -> Bounds:
+    """A box or a circle is an upright box grown by a radius."""
+    if isinstance(form, Disc):
+        return form.x, form.y, form.x, form.y
+    return form.left, form.top, form.right, form.bottom
+
+
+def _radius(form: Form) -> float:
+    return form.radius if isinstance(form, Disc) else 0.0
+
+
+def cores_within(a: Bounds, x: float, y: float, b: Bounds, reach: float) -> bool:
+    """Whether box `a`, at (x, y) from box `b`, is less than `reach` from it."""
+    a_left, a_top, a_right, a_bottom = a
+    b_left, b_top, b_right, b_bottom = b
+    gap_x = max(x + (a_left - b_right), (b_left - a_right) - x)
+    gap_y = max(y + (a_top - b_bottom), (b_top - a_bottom) - y)
+    return is_within(gap_x, gap_y, reach)
+
+
+def is_within(gap_x: float, gap_y: float, reach: float) -> bool:
+    """Whether two upright boxes, with these gaps between them, are less than `reach` apart."""
+    if reach <= 0.0:
+        return max(gap_x, gap_y) < reach
+    # The same as max(gap, 0), which the C compiler would turn into a branch.
+    gap_x = (gap_x + abs(gap_x)) * 0.5
+    gap_y = (gap_y + abs(gap_y)) * 0.5
+    return gap_x * gap_x + gap_y * gap_y < reach * reach
+
+
+# The pair that the latest DeepestPair found.
+DEEPEST_MOVER: Final = Convex()
+DEEPEST_FIXED: Final = Convex()
+DEEPEST_DIFFERENCE: Final = Convex()
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class DeepestPair(PlacedSearch):
+    """Finds the deepest of the first `enough` pairs that are more than `least` deep."""
+
+    def __init__(self, x: float, y: float, least: float, enough: i64) -> None:
+        super().__init__(x, y)
+        self.least = least
+        self.enough = enough
+        self.found: i64 = 0
+        self.depth = -INFINITY
+        self.fixed: Form | None = None
+        self.fixed_x = self.fixed_y = 0.0
+        self.segment_touches: i64 = 0
+
+    def among(self, mover: Form, fixed: Form, x: float, y: float) -> None:
+        self.fixed = fixed
+        self.fixed_x = x
+        self.fixed_y = y
+        self.run(mover, fixed, x, y)
+
+    def meet(self, difference: Convex, fixed: Convex) -> None:
+        depth = -separation(difference, self.x, self.y)[0]
+        if depth > self.least:
+            if depth > self.depth + NOISE:
+                self.depth = depth
+                self._keep(difference, fixed)
+            self._count()
+        elif self.found == 0 and depth >= -EPSILON and self.mover.is_segment():
+            self.segment_touches += 1
+            self._keep(difference, fixed)
+            # Should this turn out to be a seam, the piece must count as being in the way.
+            DEEPEST_DIFFERENCE.radius += PAD
+
+    def finish_mover_piece(self) -> None:
+        fixed = self.fixed
+        if self.segment_touches > 1 and self.found == 0 and fixed is not None:
+            path = segment_path(self.mover, self.x, self.y)
+            if enters_seam(path, fixed, self.fixed_x, self.fixed_y, self.skipped_flags) < INFINITY:
+                self.depth = PAD
+                self._count()
+        self.segment_touches = 0
+
+    def _keep(self, difference: Convex, fixed: Convex) -> None:
+        DEEPEST_MOVER.set_copy(self.mover)
+        DEEPEST_FIXED.set_copy(fixed)
+        DEEPEST_DIFFERENCE.set_copy(difference)
+
+    def _count(self) -> None:
+        self.found += 1
+        if self.found >= self.enough:
+            self.stop()

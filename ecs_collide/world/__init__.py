@@ -1,1 +1,0 @@
-"""The esper mirror, the grid, pair tracking, events and queries."""
