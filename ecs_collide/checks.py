@@ -104,6 +104,13 @@ def whole(value: Any, field: str) -> int:
         raise wrong_type(field, "an integer", value) from None
 
 
+def whole_i64(value: object, field: str) -> i64:
+    result = whole(value, field)
+    if not -(1 << 63) <= result < 1 << 63:
+        raise ValueError(f"{field} must fit in 64 bits with a sign, not {reprlib.repr(result)}")
+    return i64(result)
+
+
 def flag(value: object, field: str) -> bool:
     if isinstance(value, bool):
         return value

@@ -135,7 +135,7 @@ class Collider(Entry, Watcher):
         self.dirty.edits += 1
         self.moved()
 
-    def before_edit(self) -> None:
+    def before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
         self.dirty.settler.settle(self)
 
     def on_proxy_changed(self) -> None:

@@ -14,8 +14,8 @@ class _Leaver(Watcher):
         self.collider = collider
         self.shape = collider.shape
 
-    def before_edit(self) -> None:
-        self.collider.before_edit()
+    def before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.collider.before_edit(left, top, right, bottom)
 
 
 @final

@@ -24,8 +24,12 @@ class Watcher:
     def changed(self) -> None:
         """Anything else has."""
 
-    def before_edit(self) -> None:
-        """Cells or pixels are about to be overwritten."""
+    def before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Cells or pixels within these bounds, in the shape's frame, are to be overwritten."""
+
+    def edited(self, left: float, top: float, right: float, bottom: float) -> None:
+        """They have been. The shape's form is still the same object."""
+        self.changed()
 
 
 class Summary:

@@ -30,7 +30,7 @@ class PixelMask(Shape):
     `anchor` is the point of the image that sits at the position, as for AABB.
     """
 
-    __slots__ = ("_anchor", "_bitmap", "_threshold")
+    __slots__ = ("_anchor", "_bitmap", "_edit_count", "_threshold")
 
     def __init__(
         self,
@@ -43,8 +43,9 @@ class PixelMask(Shape):
         super().__init__(**options)
         self._anchor = checked_anchor(anchor)
         self._threshold = _checked_threshold(threshold)
-        self._bitmap = self._read(source, "source")
-        self._reshape()
+        # Grows with every change of pixels, so that a copy can tell whether it is still good.
+        self._edit_count: int = getattr(self, "_edit_count", 0)
+        self._set_bitmap(self._read(source, "source"))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -72,8 +73,7 @@ class PixelMask(Shape):
 
     def set_mask(self, source: Surface | Mask) -> None:
         """Replace all pixels, with an image of any size: the next frame of an animation, say."""
-        self._bitmap = self._read(source, "source")
-        self._reshape()
+        self._set_bitmap(self._read(source, "source"))
 
     def draw(self, mask: Surface | Mask, offset: Point = (0, 0)) -> None:
         """Set the pixels that are set in `mask`, whose top-left is `offset` from this one's."""
@@ -87,13 +87,24 @@ class PixelMask(Shape):
         """A copy of the pixels."""
         return mask_from_bitmap(self._bitmap)
 
+    def _set_bitmap(self, bitmap: Bitmap) -> None:
+        self._bitmap = bitmap
+        self._edit_count += 1
+        self._reshape()
+
     def _stamp(self, mask: Surface | Mask, offset: Point, *, erase: bool) -> None:
         bits = self._read(mask, "mask")
         # Truncated, as Mask does, so that a game's own copy of the mask stays in step.
         column, row = (int(within_horizon(value)) for value in checks.pair(offset, "offset"))
-        self._before_edit()
+        form = self._form
+        if form is None:
+            return
+        left, top = form.left + column, form.top + row
+        bounds = left, top, left + float(bits.width), top + float(bits.height)
+        self._before_edit(*bounds)
         self._bitmap.stamp(bits, column, row, erase)
-        self._spread_change()
+        self._edit_count += 1
+        self._after_edit(*bounds)
 
     def _read(self, source: object, field: str) -> Bitmap:
         if not isinstance(source, (Surface, Mask)):
@@ -128,8 +139,7 @@ class PixelMask(Shape):
 
     def _restore(self, keywords: dict[str, Any]) -> None:
         super()._restore(keywords | {"source": Mask((0, 0))})
-        self._bitmap = bitmap_from_bytes(*keywords["source"])
-        self._reshape()
+        self._set_bitmap(bitmap_from_bytes(*keywords["source"]))
 
 
 def _checked_threshold(value: object) -> int:

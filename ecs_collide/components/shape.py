@@ -12,6 +12,7 @@ from .. import checks
 from ..checks import ALL, Point
 from ..forms.form import Form
 from ..geometry.convex import ONE_WAY, SENSOR
+from ..geometry.tolerances import HORIZON
 from .component import Component, report_change, require_constructed, watchers_of
 
 
@@ -24,6 +25,8 @@ class ShapeOptions(TypedDict, total=False):
     one_way: bool
     swept: bool
     enabled: bool
+    pushes: bool
+    collision_group: SupportsIndex
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -38,10 +41,13 @@ class Shape(Component):
     one_way: stops a ray, cast or mover only when that comes from above.
     swept: events test the whole path since the last frame.
     enabled: False takes the shape out of everything.
+    pushes: when it moves or turns, it pushes movers ahead of it, and can crush them.
+    collision_group: shapes with the same non-zero whole number never pair or block each other.
     """
 
     __slots__ = (
         "_collides_with",
+        "_collision_group",
         "_enabled",
         "_flags",
         "_form",
@@ -49,6 +55,7 @@ class Shape(Component):
         "_offset_x",
         "_offset_y",
         "_owners",
+        "_pushes",
         "_static",
         "_swept",
         "_times_enabled",
@@ -65,6 +72,8 @@ class Shape(Component):
         one_way: object = False,
         swept: object = False,
         enabled: object = True,
+        pushes: object = False,
+        collision_group: SupportsIndex = 0,
     ) -> None:
         super().__init__()
         self._offset_x, self._offset_y = checks.pair(offset, "offset")
@@ -73,6 +82,8 @@ class Shape(Component):
         self._static = checks.flag(static, "static")
         self._swept = checks.flag(swept, "swept")
         self._enabled = checks.flag(enabled, "enabled")
+        self._pushes = checks.flag(pushes, "pushes")
+        self._collision_group = checks.whole_i64(collision_group, "collision_group")
         self._flags: i64 = 0
         if checks.flag(sensor, "sensor"):
             self._flags |= SENSOR
@@ -167,6 +178,26 @@ class Shape(Component):
                 self._times_enabled += 1
             self._spread_change()
 
+    @property
+    def pushes(self) -> bool:
+        """Whether it pushes movers ahead of it when it moves or turns."""
+        return self._pushes
+
+    @pushes.setter
+    def pushes(self, value: object) -> None:
+        self._pushes = checks.flag(value, "pushes")
+        report_change(self)
+
+    @property
+    def collision_group(self) -> int:
+        """Shapes with the same number, unless it is 0, never pair or block each other."""
+        return self._collision_group
+
+    @collision_group.setter
+    def collision_group(self, value: SupportsIndex) -> None:
+        self._collision_group = checks.whole_i64(value, "collision_group")
+        report_change(self)
+
     def _set_flag(self, flag: i64, on: bool) -> None:
         self._flags = self._flags | flag if on else self._flags & ~flag
         self._reshape()
@@ -191,11 +222,19 @@ class Shape(Component):
     def _part_changed(self) -> None:
         self._reshape()
 
-    def _before_edit(self) -> None:
+    def _before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Announce that cells or pixels within bounds, in the form's frame, will be overwritten."""
         for watcher in watchers_of(self):
-            watcher.before_edit()
+            watcher.before_edit(left, top, right, bottom)
         for owner in owners_of(self):
-            owner._before_edit()
+            owner._before_edit(-HORIZON, -HORIZON, HORIZON, HORIZON)
+
+    def _after_edit(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Announce that they have been. An owner counts as edited all over."""
+        for watcher in watchers_of(self):
+            watcher.edited(left, top, right, bottom)
+        for owner in owners_of(self):
+            owner._after_edit(-HORIZON, -HORIZON, HORIZON, HORIZON)
 
     def _keywords(self) -> dict[str, Any]:
         settings: list[tuple[str, object, object]] = [
@@ -207,6 +246,8 @@ class Shape(Component):
             ("one_way", self._flags & ONE_WAY != 0, False),
             ("swept", self._swept, False),
             ("enabled", self._enabled, True),
+            ("pushes", self._pushes, False),
+            ("collision_group", self._collision_group, 0),
         ]
         return {name: value for name, value, default in settings if value != default}
 

@@ -123,16 +123,30 @@ class TileMap(Shape):
         if entry is None:
             self._write_through_fresh_palette(column, row, value)
         elif entry != grid.cells.get(column, row):
-            self._before_edit()
+            bounds = self._cell_bounds(column, row)
+            self._before_edit(*bounds)
             grid.cells.put(column, row, entry)
             if entry == len(self._palette):
                 self._palette = [*self._palette, self._tile_for(value)]
                 self._reshape()
             else:
-                self._spread_change()
+                self._after_edit(*bounds)
 
     # Without this, `for x in tilemap` would try __getitem__ with plain numbers.
     __iter__ = None
+
+    def _cell_bounds(self, column: int, row: int) -> tuple[float, float, float, float]:
+        """All that any tile of the palette could cover in a cell."""
+        form = self._form
+        if not isinstance(form, Tiles):
+            return 0.0, 0.0, 0.0, 0.0
+        left, top, right, bottom = form.overhang
+        return (
+            form.column_edge(column) - left,
+            form.row_edge(row) - top,
+            form.column_edge(column + 1) + right,
+            form.row_edge(row + 1) + bottom,
+        )
 
     def _write_through_fresh_palette(self, column: int, row: int, value: Value) -> None:
         """Values that are no longer in any cell give up their places."""

@@ -38,3 +38,8 @@ def floor_up_to(value: float, high: i64) -> i64:
 def snap_to_zero(component: float) -> float:
     """A component of a unit vector, made exactly zero if it is only rounding."""
     return 0.0 if abs(component) < NOISE else component
+
+
+def without_negative_zero(value: float) -> float:
+    """Adding zero turns -0.0, which prints oddly and has other bits, into 0.0, and nothing else."""
+    return value + 0.0
