@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
@@ -27,6 +28,14 @@ class TileValues:
         for row, line in enumerate(lines):
             values = line.tolist() if hasattr(line, "tolist") else line
             self.cells.fill_row(row, values, self._entry_for_cell)
+
+    def copy(self) -> TileValues:
+        """A grid of its own, for the price of copying two bytes a cell."""
+        twin = copy.copy(self)
+        twin.values = self.values.copy()
+        twin._entries = self._entries.copy()
+        twin.cells = self.cells.copy()
+        return twin
 
     def _width(self, lines: Sequence[Any]) -> int:
         if len(lines) == 0:

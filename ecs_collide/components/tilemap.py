@@ -37,11 +37,11 @@ class TileMap(Shape):
     `tilemap[column, row]` reads and writes a cell. Outside the map it reads as empty.
     """
 
-    __slots__ = ("_fill_unlisted", "_grid", "_palette", "_tile_size", "_tiles")
+    __slots__ = ("_edit_count", "_fill_unlisted", "_grid", "_palette", "_tile_size", "_tiles")
 
     def __init__(
         self,
-        rows: str | Iterable[Any],
+        rows: str | Iterable[Any] | TileValues,
         tile_size: float | Point,
         *,
         tiles: Mapping[Any, Shape | None] | None = None,
@@ -55,7 +55,10 @@ class TileMap(Shape):
         self._fill_unlisted = checks.flag(fill_unlisted, "fill_unlisted")
         self._tiles: dict[Value, Shape | None] = {}
         self._palette: list[Tile] = []
-        self._replace(TileValues(rows, empty), tiles)
+        # Grows whenever cells change, so that an unedited map need not be copied again.
+        self._edit_count: int = getattr(self, "_edit_count", 0)
+        # The library itself may pass a grid that is ready made. The map then owns it.
+        self._replace(rows if isinstance(rows, TileValues) else TileValues(rows, empty), tiles)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -126,6 +129,7 @@ class TileMap(Shape):
             bounds = self._cell_bounds(column, row)
             self._before_edit(*bounds)
             grid.cells.put(column, row, entry)
+            self._edit_count += 1
             if entry == len(self._palette):
                 self._palette = [*self._palette, self._tile_for(value)]
                 self._reshape()
@@ -169,6 +173,7 @@ class TileMap(Shape):
         for shape in self._inner_shapes():
             disown(self, shape)
         self._grid = grid
+        self._edit_count += 1
         self._tiles = checked
         self._part_changed()
 

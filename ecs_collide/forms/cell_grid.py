@@ -5,7 +5,7 @@ from __future__ import annotations
 from mypy_extensions import i64
 
 from ..geometry.basis import Basis
-from ..geometry.scalars import floor_up_to
+from ..geometry.scalars import Bounds, floor_up_to
 from .form import Form
 from .visitor import Visitor
 
@@ -96,11 +96,16 @@ class CellGridForm(Form):
         if second_rank <= visitor.limit:
             self._descend(visitor, second, basis, x, y, flags)
 
-    def _rank(self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float) -> float:
-        left, top, right, bottom = basis.apply_to_box(
+    def block_bounds(self, block: Block) -> Bounds:
+        """All that the pieces of a block can cover."""
+        return (
             self.column_edge(block[0]) - self.overhang[0],
             self.row_edge(block[1]) - self.overhang[1],
             self.column_edge(block[2]) + self.overhang[2],
             self.row_edge(block[3]) + self.overhang[3],
         )
+
+    def _rank(self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float) -> float:
+        left, top, right, bottom = self.block_bounds(block)
+        left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)
         return visitor.rank_if_seen(x + left, y + top, x + right, y + bottom)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i16, i64
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, SENSOR
+from ..geometry.scalars import Bounds
 from .bvh import CompoundForm
 from .cell_grid import Block, CellGridForm
 from .form import Form, Transformed
@@ -26,6 +27,18 @@ class Cells:
         self.columns = columns
         self.rows = rows
         self.entries = vec[i16]([0] * (columns * rows))
+
+    def copy(self) -> Cells:
+        twin = Cells(0, 0)
+        twin.columns = self.columns
+        twin.rows = self.rows
+        twin.entries = self.entries[:]
+        return twin
+
+    def to_bytes(self) -> bytes:
+        """The entries as they lie in memory."""
+        entries: Any = self.entries
+        return bytes(memoryview(entries))
 
     def _place(self, column: i64, row: i64) -> i64:
         """Bands of eight rows are stored by column, so that neighbours share a cache line."""
@@ -130,6 +143,10 @@ class Tiles(CellGridForm):
                 elif form is not None:
                     corner_x, corner_y = basis.apply(left, top)
                     form.visit(visitor, basis, x + corner_x, y + corner_y, flags)
+
+    def cell_bounds(self, column: i64, row: i64) -> Bounds:
+        """All that a tile in this cell can cover, in the map's frame."""
+        return self.block_bounds((column, row, column + 1, row + 1))
 
     def has_sensor_tiles(self) -> bool:
         return self.tile_flags & SENSOR != 0
