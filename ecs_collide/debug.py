@@ -54,9 +54,7 @@ def draw_debug(
         view.draw_grid(world)
     sketch = view.sketch
     entries: list[Entry] = []
-    world.registry.broad_phase.query_box(
-        sketch.left, sketch.top, sketch.right, sketch.bottom, -1, entries
-    )
+    world.query_box((sketch.left, sketch.top, sketch.right, sketch.bottom), -1, entries)
     sort_by_key(entries)
     colliders = [as_collider(entry) for entry in entries]
     for collider in colliders:
@@ -78,7 +76,7 @@ class _View:
 
     def draw_grid(self, world: CollisionWorld) -> None:
         """The lines of the grid that holds the most."""
-        grids = world.registry.broad_phase.grids()
+        grids = world.broad_phase.grids()
         size = max(grids, key=lambda grid: grid.count).cell_size if grids else 0.0
         spacing = size * self.zoom
         if spacing < 4:

@@ -19,11 +19,13 @@ from .events.handlers import Channel, TypeFilter
 from .motion import calls
 from .motion.move_result import Move
 from .motion.separate import separate
+from .motion.state import MotionState
 from .narrowphase.overlap import least_depth
 from .queries import areas, casts, entities, tile_cells
 from .queries.explain import explain
 from .results import Cast, Nearest
-from .world import Settings, Worlds
+from .world import Settings
+from .worlds import Worlds
 
 Handler = TypeVar("Handler", bound=Callable[[Hit], object])
 Types = type | tuple[type, ...] | None
@@ -82,7 +84,8 @@ class CollisionProcessor(esper.Processor):
                 least_depth(checks.flag(touching, "touching")),
                 position,
                 min(int(max_hits), 1 << 60),
-            )
+            ),
+            MotionState,
         )
         if not COMPILED and not CollisionProcessor._has_warned:
             CollisionProcessor._has_warned = True
@@ -106,7 +109,7 @@ class CollisionProcessor(esper.Processor):
 
     def sync(self) -> None:
         """Read a game's own position objects now, rather than at the next `process`."""
-        self._worlds.current().sync_all()
+        self._worlds.current().sync_foreign()
 
     @property
     def entered(self) -> list[Hit]:
@@ -131,7 +134,7 @@ class CollisionProcessor(esper.Processor):
     def stats(self) -> Stats:
         """The last frame's counts."""
         world = self._worlds.current()
-        found, pair_cache = world.detection, world.pair_cache
+        found, pair_cache = world.finder, world.pair_cache
         counts = len(pair_cache.pairs), len(world.dispatcher.entered), len(pair_cache.exited)
         return Stats(found.colliders, found.moved, found.candidates, *counts)
 
@@ -141,19 +144,19 @@ class CollisionProcessor(esper.Processor):
         The hit is turned so that `a` has A. A shape type matches the shape that hit, a tuple
         means all of its types, and None means anything.
         """
-        return _decorator(self._worlds.routes.enter, A, B)
+        return _decorator(self._worlds.handlers.enter, A, B)
 
     def on_hit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
         """As `on_enter`, for every frame of a pair."""
-        return _decorator(self._worlds.routes.hit, A, B)
+        return _decorator(self._worlds.handlers.hit, A, B)
 
     def on_exit(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:
         """As `on_enter`, for when a pair has ended. It goes by the components at the enter."""
-        return _decorator(self._worlds.routes.exit, A, B)
+        return _decorator(self._worlds.handlers.exit, A, B)
 
     def off(self, handler: Callable[[Hit], object]) -> None:
         """Remove a handler from every event that it was added to."""
-        self._worlds.routes.remove(handler)
+        self._worlds.handlers.remove(handler)
 
     # Questions about particular entities
 
@@ -318,7 +321,7 @@ class CollisionProcessor(esper.Processor):
     def teleport(self, entity: int, x: float, y: float) -> None:
         """Set an entity's Position without sweeping it or its children, and end riding a floor."""
         place = checks.number(x, "x"), checks.number(y, "y")
-        self._worlds.synced().registry.teleport(checks.entity_id(entity, "entity"), *place)
+        self._worlds.synced().teleport(checks.entity_id(entity, "entity"), *place)
 
 
 def _decorator(channel: Channel, a: Types, b: Types) -> Callable[[Handler], Handler]:

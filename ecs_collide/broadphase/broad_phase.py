@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from ..geometry.scalars import clamp, within_horizon
 from ..geometry.tolerances import HORIZON
 from .hash_grid import Entry, HashGrid
+from .layers import layers_agree
 from .slots import IN_USE, IS_CIRCLE, IS_PRIMITIVE, NO_SWEEP, RESHAPED
 
 _DEFAULT_CELL: Final = 32.0
@@ -37,7 +38,7 @@ class LayerGroup:
         self.arrivals: i64 = 0
 
     def pairs_with(self, layer: i64, collides_with: i64, static: bool) -> bool:
-        accepted = self.collides_with & layer != 0 and collides_with & self.layer != 0
+        accepted = layers_agree(self.layer, self.collides_with, layer, collides_with)
         return accepted and not (self.static and static)
 
     def grid_for(self, size: float) -> HashGrid:

@@ -12,7 +12,7 @@ from ..components.component import Watcher, unwatch, watch
 from ..components.position import Position
 from ..components.shape import Shape
 from ..forms.form import Form
-from ..geometry.basis import IDENTITY, Basis
+from ..geometry.basis import Basis
 from .parent_chain import ParentChain
 
 # A body's key is its entity's id, followed by this many bits for the type of its shape.
@@ -41,21 +41,6 @@ class DirtyQueue:
 
 
 @final
-class GroundState:
-    """A walker's last walk: when it was, the floor that it ended on, and where both were."""
-
-    def __init__(self) -> None:
-        self.walked_at: i64 = 0
-        # The size of the pixels that were near, if any.
-        self.pixel_size = 0.0
-        self.floor: Collider | None = None
-        self.floor_form = NO_FORM
-        self.floor_basis = IDENTITY
-        self.floor_jumps: i32 = 0
-        self.floor_x = self.floor_y = self.x = self.y = self.foot_x = self.foot_y = 0.0
-
-
-@final
 class Collider(Entry, Watcher):
     """It is in a grid, which holds its x and y, exactly while it can collide."""
 
@@ -67,8 +52,8 @@ class Collider(Entry, Watcher):
         # Whether it is just its form at its Position, with no parent and nothing to catch movers.
         self.is_simple = False
         self.times_enabled = wrapped(shape._times_enabled)
-        # Counts the times that it has been put somewhere else without travelling there.
-        self.jumps: i32 = 0
+        # Whether its entity moves with the Crowd response.
+        self.in_crowd = False
         self.key: Final = key
         self.dirty: Final = dirty
         self.position = position
@@ -76,7 +61,10 @@ class Collider(Entry, Watcher):
         self.form = NO_FORM
         self.parents: ParentChain | None = None
         self.sibling: Collider | None = None
-        self.ground_state: GroundState | None = None
+
+    def is_active(self) -> bool:
+        """Whether it can collide just now."""
+        return self.grid is not None
 
     def home(self) -> HashGrid:
         grid = self.grid
@@ -120,11 +108,6 @@ class Collider(Entry, Watcher):
         grid = self.grid
         return grid is not None and not grid.has(i64(self.proxy), MOVED)
 
-    def note_jump(self) -> None:
-        self.jumps = wrapped(i64(self.jumps) + 1)
-        if self.ground_state is not None:
-            self.ground_state.floor = None
-
     def moved(self) -> None:
         if not self.queued:
             self.queued = True
@@ -164,13 +147,6 @@ class Collider(Entry, Watcher):
 
 def wrapped(counter: i64) -> i32:
     return i32(counter & 0x7FFFFFFF)
-
-
-def may_pair(a: Collider, b: Collider) -> bool:
-    """Whether layers, `static` and family let two bodies pair."""
-    one, other = a.shape, b.shape
-    accepted = one._collides_with & other._layer != 0 and other._collides_with & one._layer != 0
-    return accepted and not (one._static and other._static) and a.root != b.root
 
 
 def as_collider(entry: Entry) -> Collider:

@@ -15,16 +15,18 @@ from ..forms.form import Box, Disc
 from ..forms.tiles import tiles_of
 from ..geometry.convex import ONE_WAY
 from .collider import NO_FORM, Collider, DirtyQueue, wrapped
+from .listener import ColliderListener
 from .parent_chain import first_place
-from .platform_state import OneWayMoves
 
 
 @final
 class ProxySync:
-    def __init__(self, dirty: DirtyQueue, broad_phase: BroadPhase) -> None:
+    def __init__(
+        self, dirty: DirtyQueue, broad_phase: BroadPhase, listener: ColliderListener
+    ) -> None:
         self.dirty = dirty
         self.broad_phase = broad_phase
-        self.lifts = OneWayMoves()
+        self.listener = listener
         # The swept bodies, each with the start of its latest path.
         self.swept: dict[Collider, tuple[float, float] | None] = {}
 
@@ -52,14 +54,13 @@ class ProxySync:
         pathless = collider.home().has(i64(collider.proxy), NO_SWEEP)
         if self._place(collider):
             self._set_path(collider, start_x, start_y, pathless)
-            self._note_rise(collider, from_x, from_y)
+            self._report_move(collider, from_x, from_y)
 
     def _put_down(self, collider: Collider) -> None:
         """Place a body that did not travel here: its first path starts at the next frame."""
-        self.lifts.forget(collider)
-        collider.note_jump()
         if self._place(collider):
             self._set_path(collider, collider.x, collider.y, True)
+            self.listener.on_jumped(collider)
 
     def introduce(self, collider: Collider) -> None:
         """Place a body that is new, or has another Position or other parents."""
@@ -69,7 +70,7 @@ class ProxySync:
             x, y = first_place(collider.position, collider.parents)
             if is_near_enough(x, y):
                 self._set_path(collider, x, y, False)
-                self._note_rise(collider, x, y)
+                self._report_move(collider, x, y)
 
     def teleported(self, position: Position) -> None:
         """The watchers of a Position are the bodies of its descendants too."""
@@ -99,12 +100,13 @@ class ProxySync:
             watcher.grid.mark(i64(watcher.proxy), NO_SWEEP)
 
     def withdraw(self, collider: Collider) -> None:
+        if collider.is_active():
+            self.listener.on_removed(collider)
         remove_proxy(collider)
         collider.queued = collider.is_simple = False
         collider.on_proxy_changed()
         collider.form = NO_FORM
         collider.reshaped = True
-        self.lifts.forget(collider)
         if self.swept:
             self.swept.pop(collider, None)
 
@@ -116,9 +118,9 @@ class ProxySync:
         else:
             grid.unmark(proxy, NO_SWEEP)
 
-    def _note_rise(self, collider: Collider, from_x: float, from_y: float) -> None:
-        if collider.form.any_flags() & ONE_WAY and (collider.x != from_x or collider.y != from_y):
-            self.lifts.note_move(collider, from_x, from_y)
+    def _report_move(self, collider: Collider, from_x: float, from_y: float) -> None:
+        if collider.form.any_flags() & ONE_WAY:
+            self.listener.on_moved(collider, from_x, from_y)
 
     def _place(self, collider: Collider) -> bool:
         """Returns whether it can collide."""

@@ -15,6 +15,7 @@ from ..esper_link.change_scan import Components
 from ..esper_link.tables import EsperView
 from .collider import KIND_BITS, Collider, DirtyQueue, wrapped
 from .hierarchy import Hierarchy
+from .listener import ColliderListener
 from .parent_chain import ParentChain, is_same_chain
 from .positions import PositionLookup, parent_in
 from .proxy_sync import ProxySync
@@ -23,14 +24,16 @@ from .retired import RetiredShapes
 
 @final
 class ColliderRegistry:
-    def __init__(self, cell_size: float | None, position_class: type | None) -> None:
+    def __init__(
+        self, broad_phase: BroadPhase, position_class: type | None, listener: ColliderListener
+    ) -> None:
         self.view = EsperView()
         self.dirty = DirtyQueue()
         self.positions = PositionLookup(self.view, position_class)
         self.hierarchy = Hierarchy(self.dirty)
-        self.broad_phase = BroadPhase(cell_size)
+        self.broad_phase = broad_phase
         self.retired = RetiredShapes()
-        self.proxy_sync = ProxySync(self.dirty, self.broad_phase)
+        self.proxy_sync = ProxySync(self.dirty, broad_phase, listener)
         # Each entity's first body; the others follow through `sibling`.
         self.colliders: dict[int, Collider] = {}
         # The types under which esper holds shapes, numbered as they turn up.
@@ -154,7 +157,7 @@ class ColliderRegistry:
             self.retired.add(collider)
             collider.stop_watching()
             following = collider.sibling
-            collider.sibling = collider.ground_state = None
+            collider.sibling = None
             collider = following
 
     def colliders_of(self, entity: int) -> list[Collider]:
@@ -175,11 +178,15 @@ class ColliderRegistry:
             if collider.grid is not None
         ]
 
-    def locate(self, entity: int) -> tuple[Position, ParentChain | None]:
-        """An entity's Position and ancestors, even if it is deleted and waiting to go."""
+    def components_of(self, entity: int) -> Components:
         components = self.view.table.get(entity)
         if components is None:
             raise ValueError(f"entity {entity} does not exist in this world")
+        return components
+
+    def locate(self, entity: int) -> tuple[Position, ParentChain | None]:
+        """An entity's Position and ancestors, even if it is deleted and waiting to go."""
+        components = self.components_of(entity)
         position = self.positions.find(entity, components)
         if position is None:
             raise ValueError(f"entity {entity} has no Position")

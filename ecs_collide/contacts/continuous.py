@@ -10,7 +10,8 @@ from ..broadphase.broad_phase import BroadPhase, LayerGroup
 from ..broadphase.hash_grid import Entry
 from ..broadphase.ray_traversal import RayCallback, trace
 from ..broadphase.slots import IN_USE
-from ..colliders.collider import Collider, as_collider, may_pair
+from ..colliders.collider import Collider, as_collider
+from ..colliders.pairing import may_pair
 from ..colliders.registry import ColliderRegistry
 from ..forms.form import Form
 from ..geometry.ray import GRAZING, Ray

@@ -9,7 +9,8 @@ from mypy_extensions import i64
 from ..broadphase.find_pairs import PairSink, join
 from ..broadphase.hash_grid import HashGrid
 from ..broadphase.slots import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, boxes_touch
-from ..colliders.collider import Collider, as_collider, may_pair
+from ..colliders.collider import Collider, as_collider
+from ..colliders.pairing import may_pair
 from ..colliders.registry import ColliderRegistry
 from ..geometry.scalars import Bounds
 from ..narrowphase.overlap import cores_within, is_within, overlap
@@ -51,7 +52,6 @@ class ContactFinder(PairSink):
             self.colliders += grid.count
             self.moved += min(grid.moved_count, grid.count)
             grid.clear_moved()
-        registry.proxy_sync.lifts.end_frame()
         registry.retired.end_frame()
 
     def meet(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from mypy_extensions import i64
 
 from .. import checks
-from ..colliders.collider import Collider, GroundState
+from ..colliders.collider import Collider
 from ..colliders.parent_chain import ParentChain
-from ..colliders.registry import ColliderRegistry
 from ..components.position import Position
 from ..components.shape import Shape
 from ..forms.form import Form
@@ -15,12 +14,14 @@ from ..geometry.basis import IDENTITY
 from ..geometry.convex import SENSOR
 from ..geometry.scalars import length
 from ..geometry.tolerances import INFINITY
-from ..world import CollisionWorld, Worlds
+from ..world import CollisionWorld
+from ..worlds import Worlds
 from .move_result import Move
 from .mover import Mover
 from .obstacles import SURROUNDINGS
 from .platforms import catch, remember_floor, ride
 from .slide import slide
+from .state import GroundState, motion_state
 from .up_frame import UPRIGHT, checked_frame
 from .walk import AUTOMATIC, Walker
 
@@ -32,9 +33,9 @@ def move_and_slide(
     slack = checks.size(nudge, "nudge")
     move = Move(UPRIGHT, False)
     world = worlds.synced()
-    rider = _begin(world.registry, entity, checks.layer_bits(layers, "layers"), False)
+    rider = _begin(world, entity, checks.layer_bits(layers, "layers"), False)
     if rider is None:
-        return _move_freely(world.registry, entity, move_x, move_y, move)
+        return _move_freely(world, entity, move_x, move_y, move)
     mover = Mover(SURROUNDINGS, move, length(move_x, move_y), slack)
     # Sliding can turn the motion to any side.
     mover.look_ahead(0.0, 0.0, mover.whole_distance + slack + 0.5)
@@ -42,8 +43,9 @@ def move_and_slide(
         slide(mover, move_x, move_y, True)
     else:
         move.crushed = True
-    if rider.ground_state is not None:
-        rider.ground_state.floor = None
+    ground_state = motion_state(world).grounds.get(rider.key)
+    if ground_state is not None:
+        ground_state.floor = None
     return _finish(world, rider, mover)
 
 
@@ -65,16 +67,17 @@ def walk(
     frame, drops = checked_frame(up, max_slope), checks.flag(drop, "drop")
     move = Move(frame, True)
     world = worlds.synced()
-    rider = _begin(world.registry, entity, checks.layer_bits(layers, "layers"), drops)
+    rider = _begin(world, entity, checks.layer_bits(layers, "layers"), drops)
     if rider is None:
-        return _move_freely(world.registry, entity, move_x, move_y, move)
+        return _move_freely(world, entity, move_x, move_y, move)
 
     mover = Mover(SURROUNDINGS, move, length(move_x, move_y), slack)
     walker = Walker(mover, snap_reach, step_height)
-    lifts, ground_state = world.registry.proxy_sync.lifts, rider.ground_state
+    lifts = motion_state(world)
+    ground_state = lifts.grounds.get(rider.key)
     if ground_state is None:
-        ground_state = rider.ground_state = GroundState()
-    walker.lifted = ride(mover, ground_state)
+        ground_state = lifts.grounds[rider.key] = GroundState()
+    walker.lifted = ride(mover, ground_state, lifts)
     if lifts.recent and not drops:
         catch(mover, ground_state, lifts, frame.rise(move_x, move_y))
     lifts.clock += 1
@@ -92,7 +95,7 @@ def walk(
     else:
         move.on_floor = True
         move.floor = SURROUNDINGS.others[floor.obstacle.other].entity()
-        remember_floor(ground_state, mover, floor)
+        remember_floor(ground_state, mover, floor, lifts)
     return _finish(world, rider, mover)
 
 
@@ -103,26 +106,24 @@ def is_solid(form: Form | None) -> bool:
 
 
 def _begin(
-    registry: ColliderRegistry, entity: object, layers: i64, through_one_way: bool
+    world: CollisionWorld, entity: object, layers: i64, through_one_way: bool
 ) -> Collider | None:
     """Set up the surroundings. Returns the body that keeps the entity's footing, if it is solid."""
     number = checks.entity_id(entity, "entity")
-    if registry.positions.stand_ins:
-        registry.positions.reread(number)
-        registry.proxy_sync.refresh()
+    world.sync_foreign_of(number)
     near = SURROUNDINGS
     if near.own_colliders:
         # The last move ended in an error.
         near.end()
-    first = collider = registry.colliders.get(number)
+    first = collider = world.first_collider(number)
     while collider is not None:
-        if collider.grid is not None and is_solid(collider.shape._form):
+        if collider.is_active() and is_solid(collider.shape._form):
             near.own_colliders.append(collider)
         collider = collider.sibling
     if not near.own_colliders:
         return None
     x, y = near.own_colliders[0].place()
-    near.begin(registry.broad_phase, x, y, layers, through_one_way)
+    near.begin(world.broad_phase, x, y, layers, through_one_way)
     return first
 
 
@@ -136,16 +137,16 @@ def _finish(world: CollisionWorld, rider: Collider, mover: Mover) -> Move:
     move._moved_x, move._moved_y = mover.x - x, mover.y - y
     if mover.x != x or mover.y != y:
         if rider.parents is None:
-            _place(world.registry, rider.entity(), rider.position, mover.x, mover.y)
+            _place(world, rider.entity(), rider.position, mover.x, mover.y)
         else:
-            _shift(world.registry, rider.entity(), rider.position, rider.parents, move)
+            _shift(world, rider.entity(), rider.position, rider.parents, move)
     for bump in move._contacts:
-        world.pair_cache.bumps.add(bump)
+        world.add_mover_contact(bump)
     return move
 
 
 def _shift(
-    registry: ColliderRegistry,
+    world: CollisionWorld,
     entity: i64,
     position: Position,
     parents: ParentChain | None,
@@ -156,28 +157,27 @@ def _shift(
     if parents is not None:
         basis = parents.orient(IDENTITY)
         x, y = (0.0, 0.0) if basis.collapses else basis.apply_inverse(x, y)
-    _place(registry, entity, position, position._x + x, position._y + y)
+    _place(world, entity, position, position._x + x, position._y + y)
 
 
-def _place(registry: ColliderRegistry, entity: i64, position: Position, x: float, y: float) -> None:
+def _place(world: CollisionWorld, entity: i64, position: Position, x: float, y: float) -> None:
     if not (abs(x) < INFINITY and abs(y) < INFINITY):
         raise ValueError("motion would take the Position beyond what a float can hold")
-    registry.positions.write(entity, position, x, y)
-    registry.proxy_sync.walked(position)
+    world.move_along(entity, position, x, y, None)
 
 
 def _move_freely(
-    registry: ColliderRegistry, entity: object, move_x: float, move_y: float, move: Move
+    world: CollisionWorld, entity: object, move_x: float, move_y: float, move: Move
 ) -> Move:
     """For a mover that collides with nothing: deleted just now, orphaned, or too far away."""
     number = checks.entity_id(entity, "entity")
-    position, parents = registry.locate(number)
-    shapes = [shape for shape in registry.view.table[number].values() if isinstance(shape, Shape)]
+    position, parents = world.locate(number)
+    shapes = [shape for shape in world.components(number).values() if isinstance(shape, Shape)]
     if not any(shape._enabled and is_solid(shape._form) for shape in shapes):
         raise ValueError(
             f"entity {number} has no solid shape to move: it needs one that is enabled, has a "
             "size, and is not a sensor"
         )
     move._moved_x, move._moved_y = move_x, move_y
-    _shift(registry, number, position, parents, move)
+    _shift(world, number, position, parents, move)
     return move

@@ -12,6 +12,7 @@ from mypy_extensions import i64
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import Collider, as_collider, sort_by_key
+from ..colliders.pairing import may_block
 from ..forms.tiles import basis_of
 from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.minkowski import minkowski_difference
@@ -106,14 +107,11 @@ class ObstacleSet(PairSearch):
         self.positions = (INFINITY, INFINITY, -INFINITY, -INFINITY)
 
     def blocks(self, own: Collider, other: Collider) -> bool:
-        if other.root == own.root or other.root == self.ignored_root:
-            return False
-        mine, theirs = own.shape, other.shape
         return (
-            mine._collides_with & self.layers & theirs._layer != 0
-            and theirs._collides_with & mine._layer != 0
-            and other.form.flags & self.skipped_flags == 0
-            and (theirs._static or not self.only_static)
+            other.form.flags & self.skipped_flags == 0
+            and may_block(own, other, self.layers)
+            and other.root != self.ignored_root
+            and (other.shape._static or not self.only_static)
         )
 
     def _offset(self, own: Collider) -> tuple[float, float]:

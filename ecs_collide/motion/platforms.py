@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ..colliders.collider import Collider, GroundState
-from ..colliders.platform_state import OneWayMove, OneWayMoves
+from ..colliders.collider import Collider
 from ..forms.form import Box
 from ..geometry.convex import SENSOR
 from ..geometry.ray import Ray
@@ -15,24 +14,27 @@ from ..narrowphase.shape_cast import ShapeCast
 from .mover import Mover
 from .obstacle_cast import ObstacleHit
 from .slide import slide
+from .state import GroundState, MotionState, OneWayMove
 
 
-def remember_floor(ground_state: GroundState, mover: Mover, hit: ObstacleHit) -> None:
+def remember_floor(
+    ground_state: GroundState, mover: Mover, hit: ObstacleHit, state: MotionState
+) -> None:
     floor = ground_state.floor = mover.near.others[hit.obstacle.other]
     if floor.form is not ground_state.floor_form:
         ground_state.floor_form = floor.form
         ground_state.floor_basis = floor.basis()
-    ground_state.floor_jumps = floor.jumps
+    ground_state.floor_serial = state.floors.setdefault(floor.key, state.clock)
     ground_state.floor_x, ground_state.floor_y = floor.place()
     ground_state.x, ground_state.y = mover.x, mover.y
     contact = mover.move._contacts[-1].contact()
     ground_state.foot_x, ground_state.foot_y = contact._point_x, contact._point_y
 
 
-def ride(mover: Mover, ground_state: GroundState) -> float:
+def ride(mover: Mover, ground_state: GroundState, state: MotionState) -> float:
     """Follow the floor. Returns how far its turning may have left the mover above it."""
     floor = ground_state.floor
-    if floor is None or floor.grid is None or floor.jumps != ground_state.floor_jumps:
+    if floor is None or state.floors.get(floor.key) != ground_state.floor_serial:
         return 0.0
     x, y = floor.place()
     move_x, move_y = x - ground_state.floor_x, y - ground_state.floor_y
@@ -88,7 +90,7 @@ def _carry(mover: Mover, floor: Collider, move_x: float, move_y: float) -> None:
     mover.move._carried_y += mover.y - y
 
 
-def catch(mover: Mover, ground_state: GroundState, lifts: OneWayMoves, own_rise: float) -> None:
+def catch(mover: Mover, ground_state: GroundState, lifts: MotionState, own_rise: float) -> None:
     """Lift the mover onto the highest one-way body that has risen through it."""
     frame = mover.move._frame
     highest = max(own_rise, 0.0)

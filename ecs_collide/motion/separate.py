@@ -9,8 +9,7 @@ from mypy_extensions import i64
 
 from .. import checks
 from ..checks import ALL
-from ..colliders.collider import KIND_BITS, Collider
-from ..colliders.registry import ColliderRegistry
+from ..colliders.collider import Collider
 from ..contacts.hit import Hit
 from ..contacts.sub_shapes import NO_SUB_SHAPE
 from ..geometry.convex import ONE_WAY, SENSOR
@@ -19,7 +18,8 @@ from ..geometry.tolerances import EPSILON, INFINITY, SLOP
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.overlap import overlap_except
 from ..narrowphase.penetration import compute_contact
-from ..world import Worlds
+from ..world import CollisionWorld
+from ..worlds import Worlds
 from .calls import is_solid
 from .move_result import Move
 from .mover import Mover
@@ -34,8 +34,8 @@ _GOLDEN_ANGLE: Final = 2.399963229728653
 def separate(worlds: Worlds, hit: object) -> None:
     if not isinstance(hit, Hit):
         raise checks.wrong_type("hit", "a Hit", hit)
-    registry = worlds.synced().registry
-    a, b = _collider_now(registry, hit._key_a), _collider_now(registry, hit._key_b)
+    world = worlds.synced()
+    a, b = _collider_now(world, hit._key_a), _collider_now(world, hit._key_b)
     if a is None or b is None or hit._facet_a != NO_SUB_SHAPE or hit._facet_b != NO_SUB_SHAPE:
         return
     if a.shape._static:
@@ -47,24 +47,21 @@ def separate(worlds: Worlds, hit: object) -> None:
     if depth <= EPSILON:
         return
     if b.shape._static:
-        _push_out_of_static(registry, a, push_x, push_y)
+        _push_out_of_static(world, a, push_x, push_y)
         return
     dx, dy = push_x / depth, push_y / depth
     # What a wall keeps one from doing falls to the other.
-    left = depth - _push(registry, a, dx, dy, depth * 0.5)
-    left -= _push(registry, b, -dx, -dy, left)
+    left = depth - _push(world, a, dx, dy, depth * 0.5)
+    left -= _push(world, b, -dx, -dy, left)
     if left > SLOP:
-        _push(registry, a, dx, dy, left)
+        _push(world, a, dx, dy, left)
 
 
-def _collider_now(registry: ColliderRegistry, key: i64) -> Collider | None:
-    entity = key >> KIND_BITS
-    for collider in registry.colliders_of(entity):
-        if collider.key == key:
-            registry.positions.reread(collider.root)
-            registry.proxy_sync.refresh()
-            return None if collider.grid is None else collider
-    return None
+def _collider_now(world: CollisionWorld, key: i64) -> Collider | None:
+    collider = world.collider(key)
+    if collider is not None:
+        world.sync_foreign_of(collider.root)
+    return world.collider(key)
 
 
 def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
@@ -83,42 +80,41 @@ def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
     return normal_x * depth, normal_y * depth
 
 
-def _family_as_mover(registry: ColliderRegistry, collider: Collider) -> Mover:
+def _family_as_mover(world: CollisionWorld, collider: Collider) -> Mover:
     """All that is solid in a body's family, among static solids only."""
     near = SURROUNDINGS
     near.end()
-    for member in registry.family_colliders(collider.root):
+    for member in world.family_colliders(collider.root):
         if is_solid(member.shape._form):
             near.own_colliders.append(member)
     root = collider.root_position()
-    near.begin(registry.broad_phase, root._x, root._y, ALL, True)
+    near.begin(world.broad_phase, root._x, root._y, ALL, True)
     near.only_static = True
     return Mover(near, Move(UPRIGHT, False), 0.0, 0.0)
 
 
-def _put_down(registry: ColliderRegistry, collider: Collider, mover: Mover) -> None:
+def _put_down(world: CollisionWorld, collider: Collider, mover: Mover) -> None:
     mover.near.end()
-    registry.positions.write(collider.root, collider.root_position(), mover.x, mover.y)
-    registry.proxy_sync.refresh()
+    world.move_to(collider.root, collider.root_position(), mover.x, mover.y)
 
 
 def _push(
-    registry: ColliderRegistry, collider: Collider, dx: float, dy: float, distance: float
+    world: CollisionWorld, collider: Collider, dx: float, dy: float, distance: float
 ) -> float:
     """Returns how far it got in that direction."""
-    mover = _family_as_mover(registry, collider)
+    mover = _family_as_mover(world, collider)
     x, y = mover.x, mover.y
     mover.look_ahead(0.0, 0.0, distance + 0.5)
     slide(mover, dx * distance, dy * distance, False)
-    _put_down(registry, collider, mover)
+    _put_down(world, collider, mover)
     return (mover.x - x) * dx + (mover.y - y) * dy
 
 
 def _push_out_of_static(
-    registry: ColliderRegistry, collider: Collider, push_x: float, push_y: float
+    world: CollisionWorld, collider: Collider, push_x: float, push_y: float
 ) -> None:
     """The shortest way out of one wall may lead into the next, so leave them all at once."""
-    mover = _family_as_mover(registry, collider)
+    mover = _family_as_mover(world, collider)
     limit = length(push_x, push_y) + mover.size()
     push = mover.near.escape_from(mover.x, mover.y, limit, SLOP)
     if push is None:
@@ -126,4 +122,4 @@ def _push_out_of_static(
     else:
         mover.x += push[0]
         mover.y += push[1]
-    _put_down(registry, collider, mover)
+    _put_down(world, collider, mover)

@@ -15,7 +15,8 @@ from ..narrowphase.overlap import overlap_except
 from ..narrowphase.point import NearestPoint, contains_point
 from ..placing import placed_form
 from ..results import Nearest
-from ..world import CollisionWorld, Worlds
+from ..world import CollisionWorld
+from ..worlds import Worlds
 from .query_filter import QueryFilter
 
 _FIRST_REACH: Final = 16.0
@@ -27,7 +28,7 @@ def at_point(
     x, y = checks.pair(point, "point")
     query_filter = QueryFilter(layers, ignore, sensors)
     near: list[Entry] = []
-    worlds.synced().registry.broad_phase.query_box(x, y, x, y, query_filter.layers, near)
+    worlds.synced().query_box((x, y, x, y), query_filter.layers, near)
     entities: list[int] = []
     for entry in near:
         collider = as_collider(entry)
@@ -65,8 +66,8 @@ def _overlapping(
     if form is None:
         return []
     near: list[Entry] = []
-    world.registry.broad_phase.query_box(
-        x + form.left, y + form.top, x + form.right, y + form.bottom, query_filter.layers, near
+    world.query_box(
+        (x + form.left, y + form.top, x + form.right, y + form.bottom), query_filter.layers, near
     )
     entities: list[int] = []
     for entry in near:
@@ -115,9 +116,7 @@ def _nearest_within(
     world: CollisionWorld, x: float, y: float, reach: float, query_filter: QueryFilter
 ) -> Nearest | None:
     near: list[Entry] = []
-    world.registry.broad_phase.query_box(
-        x - reach, y - reach, x + reach, y + reach, query_filter.layers, near
-    )
+    world.query_box((x - reach, y - reach, x + reach, y + reach), query_filter.layers, near)
     sort_by_key(near)
     best: NearestPoint | None = None
     entity = 0

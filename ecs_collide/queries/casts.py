@@ -17,7 +17,7 @@ from ..geometry.tolerances import EPSILON
 from ..narrowphase.shape_cast import POINT, ShapeCast
 from ..placing import placed_form
 from ..results import Cast, Contact
-from ..world import Worlds
+from ..worlds import Worlds
 from .query_filter import QueryFilter
 
 
@@ -107,7 +107,7 @@ def raycast_all(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> list[Cast]:
     caster = _All(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors))
-    for group in worlds.synced().registry.broad_phase.groups:
+    for group in worlds.synced().broad_phase.groups:
         if group.layer & caster.query_filter.layers:
             for grid in group.grids:
                 trace(grid, caster, caster.path.length)
@@ -135,5 +135,5 @@ def shapecast(
 
 def _first(worlds: Worlds, form: Form, path: Ray, query_filter: QueryFilter) -> Cast | None:
     caster = _First(form, path, query_filter)
-    trace_to_first(worlds.synced().registry.broad_phase, caster, query_filter.layers)
+    trace_to_first(worlds.synced().broad_phase, caster, query_filter.layers)
     return caster.first

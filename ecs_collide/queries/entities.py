@@ -14,11 +14,11 @@ from ..geometry.convex import SENSOR
 from ..geometry.tolerances import INFINITY
 from ..narrowphase.overlap import overlap
 from ..narrowphase.point import NearestPoint, averaged_normal, contains_point
-from ..world import Worlds
+from ..worlds import Worlds
 
 
 def _family(worlds: Worlds, entity: object, field: str) -> list[Collider]:
-    return worlds.synced().registry.family_colliders(checks.entity_id(entity, field))
+    return worlds.synced().family_colliders(checks.entity_id(entity, field))
 
 
 def _box_round(colliders: list[Collider]) -> Box:
@@ -56,7 +56,7 @@ def overlaps(worlds: Worlds, a: object, b: object, exact: object) -> bool:
 
 
 def world_position(worlds: Worlds, entity: object) -> Position:
-    position, parents = worlds.synced().registry.locate(checks.entity_id(entity, "entity"))
+    position, parents = worlds.synced().locate(checks.entity_id(entity, "entity"))
     x, y, basis = position._x, position._y, position._basis
     if parents is not None:
         x, y = parents.to_world(x, y)

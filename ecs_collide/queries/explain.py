@@ -11,7 +11,7 @@ from ..geometry.tolerances import EPSILON, INFINITY
 from ..narrowphase.distance import gap_between
 from ..narrowphase.overlap import overlap
 from ..placing import contact_of
-from ..world import Worlds
+from ..worlds import Worlds
 
 
 def explain(worlds: Worlds, a: object, b: object) -> str:

@@ -10,7 +10,7 @@ from ..forms.tiles import Tile, Tiles
 from ..geometry.basis import Basis
 from ..geometry.scalars import within_horizon
 from ..narrowphase.tile_coverage import Cell, cells_under
-from ..world import Worlds
+from ..worlds import Worlds
 from .areas import box_form
 from .entities import world_position
 
@@ -18,7 +18,7 @@ from .entities import world_position
 def _placed_map(worlds: Worlds, entity: object) -> tuple[TileMap, float, float, Basis]:
     position = world_position(worlds, entity)
     number = checks.entity_id(entity, "entity")
-    for component in worlds.current().registry.view.table[number].values():
+    for component in worlds.current().components(number).values():
         if isinstance(component, TileMap):
             return component, position.x, position.y, position._basis
     raise ValueError(f"entity {number} has no TileMap")
