@@ -10,7 +10,8 @@ from .collider import Collider
 
 def are_related(a: Collider, b: Collider) -> bool:
     """Whether the two are of one family, or of one collision group."""
-    return a.root == b.root
+    group = a.shape._collision_group
+    return a.root == b.root or (group != 0 and group == b.shape._collision_group)
 
 
 def may_block(mover: Collider, other: Collider, layers: i64) -> bool:

@@ -119,7 +119,7 @@ class ProxySync:
             grid.unmark(proxy, NO_SWEEP)
 
     def _report_move(self, collider: Collider, from_x: float, from_y: float) -> None:
-        if collider.form.any_flags() & ONE_WAY:
+        if _is_tracked(collider):
             self.listener.on_moved(collider, from_x, from_y)
 
     def _place(self, collider: Collider) -> bool:
@@ -148,7 +148,7 @@ class ProxySync:
             return False
         form = collider.form = own_form.transformed(basis)
         collider.reshaped = False
-        collider.is_simple = collider.parents is None and not form.any_flags() & ONE_WAY
+        collider.is_simple = collider.parents is None and not _is_tracked(collider)
         tiles = tiles_of(own_form)
         collider.has_sensor_tiles = tiles is not None and tiles.has_sensor_tiles()
         if shape._swept:
@@ -163,6 +163,11 @@ class ProxySync:
         grid.unmark(proxy, IS_PRIMITIVE | IS_CIRCLE)
         grid.mark(proxy, RESHAPED | _kind_marks(collider))
         return True
+
+
+def _is_tracked(collider: Collider) -> bool:
+    """Whether movers need to know how it travels."""
+    return collider.shape._pushes or collider.form.any_flags() & ONE_WAY != 0
 
 
 def _kind_marks(collider: Collider) -> u8:

@@ -10,7 +10,7 @@ from ..broadphase.find_pairs import PairSink, join
 from ..broadphase.hash_grid import HashGrid
 from ..broadphase.slots import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, boxes_touch
 from ..colliders.collider import Collider, as_collider
-from ..colliders.pairing import may_pair
+from ..colliders.pairing import are_related, may_pair
 from ..colliders.registry import ColliderRegistry
 from ..geometry.scalars import Bounds
 from ..narrowphase.overlap import cores_within, is_within, overlap
@@ -89,7 +89,7 @@ class ContactFinder(PairSink):
             pair.overlap_again(self.pair_cache.stamp, (other_x, other_y), (x, y))
 
     def _test(self, a: Collider, b: Collider) -> None:
-        if a.root == b.root or not (self.layers_checked or may_pair(a, b)):
+        if are_related(a, b) or not (self.layers_checked or may_pair(a, b)):
             return
         if b.key < a.key:
             a, b = b, a
