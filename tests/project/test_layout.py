@@ -1,0 +1,121 @@
+"""Imports point down, and all is compiled but what setup.py lists."""
+
+import ast
+import importlib
+import importlib.util
+from importlib.machinery import ExtensionFileLoader
+
+import pytest
+from conftest import ROOT
+
+import ecs_collide
+
+SOURCE = ROOT / "ecs_collide"
+FILES = sorted(SOURCE.rglob("*.py"))
+
+# From the top down. A part may import itself and the parts below it.
+ORDER = [
+    "__init__",
+    "debug",
+    "processor",
+    "pairwise",
+    "debug_outlines",
+    "levels",
+    "snapshots",
+    "motion_processor",
+    "selection",
+    "selections",
+    "worlds",
+    "motion",
+    "queries",
+    "world",
+    "events",
+    "contacts",
+    "colliders",
+    "esper_link",
+    "placing",
+    "results",
+    "components",
+    "build_info",
+    "checks",
+    "limits",
+    "broadphase",
+    "narrowphase",
+    "forms",
+    "geometry",
+    "startup",
+]
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def part_of(path):
+    return path.relative_to(SOURCE).parts[0].removesuffix(".py")
+
+
+def imported_parts(text, package):
+    """Also those imported in a function, or only for their types."""
+    names = []
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{base}.{alias.name}" for alias in node.names]
+    parts = [(*name.split("."), "")[1] for name in names if name.split(".")[0] == "ecs_collide"]
+    return {part if part in ORDER else "__init__" for part in parts}
+
+
+def imports_of(path):
+    return imported_parts(path.read_bytes(), module_name(path.with_name("__init__.py")))
+
+
+def uncompiled_patterns():
+    for node in ast.parse((ROOT / "setup.py").read_bytes()).body:
+        if isinstance(node, ast.Assign) and node.targets[0].id == "UNCOMPILED":
+            return ast.literal_eval(node.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "part"),
+    [
+        ("from ..motion.walk import Walker", "motion"),
+        ("from .. import checks", "checks"),
+        ("from . import convex", "geometry"),
+        ("def late():\n    import ecs_collide.world", "world"),
+        ("from ecs_collide import Circle", "__init__"),
+        ("import ecs_collide", "__init__"),
+    ],
+)
+def test_each_way_to_import_is_seen(line, part):
+    assert imported_parts(line, "ecs_collide.geometry") == {part}
+
+
+def test_imports_point_down():
+    assert {part_of(path) for path in FILES} - set(ORDER) == set(), "add these to ORDER"
+    upward = [
+        f"{module_name(path)} imports {part}"
+        for path in FILES
+        for part in sorted(imports_of(path))
+        if ORDER.index(part) < ORDER.index(part_of(path))
+    ]
+    assert upward == []
+
+
+def test_the_broad_phase_knows_nothing_of_shapes():
+    imported = set().union(*map(imports_of, (SOURCE / "broadphase").rglob("*.py")))
+    assert imported <= {"broadphase", "geometry"}
+
+
+def test_all_that_is_listed_as_uncompiled_exists():
+    assert [pattern for pattern in uncompiled_patterns() if not any(SOURCE.glob(pattern))] == []
+
+
+@pytest.mark.skipif(not ecs_collide.COMPILED, reason="the package under test is uncompiled")
+def test_all_the_rest_is_compiled():
+    listed = {path for pattern in uncompiled_patterns() for path in SOURCE.glob(pattern)}
+    loaders = {path: importlib.import_module(module_name(path)).__spec__.loader for path in FILES}
+    plain = {path for path in FILES if not isinstance(loaders[path], ExtensionFileLoader)}
+    assert plain == listed
