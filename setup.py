@@ -20,6 +20,7 @@ UNCOMPILED = [
     "components/nesting.py",
     "components/pixelmask.py",
     "components/polygon.py",
+    "components/tile_geometry.py",
     "components/tile_values.py",
     "components/tilemap.py",
     "levels/**/*.py",

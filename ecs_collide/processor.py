@@ -183,6 +183,10 @@ class CollisionProcessor(esper.Processor):
         """The (column, row) of an entity's TileMap at a world point. It may be outside the map."""
         return tile_cells.cell_at(self._worlds, entity, point)
 
+    def cell_center(self, entity: int, cell: tuple[int, int]) -> Vector2:
+        """The world point in the middle of a cell of an entity's TileMap, on the map or off it."""
+        return tile_cells.cell_center(self._worlds, entity, cell)
+
     def cells_in(self, entity: int, rect: Rectangle) -> list[tuple[int, int]]:
         """The non-empty cells of an entity's TileMap in a world rectangle, in reading order."""
         return tile_cells.cells_in(self._worlds, entity, rect)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from .. import checks
-from ..forms.tiles import Cells
+from ..forms.cells import Cells
 from ..limits import MAX_CELLS, MAX_TILE_VALUES
 
 Value = int | str
@@ -27,7 +27,19 @@ class TileValues:
         self.cells = Cells(columns, len(lines))
         for row, line in enumerate(lines):
             values = line.tolist() if hasattr(line, "tolist") else line
-            self.cells.fill_row(row, values, self._entry_for_cell)
+            self.fill(0, row, (0, columns), values)
+
+    @staticmethod
+    def blank(columns: int, rows: int) -> TileValues:
+        """A grid of zeros."""
+        _check_size(columns, rows)
+        grid = TileValues([], None)
+        grid.cells = Cells(columns, rows)
+        return grid
+
+    def fill(self, column: int, row: int, wrap: tuple[int, int], values: Iterable[object]) -> None:
+        """Write values in reading order from a cell on, within the range of columns `wrap`."""
+        self.cells.fill(column, row, wrap, values, self._entry_for_cell)
 
     def copy(self) -> TileValues:
         """A grid of its own, for the price of copying two bytes a cell."""

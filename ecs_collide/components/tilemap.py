@@ -11,10 +11,12 @@ from pygame import Vector2
 from .. import checks
 from ..checks import Point
 from ..forms.form import Form
+from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
 from .component import Summary
 from .nesting import adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
+from .tile_geometry import Orientation, StaggerAxis, StaggerIndex, TileGeometry
 from .tile_values import TileValues, Value
 
 if TYPE_CHECKING:
@@ -30,14 +32,19 @@ class TileMap(Shape):
     rows: rows of integers (lists, a 2-D numpy array) or of characters (a list of strings, or one
         multi-line string).
     tile_size: a number, or a width and height.
-    tiles: maps a value to a shape placed in the cell's frame, or to None for no geometry.
+    tiles: maps a value to a shape measured from the top-left of the cell's box,
+        or to None for no geometry.
     empty: the value that means nothing is there: 0 by default, or space and "." for characters.
     fill_unlisted: whether a value that is not in `tiles` fills its cell.
+    orientation: "orthogonal", "isometric", "staggered" or "hexagonal", laid out as in Tiled.
+    stagger_axis, stagger_index: on the last two, whether the "odd" or the "even" rows ("y") or
+        columns ("x") are shifted by half a cell.
+    hex_side: on a hexagonal map, the length of a cell's sides along the stagger axis.
 
     `tilemap[column, row]` reads and writes a cell. Outside the map it reads as empty.
     """
 
-    __slots__ = ("_edit_count", "_fill_unlisted", "_grid", "_palette", "_tile_size", "_tiles")
+    __slots__ = ("_edit_count", "_fill_unlisted", "_geometry", "_grid", "_palette", "_tiles")
 
     def __init__(
         self,
@@ -47,11 +54,17 @@ class TileMap(Shape):
         tiles: Mapping[Any, Shape | None] | None = None,
         empty: Value | None = None,
         fill_unlisted: bool = True,
+        orientation: Orientation = "orthogonal",
+        stagger_axis: StaggerAxis = "y",
+        stagger_index: StaggerIndex = "odd",
+        hex_side: float = 0,
         **options: Unpack[ShapeOptions],
     ) -> None:
         options.setdefault("static", True)
         super().__init__(**options)
-        self._tile_size = _checked_tile_size(tile_size)
+        self._geometry = TileGeometry.checked(
+            tile_size, orientation, stagger_axis, stagger_index, hex_side
+        )
         self._fill_unlisted = checks.flag(fill_unlisted, "fill_unlisted")
         self._tiles: dict[Value, Shape | None] = {}
         self._palette: list[Tile] = []
@@ -76,12 +89,51 @@ class TileMap(Shape):
 
     @property
     def tile_size(self) -> Vector2:
-        """The width and height of a cell."""
-        return Vector2(self._tile_size)
+        """The width and height of a cell's box."""
+        return Vector2(self._geometry.tile_size)
 
     @tile_size.setter
     def tile_size(self, value: float | Point) -> None:
-        self._tile_size = _checked_tile_size(value)
+        self._lay_out(tile_size=value)
+
+    @property
+    def orientation(self) -> Orientation:
+        """How the cells are laid out."""
+        return self._geometry.orientation
+
+    @orientation.setter
+    def orientation(self, value: Orientation) -> None:
+        self._lay_out(orientation=value)
+
+    @property
+    def stagger_axis(self) -> StaggerAxis:
+        """Whether rows ("y") or columns ("x") are staggered."""
+        return self._geometry.stagger_axis
+
+    @stagger_axis.setter
+    def stagger_axis(self, value: StaggerAxis) -> None:
+        self._lay_out(stagger_axis=value)
+
+    @property
+    def stagger_index(self) -> StaggerIndex:
+        """Whether the "odd" or the "even" ones are shifted."""
+        return self._geometry.stagger_index
+
+    @stagger_index.setter
+    def stagger_index(self, value: StaggerIndex) -> None:
+        self._lay_out(stagger_index=value)
+
+    @property
+    def hex_side(self) -> float:
+        """The length of a hexagon's sides along the stagger axis."""
+        return self._geometry.hex_side
+
+    @hex_side.setter
+    def hex_side(self, value: float) -> None:
+        self._lay_out(hex_side=value)
+
+    def _lay_out(self, **fields: object) -> None:
+        self._geometry = self._geometry.updated(**fields)
         self._reshape()
 
     @property
@@ -142,15 +194,7 @@ class TileMap(Shape):
     def _cell_bounds(self, column: int, row: int) -> tuple[float, float, float, float]:
         """All that any tile of the palette could cover in a cell."""
         form = self._form
-        if not isinstance(form, Tiles):
-            return 0.0, 0.0, 0.0, 0.0
-        left, top, right, bottom = form.overhang
-        return (
-            form.column_edge(column) - left,
-            form.row_edge(row) - top,
-            form.column_edge(column + 1) + right,
-            form.row_edge(row + 1) + bottom,
-        )
+        return form.cell_bounds(column, row) if isinstance(form, Tiles) else (0.0, 0.0, 0.0, 0.0)
 
     def _write_through_fresh_palette(self, column: int, row: int, value: Value) -> None:
         """Values that are no longer in any cell give up their places."""
@@ -196,14 +240,15 @@ class TileMap(Shape):
         return [shape for shape in self._tiles.values() if shape is not None]
 
     def _make_form(self) -> Form | None:
-        width, height = self._tile_size
-        if 0 in (width, height, *self.size):
+        if 0 in self.size or not self._geometry.has_area():
             return None
-        x, y = self._offset_x, self._offset_y
-        return Tiles(self._grid.cells, self._palette, width, height, x, y, self._flags)
+        cells, x, y = self._grid.cells, self._offset_x, self._offset_y
+        if layout := self._geometry.slanted_layout(cells.rows):
+            return SlantedTiles(cells, self._palette, layout, x, y, self._flags)
+        return Tiles(cells, self._palette, *self._geometry.tile_size, x, y, self._flags)
 
     def _settings(self) -> dict[str, Any]:
-        settings: dict[str, Any] = {"tile_size": self._tile_size}
+        settings = self._geometry.keywords()
         if self._tiles:
             settings["tiles"] = dict(self._tiles)
         if self._grid.empty is not None:
@@ -223,11 +268,6 @@ class TileMap(Shape):
         if self._tiles:
             shown["tiles"] = Summary(f"{len(self._tiles)} values")
         return shown
-
-
-def _checked_tile_size(value: object) -> tuple[float, float]:
-    width, height = checks.pair(value, "tile_size") if hasattr(value, "__len__") else (value, value)
-    return checks.size(width, "tile_size"), checks.size(height, "tile_size")
 
 
 def _checked_cell(cell: Any) -> tuple[int, int]:

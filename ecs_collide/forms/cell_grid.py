@@ -62,19 +62,24 @@ class CellGridForm(Form):
         left, top, right, bottom = basis.apply_inverse_to_box(
             visitor.left - x, visitor.top - y, visitor.right - x, visitor.bottom - y
         )
+        block = self.block_near(left, top, right, bottom)
+        if block[0] < block[2] and block[1] < block[3]:
+            self._descend(visitor, block, basis, x, y, flags | self.flags)
+
+    def block_near(self, left: float, top: float, right: float, bottom: float) -> Block:
+        """The cells whose pieces may reach into a box."""
         overhang = self.overhang
-        block = (
+        return (
             floor_up_to((left - self.x - overhang[2]) / self.cell_width, self.columns),
             floor_up_to((top - self.y - overhang[3]) / self.cell_height, self.rows),
             floor_up_to((right - self.x + overhang[0]) / self.cell_width + 1.0, self.columns),
             floor_up_to((bottom - self.y + overhang[1]) / self.cell_height + 1.0, self.rows),
         )
-        if block[0] < block[2] and block[1] < block[3]:
-            self._descend(visitor, block, basis, x, y, flags | self.flags)
 
     def _descend(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
     ) -> None:
+        """Halve the block again and again, as an implicit BVH, and open the better half first."""
         column, row, end_column, end_row = block
         width, height = end_column - column, end_row - row
         if width <= self.block_side and height <= self.block_side:

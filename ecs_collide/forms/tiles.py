@@ -1,76 +1,21 @@
-"""The form of a tile map, and the two-byte cells behind it."""
+"""The form of a tile map."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any, Final, final
+from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i16, i64
+from mypy_extensions import i64
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, SENSOR
 from ..geometry.scalars import Bounds
 from .bvh import CompoundForm
 from .cell_grid import Block, CellGridForm
+from .cells import Cells
 from .form import Form, Transformed
 from .visitor import Visitor
 
 _BLOCK_SIDE: Final = 6
-
-
-@final
-class Cells:
-    """For each cell, the number of its entry in a palette."""
-
-    def __init__(self, columns: i64, rows: i64) -> None:
-        self.columns = columns
-        self.rows = rows
-        self.entries = vec[i16]([0] * (columns * rows))
-
-    def copy(self) -> Cells:
-        twin = Cells(0, 0)
-        twin.columns = self.columns
-        twin.rows = self.rows
-        twin.entries = self.entries[:]
-        return twin
-
-    def to_bytes(self) -> bytes:
-        """The entries as they lie in memory."""
-        entries: Any = self.entries
-        return bytes(memoryview(entries))
-
-    def _place(self, column: i64, row: i64) -> i64:
-        """Bands of eight rows are stored by column, so that neighbours share a cache line."""
-        band_top = row & ~7
-        return band_top * self.columns + column * min(self.rows - band_top, 8) + (row & 7)
-
-    def get(self, column: i64, row: i64) -> i64:
-        place = self._place(column, row)
-        return i64(self.entries[place])
-
-    def put(self, column: i64, row: i64, entry: i64) -> None:
-        self.entries[self._place(column, row)] = i16(entry)
-
-    def row_entries(self, row: i64) -> list[int]:
-        return [int(self.get(column, row)) for column in range(self.columns)]
-
-    def fill_row(
-        self, row: i64, values: Iterable[object], entry_of: Callable[[object, int, int], int]
-    ) -> None:
-        """Write a row, asking `entry_of(value, column, row)` about each value not seen in it."""
-        known: dict[object, int] = {}
-        column: i64 = 0
-        for value in values:
-            # 1.0 and True hash as 1 does, and a list not at all: let `entry_of` judge those.
-            plain = type(value) is int or type(value) is str
-            entry = known.get(value) if plain else None
-            if entry is None:
-                entry = entry_of(value, column, row)
-                if plain:
-                    known[value] = entry
-            self.put(column, row, entry)
-            column += 1
 
 
 @final
@@ -84,8 +29,9 @@ class Tile:
         self.sensor = None if form is None else form.filtered(True)
 
 
-@final
 class Tiles(CellGridForm):
+    """Rectangular cells, each with the tile of its palette entry. A cell is its own box."""
+
     def __init__(
         self,
         cells: Cells,
@@ -135,14 +81,37 @@ class Tiles(CellGridForm):
                     visitor.column = column
                     visitor.row = row
                 tile = self.palette[entry]
-                left, top = self.column_edge(column), self.row_edge(row)
                 form = tile.form
                 if tile.fills:
-                    right, bottom = self.column_edge(column + 1), self.row_edge(row + 1)
-                    visitor.offer_rectangle(left, top, right, bottom, basis, x, y, flags)
+                    self.offer_whole_cell(visitor, column, row, basis, x, y, flags)
                 elif form is not None:
-                    corner_x, corner_y = basis.apply(left, top)
-                    form.visit(visitor, basis, x + corner_x, y + corner_y, flags)
+                    self.visit_in_cell(form, visitor, column, row, basis, x, y, flags)
+
+    def offer_whole_cell(
+        self, visitor: Visitor, column: i64, row: i64, basis: Basis, x: float, y: float, flags: i64
+    ) -> None:
+        left, top = self.column_edge(column), self.row_edge(row)
+        right, bottom = self.column_edge(column + 1), self.row_edge(row + 1)
+        visitor.offer_rectangle(left, top, right, bottom, basis, x, y, flags)
+
+    def visit_in_cell(
+        self,
+        form: Form,
+        visitor: Visitor,
+        column: i64,
+        row: i64,
+        basis: Basis,
+        x: float,
+        y: float,
+        flags: i64,
+    ) -> None:
+        left, top = self.cell_corner(column, row)
+        corner_x, corner_y = basis.apply(left, top)
+        form.visit(visitor, basis, x + corner_x, y + corner_y, flags)
+
+    def cell_corner(self, column: i64, row: i64) -> tuple[float, float]:
+        """The top-left of a cell's box, from which its tile is measured."""
+        return self.column_edge(column), self.row_edge(row)
 
     def cell_bounds(self, column: i64, row: i64) -> Bounds:
         """All that a tile in this cell can cover, in the map's frame."""
@@ -171,7 +140,8 @@ class Tiles(CellGridForm):
         """The sensor of one cell, in the map's frame."""
         sensor = self.palette[self.cells.get(column, row)].sensor
         assert sensor is not None
-        return CompoundForm([sensor], self.column_edge(column), self.row_edge(row), IN_TILE)
+        left, top = self.cell_corner(column, row)
+        return CompoundForm([sensor], left, top, IN_TILE)
 
 
 def tiles_of(form: Form) -> Tiles | None:
