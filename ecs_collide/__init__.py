@@ -1,5 +1,8 @@
 """Collision detection and character movement for games on esper and pygame-ce."""
 
+from . import startup as _startup  # noqa: F401
+
+# isort: split
 from . import build_info as _build_info
 from .build_info import COMPILED
 from .checks import ALL

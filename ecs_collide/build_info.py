@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import ast
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
-from . import checks
+# The one binary that holds all compiled code. Each compiled module is a small loader for it.
+COMPILED: bool = find_spec("ecs_collide._core__mypyc") is not None
 
-COMPILED: bool = not checks.__file__.endswith((".py", ".pyc"))
+if COMPILED:
+    # The loaders import it from C, where a freezer such as PyInstaller cannot see them do so.
+    from . import _core__mypyc  # type: ignore[attr-defined]  # noqa: F401
 
 
 class _SourceDocstring:
@@ -33,6 +37,7 @@ def publish(public_class: type) -> None:
     module = public_class.__module__
     if not (sys.modules[module].__file__ or "").endswith((".py", ".pyc")):
         # The path comes from the name, as a compiled module's __file__ may be wrong.
-        source = Path(__file__).parent.joinpath(*module.split(".")[1:]).with_suffix(".py")
+        package, *names = module.split(".")
+        source = Path(sys.modules[package].__path__[0], *names).with_suffix(".py")
         setattr(public_class, "__doc__", _SourceDocstring(source, public_class.__name__))  # noqa: B010
     public_class.__module__ = "ecs_collide"

@@ -36,7 +36,6 @@ ORDER = [
     "placing",
     "results",
     "components",
-    "build_info",
     "checks",
     "limits",
     "broadphase",
@@ -44,6 +43,8 @@ ORDER = [
     "forms",
     "geometry",
     "startup",
+    "build_info",
+    "_core__mypyc",
 ]
 
 
