@@ -52,9 +52,9 @@ def draw_debug(
     world = collisions._worlds.synced()
     if grid:
         view.draw_grid(world)
-    sketch = view.sketch
+    collector = view.collector
     entries: list[Entry] = []
-    world.query_box((sketch.left, sketch.top, sketch.right, sketch.bottom), -1, entries)
+    world.query_box((collector.left, collector.top, collector.right, collector.bottom), -1, entries)
     sort_by_key(entries)
     colliders = [as_collider(entry) for entry in entries]
     for collider in colliders:
@@ -67,7 +67,7 @@ class _View:
         self.surface = surface
         self.camera = camera
         self.zoom = zoom
-        self.sketch = OutlineCollector(
+        self.collector = OutlineCollector(
             camera.x, camera.y, surface.get_width(), surface.get_height(), zoom
         )
 
@@ -90,7 +90,7 @@ class _View:
 
     def draw_collider(self, collider: Collider, path_start: tuple[float, float] | None) -> None:
         usual = _STATIC if collider.shape.static else _MOVING
-        for outline in self.sketch.of(collider.form, collider.x, collider.y):
+        for outline in self.collector.of(collider.form, collider.x, collider.y):
             flags = outline[0]
             colour = _SENSOR if flags & SENSOR else _ONE_WAY if flags & ONE_WAY else usual
             self._draw_outline(outline, colour)

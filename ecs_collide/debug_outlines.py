@@ -9,7 +9,6 @@ from .forms.visitor import Visitor
 from .geometry.clipping import ClipPolygon, outline
 from .geometry.convex import PIXEL, Convex
 
-_PIECE: Final = Convex()
 # pygame draws all of a circle, however little of it is in view.
 _LARGEST_CIRCLE: Final = 4096.0
 
@@ -26,7 +25,7 @@ class OutlineCollector(Visitor):
     """
 
     def __init__(self, x: float, y: float, width: float, height: float, zoom: float) -> None:
-        super().__init__(_PIECE)
+        super().__init__(Convex())
         self.x = x
         self.y = y
         self.zoom = zoom
@@ -75,9 +74,12 @@ class OutlineCollector(Visitor):
             centre = self._in_view(piece.left, piece.top)
             self.outlines.append((piece.flags, [centre], radius * self.zoom))
             return
-        loop = outline(piece, -self.x, -self.y, radius)
+        polygon = outline(piece, -self.x, -self.y, radius)
         if not in_view:
-            loop = loop.inside(self.frame)
-        if loop.count() > 0:
-            points = [(loop.xs[i] * self.zoom, loop.ys[i] * self.zoom) for i in range(loop.count())]
+            polygon = polygon.inside(self.frame)
+        if polygon.count() > 0:
+            points = [
+                (polygon.xs[i] * self.zoom, polygon.ys[i] * self.zoom)
+                for i in range(polygon.count())
+            ]
             self.outlines.append((piece.flags, points, 0.0))

@@ -8,10 +8,11 @@ from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .components.shape import Shape
+from .geometry.scalars import without_negative_zero
 
 
 def show(x: float, y: float) -> str:
-    return f"({x + 0.0:g}, {y + 0.0:g})"
+    return f"({without_negative_zero(x):g}, {without_negative_zero(y):g})"
 
 
 @final

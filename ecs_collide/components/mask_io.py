@@ -1,4 +1,4 @@
-"""Moving pixels between pygame's Mask, our Bits, and stored bytes, a strip at a time."""
+"""Moving pixels between pygame's Mask, our Bitmap, and stored bytes, a strip at a time."""
 
 from __future__ import annotations
 
@@ -40,19 +40,19 @@ def bitmap_from_mask(mask: Mask) -> Bitmap:
     return Bitmap(width, height, words)
 
 
-def mask_from_bitmap(bits: Bitmap) -> Mask:
-    mask = Mask((int(bits.width), int(bits.height)))
-    if bits.width and bits.height:
-        words = memoryview(array("I", bits.to_list()))
+def mask_from_bitmap(bitmap: Bitmap) -> Mask:
+    mask = Mask((int(bitmap.width), int(bitmap.height)))
+    if bitmap.width and bitmap.height:
+        words = memoryview(array("I", bitmap.to_list()))
         buffer, strips = _halves(mask)
         for number, strip in enumerate(strips):
-            buffer[strip] = words[number * bits.height : (number + 1) * bits.height]
+            buffer[strip] = words[number * bitmap.height : (number + 1) * bitmap.height]
     return mask
 
 
-def bytes_from_bitmap(bits: Bitmap) -> bytes:
-    """Little-endian 32-bit words, in the order that Bits keeps them."""
-    return _little_endian(array("I", bits.to_list())).tobytes()
+def bytes_from_bitmap(bitmap: Bitmap) -> bytes:
+    """Little-endian 32-bit words, in the order that Bitmap keeps them."""
+    return _little_endian(array("I", bitmap.to_list())).tobytes()
 
 
 def bitmap_from_bytes(width: int, height: int, data: bytes) -> Bitmap:

@@ -93,16 +93,16 @@ class PixelMask(Shape):
         self._reshape()
 
     def _stamp(self, mask: Surface | Mask, offset: Point, *, erase: bool) -> None:
-        bits = self._read(mask, "mask")
+        bitmap = self._read(mask, "mask")
         # Truncated, as Mask does, so that a game's own copy of the mask stays in step.
         column, row = (int(within_horizon(value)) for value in checks.pair(offset, "offset"))
         form = self._form
         if form is None:
             return
         left, top = form.left + column, form.top + row
-        bounds = left, top, left + float(bits.width), top + float(bits.height)
+        bounds = left, top, left + float(bitmap.width), top + float(bitmap.height)
         self._before_edit(*bounds)
-        self._bitmap.stamp(bits, column, row, erase)
+        self._bitmap.stamp(bitmap, column, row, erase)
         self._edit_count += 1
         self._after_edit(*bounds)
 

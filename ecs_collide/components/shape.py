@@ -89,7 +89,7 @@ class Shape(Component):
             self._flags |= SENSOR
         if checks.flag(one_way, "one_way"):
             self._flags |= ONE_WAY
-        # Lets a swept body notice that it was off between two frames.
+        # Lets a swept collider notice that it was off between two frames.
         self._times_enabled: i64 = 0
         # None while the shape has no extent.
         self._form: Form | None = None

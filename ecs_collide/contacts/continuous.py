@@ -14,7 +14,7 @@ from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_pair
 from ..colliders.registry import ColliderRegistry
 from ..forms.form import Form
-from ..geometry.ray import GRAZING, Ray
+from ..geometry.ray import Ray, grazing_ray
 from ..geometry.tolerances import EPSILON, INFINITY
 from ..narrowphase.overlap import should_be_first
 from ..narrowphase.shape_cast import ShapeCast
@@ -52,7 +52,7 @@ class ContinuousPass:
     ) -> None:
         self.registry = registry
         self.pair_cache = pair_cache
-        self.slop = EPSILON if least_depth > 0.0 else GRAZING
+        self.grazes = least_depth <= 0.0
         self.trails = BroadPhase(None)
 
     def run(self) -> None:
@@ -142,7 +142,9 @@ class ContinuousPass:
         move_x, move_y = (mover.x - fixed.x) - x, (mover.y - fixed.y) - y
         if move_x == 0.0 and move_y == 0.0:
             return
-        path = Ray(x, y, move_x, move_y, self.slop)
+        path = (
+            grazing_ray(x, y, move_x, move_y) if self.grazes else Ray(x, y, move_x, move_y, EPSILON)
+        )
         for mover_facet, mover_form in facets_near(mover, fixed.form, -x, -y, -move_x, -move_y):
             for fixed_facet, fixed_form in facets_near(fixed, mover_form, x, y, move_x, move_y):
                 self._sweep_facets(
@@ -166,7 +168,7 @@ class ContinuousPass:
         touch.honours_one_way = False
         # Coming out of what it was in last frame is no new hit.
         touch.leaves_start = self.pair_cache.met_last_frame(a, facet_a, b, facet_b)
-        if not touch.against(fixed_form, 0.0, 0.0, INFINITY):
+        if not touch.run(fixed_form, 0.0, 0.0, INFINITY):
             return
         time = touch.distance / path.length
         start_x, start_y = fixed.path_start()

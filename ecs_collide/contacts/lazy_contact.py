@@ -96,13 +96,13 @@ class LazyContact:
         out_x, out_y = self.contact()._normal_x * sign, self.contact()._normal_y * sign
         coverage = Coverage(x - out_x * _PRESS, y - out_y * _PRESS, EPSILON, areas)
         # Anything deeper was being passed through, not run into.
-        coverage.most = _PRESS * 1.01
+        coverage.max_depth = _PRESS * 1.01
         if faces_only:
             coverage.face = (out_x, out_y)
         self._weigh(map_is_first, coverage)
 
     def _weigh(self, map_is_first: bool, coverage: Coverage) -> None:
         if map_is_first:
-            coverage.run(self.second, self.first, 0.0, 0.0)
+            coverage.search(self.second, self.first, 0.0, 0.0)
         else:
-            coverage.run(self.first, self.second, 0.0, 0.0)
+            coverage.search(self.first, self.second, 0.0, 0.0)

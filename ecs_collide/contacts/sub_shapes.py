@@ -10,7 +10,7 @@ from ..colliders.collider import Collider
 from ..forms.form import Form
 from ..forms.tiles import basis_of, tiles_of
 from ..geometry.ray import Ray
-from ..narrowphase.tile_coverage import Cell, cells_near_path
+from ..narrowphase.tile_coverage import Cell, cells_near_ray
 
 # The facet that is no sensor tile. The others are numbered by their cell.
 NO_SUB_SHAPE: Final = -1
@@ -37,7 +37,7 @@ def facets_near(
     if tiles is not None and collider.has_sensor_tiles:
         basis = basis_of(collider.form)
         path = Ray(x, y, move_x, move_y, 0.0)
-        for column, row in cells_near_path(other, path, tiles.sensor_tiles().transformed(basis)):
+        for column, row in cells_near_ray(other, path, tiles.sensor_tiles().transformed(basis)):
             facets.append(
                 (row << _COLUMN_BITS | column, tiles.sensor_in(column, row).transformed(basis))
             )

@@ -1,4 +1,4 @@
-"""Several forms as one, in a tree of bounding boxes."""
+"""Several forms as one, in a bounding volume hierarchy (BVH)."""
 
 from __future__ import annotations
 
@@ -17,26 +17,26 @@ _LEAF_SIZE: Final = 4
 
 @final
 class CompoundForm(Form):
-    """Forms shifted together by (x, y). Pass long lists through `as_tree` first."""
+    """Forms shifted together by (x, y). Pass long lists through `build_bvh` first."""
 
     def __init__(self, members: list[Form], x: float, y: float, flags: i64) -> None:
         left = top = INFINITY
         right = bottom = -INFINITY
         member_flags: i64 = 0
-        member_reach = 0.0
+        member_overhang = 0.0
         for member in members:
             left = min(left, member.left)
             top = min(top, member.top)
             right = max(right, member.right)
             bottom = max(bottom, member.bottom)
             member_flags |= member.any_flags()
-            member_reach = max(member_reach, member.upright_reach())
+            member_overhang = max(member_overhang, member.upright_overhang())
         super().__init__(x + left, y + top, x + right, y + bottom, flags)
         self.members = members
         self.x = x
         self.y = y
         self.member_flags = member_flags
-        self.member_reach = member_reach
+        self.member_overhang = member_overhang
 
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         flags |= self.flags
@@ -67,14 +67,14 @@ class CompoundForm(Form):
     def any_flags(self) -> i64:
         return self.flags | self.member_flags
 
-    def upright_reach(self) -> float:
-        return self.member_reach
+    def upright_overhang(self) -> float:
+        return self.member_overhang
 
-    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
         left = top = INFINITY
         right = bottom = -INFINITY
         for member in self.members:
-            bounds = member.bounds_under(basis, flags | self.flags)
+            bounds = member.transformed_bounds(basis, flags | self.flags)
             left = min(left, bounds[0])
             top = min(top, bounds[1])
             right = max(right, bounds[2])
@@ -97,14 +97,14 @@ def _rank(member: Form, visitor: Visitor, basis: Basis, x: float, y: float) -> f
     left, top, right, bottom = basis.apply_to_box(
         member.left, member.top, member.right, member.bottom
     )
-    slack = 0.0 if basis.angle == 0.0 else member.upright_reach() * basis.scale
+    slack = 0.0 if basis.angle == 0.0 else member.upright_overhang() * basis.scale
     return visitor.rank_if_seen(
         x + left - slack, y + top - slack, x + right + slack, y + bottom + slack
     )
 
 
 def build_bvh(members: list[Form]) -> list[Form]:
-    """The same forms, halved again and again along the axis on which they spread most."""
+    """The same forms as a tree, by median splits along the axis on which they spread most."""
     if len(members) <= _LEAF_SIZE:
         return members
     across = [member.left + member.right for member in members]

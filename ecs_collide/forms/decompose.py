@@ -1,8 +1,8 @@
-"""Checking a polygon, and cutting it into convex pieces."""
+"""Checking a polygon, and cutting it into convex pieces: a trapezoidal decomposition."""
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
@@ -14,6 +14,11 @@ from .form import Form, Hull
 
 Point = tuple[float, float]
 
+# The sine of a turn that is only rounding.
+_STRAIGHT: Final = 1e-12
+# What rounding can add to a crossing of an edge, for each pixel of the polygon's size.
+_ROUNDING_PER_PIXEL: Final = 1e-14
+
 
 def decompose(points: list[Point]) -> list[Form]:
     """Convex pieces that tile the polygon. Raises ValueError if it crosses itself or is flat."""
@@ -21,7 +26,7 @@ def decompose(points: list[Point]) -> list[Form]:
     pieces: list[Form] = []
     if len(corners) >= 3:
         outline = _convex_outline(corners)
-        pieces = _Slicer(corners).slice() if outline is None else [Hull(outline, 0.0, 0.0, 0)]
+        pieces = _Trapezoids(corners).slice() if outline is None else [Hull(outline, 0.0, 0.0, 0)]
     if not pieces:
         raise ValueError("points: the polygon has no area; use a Segment for a line")
     return build_bvh(pieces)
@@ -35,7 +40,7 @@ def _turn(before: Point, corner: Point, after: Point) -> float:
     if in_size == 0.0 or out_size == 0.0:
         return 0.0
     sine = (in_x / in_size) * (out_y / out_size) - (in_y / in_size) * (out_x / out_size)
-    return sine if abs(sine) > 1e-12 else 0.0
+    return sine if abs(sine) > _STRAIGHT else 0.0
 
 
 def _true_corners(points: list[Point]) -> list[Point]:
@@ -101,8 +106,8 @@ class _Edge:
 
 
 @final
-class _Slicer:
-    """Sweeps down a concave polygon, band by band between the heights of its corners.
+class _Trapezoids:
+    """A sweep line down a concave polygon, band by band between the heights of its corners.
 
     Within a band no edges may swap places, and they must bound inside and outside in turn; that is
     the whole test for crossing, and it lets a polygon touch itself. A trapezoid grows downwards
@@ -115,7 +120,7 @@ class _Slicer:
         self.open_edges: list[_Edge] = []
         self.inside_winding: i64 = 0
         size = max([abs(x) + abs(y) for x, y in corners])
-        self.rounding = NOISE + size * 1e-14
+        self.rounding = NOISE + size * _ROUNDING_PER_PIXEL
 
     def slice(self) -> list[Form]:
         starting: dict[float, list[_Edge]] = {}
@@ -128,25 +133,25 @@ class _Slicer:
             self._enter_band(heights[i - 1], heights[i], starting.get(heights[i - 1], []))
             self._pair_edges(heights[i - 1])
         for edge in self.open_edges:
-            self._repartner(edge, None, heights[-1])
+            self._set_partner(edge, None, heights[-1])
         return self.pieces
 
     def _enter_band(self, top: float, bottom: float, starting: list[_Edge]) -> None:
         edges: list[_Edge] = []
         for edge in self.open_edges + starting:
             if edge.bottom <= top:
-                self._repartner(edge, None, top)
+                self._set_partner(edge, None, top)
                 continue
             edge.enters = edge.leaves
             edge.leaves = edge.x_at(bottom)
             # Insertion sort: all but the starting edges are in order already.
-            place = len(edges)
-            while place > 0 and self._is_right_of(edges[place - 1], edge, top):
-                place -= 1
-            if place == len(edges):
+            index = len(edges)
+            while index > 0 and self._is_right_of(edges[index - 1], edge, top):
+                index -= 1
+            if index == len(edges):
                 edges.append(edge)
             else:
-                edges.insert(place, edge)
+                edges.insert(index, edge)
         self.open_edges = edges
 
     def _is_right_of(self, edge: _Edge, other: _Edge, top: float) -> bool:
@@ -170,9 +175,9 @@ class _Slicer:
                         self.inside_winding = 1 if winding > 0 else -1
                     if winding != self.inside_winding:
                         raise _crossing(edge.enters, top)
-            self._repartner(edge, partner, top)
+            self._set_partner(edge, partner, top)
 
-    def _repartner(self, left: _Edge, partner: _Edge | None, y: float) -> None:
+    def _set_partner(self, left: _Edge, partner: _Edge | None, y: float) -> None:
         right = left.partner
         if right is partner:
             return

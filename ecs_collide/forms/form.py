@@ -13,6 +13,7 @@ from mypy_extensions import i64, mypyc_attr
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
 from ..geometry.scalars import within_horizon
+from ..geometry.tolerances import INFINITY
 from .visitor import Visitor
 
 
@@ -35,17 +36,19 @@ class Form:
         self.visit(visitor, IDENTITY, x, y, 0)
 
     def is_convex(self) -> bool:
+        """Whether it is a single piece."""
         return False
 
     def any_flags(self) -> i64:
         """The flags that at least one piece has."""
         return self.flags
 
-    def upright_reach(self) -> float:
+    def upright_overhang(self) -> float:
         """How far boxes that refuse to turn can stick out of the turned bounds."""
         return 0.0
 
-    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+        """The bounds under a basis, for pieces that inherit `flags`."""
         return basis.apply_to_box(self.left, self.top, self.right, self.bottom)
 
     def filtered(self, sensors: bool) -> Form | None:
@@ -60,6 +63,7 @@ class Form:
         return Transformed(self, basis) if self.flags & ONE_WAY else self.baked(basis)
 
     def baked(self, basis: Basis) -> Form:
+        """As `transformed`; a box or a circle folds the basis into its own numbers."""
         return Transformed(self, basis)
 
 
@@ -69,7 +73,7 @@ class Transformed(Form):
     """Another form under a basis. Only ever the outermost form."""
 
     def __init__(self, inner: Form, basis: Basis) -> None:
-        left, top, right, bottom = inner.bounds_under(basis, 0)
+        left, top, right, bottom = inner.transformed_bounds(basis, 0)
         super().__init__(left, top, right, bottom, inner.flags)
         self.inner = inner
         self.basis = basis
@@ -96,17 +100,17 @@ class Box(Form):
                 self.left, self.top, self.right, self.bottom, basis, x, y, flags
             )
             return
-        left, top, right, bottom = self.bounds_under(basis, flags)
+        left, top, right, bottom = self.transformed_bounds(basis, flags)
         visitor.piece.set_box(x + left, y + top, x + right, y + bottom, 0.0)
         visitor.offer(_UPSIDE_DOWN if basis.flip_y else IDENTITY, flags)
 
     def is_convex(self) -> bool:
         return True
 
-    def upright_reach(self) -> float:
+    def upright_overhang(self) -> float:
         return max(self.right - self.left, self.bottom - self.top)
 
-    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
         if basis.angle == 0.0 or flags & IN_TILE:
             return basis.apply_to_box(self.left, self.top, self.right, self.bottom)
         x, y = basis.apply((self.left + self.right) * 0.5, (self.top + self.bottom) * 0.5)
@@ -115,13 +119,15 @@ class Box(Form):
         return x - half_width, y - half_height, x + half_width, y + half_height
 
     def baked(self, basis: Basis) -> Form:
-        left, top, right, bottom = self.bounds_under(basis, 0)
+        left, top, right, bottom = self.transformed_bounds(basis, 0)
         return Box(left, top, right, bottom, self.flags)
 
 
 @final
 @mypyc_attr(acyclic=True)
 class Disc(Form):
+    """A circle round (x, y)."""
+
     def __init__(self, x: float, y: float, radius: float, flags: i64) -> None:
         super().__init__(x - radius, y - radius, x + radius, y + radius, flags)
         self.x = x
@@ -138,7 +144,7 @@ class Disc(Form):
     def is_convex(self) -> bool:
         return True
 
-    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
         x, y = basis.apply(self.x, self.y)
         radius = self.radius * basis.scale
         return x - radius, y - radius, x + radius, y + radius
@@ -154,7 +160,8 @@ class Hull(Form):
     """A segment, a capsule or a convex polygon, shifted by (x, y)."""
 
     def __init__(self, outline: Convex, x: float, y: float, flags: i64) -> None:
-        left, top, right, bottom = _outer_bounds(outline)
+        left, right = outline.left - outline.radius, outline.right + outline.radius
+        top, bottom = outline.top - outline.radius, outline.bottom + outline.radius
         super().__init__(x + left, y + top, x + right, y + bottom, flags)
         self.outline = outline
         self.x = x
@@ -172,15 +179,17 @@ class Hull(Form):
     def is_convex(self) -> bool:
         return True
 
-    def bounds_under(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
         shift_x, shift_y = basis.apply(self.x, self.y)
-        _MEASURED.set_placed(self.outline, basis, shift_x, shift_y)
-        return _outer_bounds(_MEASURED)
-
-
-def _outer_bounds(shape: Convex) -> tuple[float, float, float, float]:
-    radius = shape.radius
-    return shape.left - radius, shape.top - radius, shape.right + radius, shape.bottom + radius
+        outline = self.outline
+        left = top = INFINITY
+        right = bottom = -INFINITY
+        for i in range(outline.count):
+            x, y = basis.apply(outline.xs[i], outline.ys[i])
+            left, right = min(left, shift_x + x), max(right, shift_x + x)
+            top, bottom = min(top, shift_y + y), max(bottom, shift_y + y)
+        radius = outline.radius * basis.scale
+        return left - radius, top - radius, right + radius, bottom + radius
 
 
 def capsule_form(
@@ -196,5 +205,4 @@ def capsule_form(
     return Hull(outline, 0.0, 0.0, flags if radius > 0.0 else flags | SEGMENT)
 
 
-_MEASURED: Final = Convex()
 _UPSIDE_DOWN: Final = Basis(0.0, 1.0, False, True)

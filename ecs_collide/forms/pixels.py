@@ -25,6 +25,8 @@ def _make_bit_numbers() -> vec[i64]:
 
 @final
 class _BitNumbers:
+    """Counts trailing zeros, for which compiled Python has no instruction."""
+
     def __init__(self) -> None:
         self.table = _make_bit_numbers()
 
@@ -39,11 +41,11 @@ _BIT_NUMBERS: Final = _BitNumbers()
 class Pixels(CellGridForm):
     """Offers runs of pixels, merged down over equal rows, as rectangles."""
 
-    def __init__(self, bits: Bitmap, x: float, y: float, flags: i64) -> None:
+    def __init__(self, bitmap: Bitmap, x: float, y: float, flags: i64) -> None:
         super().__init__(
-            bits.width, bits.height, 1.0, 1.0, x, y, (0.0, 0.0, 0.0, 0.0), WORD, flags | PIXEL
+            bitmap.width, bitmap.height, 1.0, 1.0, x, y, (0.0, 0.0, 0.0, 0.0), WORD, flags | PIXEL
         )
-        self.bits = bits
+        self.bitmap = bitmap
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
@@ -51,10 +53,10 @@ class Pixels(CellGridForm):
         column, row, end_column, end_row = block
         in_block = low_bits(end_column - column)
         while row < end_row and not visitor.stopped():
-            pixels = self.bits.span(column, row) & in_block
+            pixels = self.bitmap.span(column, row) & in_block
             top = self.row_edge(row)
             row += 1
-            while row < end_row and self.bits.span(column, row) & in_block == pixels:
+            while row < end_row and self.bitmap.span(column, row) & in_block == pixels:
                 row += 1
             while pixels:
                 # Adding its lowest bit clears the first run, and sets the bit just past it.
@@ -76,6 +78,6 @@ def pixels_overlap(a: Pixels, x: float, y: float, b: Pixels, depth: float) -> bo
         return False
     for row in range(i64(math.floor(y + depth)), i64(math.ceil(y - depth)) + 1):
         for column in range(i64(math.floor(x + depth)), i64(math.ceil(x - depth)) + 1):
-            if b.bits.meets(a.bits, column, row):
+            if b.bitmap.meets(a.bitmap, column, row):
                 return True
     return False

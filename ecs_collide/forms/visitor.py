@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
@@ -17,7 +15,8 @@ class Visitor:
     """A search through the pieces that reach into a window.
 
     Forms with many pieces split themselves into regions, open the one of lowest `rank` first, and
-    skip those ranked above `limit`. So one traversal serves overlaps, rays and nearest points.
+    skip those ranked above `limit`: branch and bound. So one traversal serves overlaps, rays and
+    nearest points.
     """
 
     def __init__(self, piece: Convex) -> None:
@@ -36,6 +35,7 @@ class Visitor:
         return 0.0
 
     def take(self, piece: Convex) -> None:
+        """Look at one piece. It is overwritten afterwards: copy it to keep it."""
         raise NotImplementedError
 
     def stop(self) -> None:
@@ -92,10 +92,5 @@ class Visitor:
             left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)
             piece.set_box(x + left, y + top, x + right, y + bottom, 0.0)
         else:
-            _RECTANGLE.set_box(left, top, right, bottom, 0.0)
-            _RECTANGLE.list_corners()
-            piece.set_placed(_RECTANGLE, basis, x, y)
+            piece.set_placed_box(left, top, right, bottom, basis, x, y)
         self.offer(basis, flags)
-
-
-_RECTANGLE: Final = Convex()

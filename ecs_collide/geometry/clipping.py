@@ -16,7 +16,7 @@ _ARC_STEP: Final = math.tau / 64.0
 
 @final
 class ClipPolygon:
-    """A closed run of points."""
+    """A convex polygon that is cut down by Sutherland-Hodgman clipping."""
 
     def __init__(self) -> None:
         self.xs = vec[float]()
@@ -48,7 +48,7 @@ class ClipPolygon:
         return kept
 
     def inside(self, other: ClipPolygon) -> ClipPolygon:
-        """What lies inside a convex, clockwise loop."""
+        """What lies inside a convex, clockwise polygon."""
         kept = self
         for i in range(other.count()):
             x, y = other.xs[i - 1], other.ys[i - 1]
@@ -56,7 +56,7 @@ class ClipPolygon:
         return kept
 
     def moments(self) -> tuple[float, float, float]:
-        """The area, and the area times each coordinate of its centre."""
+        """By the shoelace formula: the area, and the area times each coordinate of its centre."""
         area = moment_x = moment_y = 0.0
         for i in range(self.count()):
             from_x, from_y, to_x, to_y = self.xs[i - 1], self.ys[i - 1], self.xs[i], self.ys[i]
@@ -77,11 +77,11 @@ class ClipPolygon:
 def outline(shape: Convex, x: float, y: float, radius: float) -> ClipPolygon:
     """The core grown by `radius` and shifted by (x, y), with arcs as short chords."""
     shape.list_corners()
-    loop = ClipPolygon()
+    polygon = ClipPolygon()
     for i in range(shape.count):
         corner_x, corner_y = shape.xs[i] + x, shape.ys[i] + y
         if radius == 0.0:
-            loop.add(corner_x, corner_y)
+            polygon.add(corner_x, corner_y)
             continue
         before = i - 1 if i > 0 else shape.count - 1
         start = math.atan2(shape.normal_ys[before], shape.normal_xs[before])
@@ -91,17 +91,17 @@ def outline(shape: Convex, x: float, y: float, radius: float) -> ClipPolygon:
         chords = max(1, round(turn / _ARC_STEP))
         for chord in range(chords + 1):
             angle = start + turn * chord / chords
-            loop.add(corner_x + radius * math.cos(angle), corner_y + radius * math.sin(angle))
-    return loop
+            polygon.add(corner_x + radius * math.cos(angle), corner_y + radius * math.sin(angle))
+    return polygon
 
 
 def shared_point(
-    mover: Convex, x: float, y: float, fixed: Convex, gap: float, normal_x: float, normal_y: float
+    moving: Convex, x: float, y: float, fixed: Convex, gap: float, normal_x: float, normal_y: float
 ) -> tuple[float, float]:
-    """A point on or in both pieces, given their separation with the mover at (x, y)."""
-    core_gap = gap + mover.radius + fixed.radius
+    """A point on or in both pieces, given their separation with `moving` at (x, y)."""
+    core_gap = gap + moving.radius + fixed.radius
     if core_gap < -EPSILON:
-        shared = outline(mover, x, y, 0.0)
+        shared = outline(moving, x, y, 0.0)
         fixed.list_corners()
         is_flat = fixed.count == 2 or fixed.left == fixed.right or fixed.top == fixed.bottom
         for i in range(fixed.count):
@@ -116,23 +116,23 @@ def shared_point(
         if shared.count() > 0:
             return shared.middle()
     # The cores are apart: go out from the fixed one, to the middle of where both radii reach.
-    out = (max(0.0, core_gap - mover.radius) + min(core_gap, fixed.radius)) * 0.5
-    return touch_point(mover, x, y, fixed, normal_x, normal_y, out)
+    out = (max(0.0, core_gap - moving.radius) + min(core_gap, fixed.radius)) * 0.5
+    return touch_point(moving, x, y, fixed, normal_x, normal_y, out)
 
 
 def touch_point(
-    mover: Convex, x: float, y: float, fixed: Convex, normal_x: float, normal_y: float, out: float
+    moving: Convex, x: float, y: float, fixed: Convex, normal_x: float, normal_y: float, out: float
 ) -> tuple[float, float]:
     """The middle of where two cores face each other across a normal, `out` from the fixed one."""
-    if mover.is_aabb and fixed.is_aabb and (normal_x == 0.0 or normal_y == 0.0):
+    if moving.is_aabb and fixed.is_aabb and (normal_x == 0.0 or normal_y == 0.0):
         if normal_x == 0.0:
-            across = (max(x + mover.left, fixed.left) + min(x + mover.right, fixed.right)) * 0.5
+            across = (max(x + moving.left, fixed.left) + min(x + moving.right, fixed.right)) * 0.5
             return across, fixed.top - out if normal_y < 0.0 else fixed.bottom + out
-        across = (max(y + mover.top, fixed.top) + min(y + mover.bottom, fixed.bottom)) * 0.5
+        across = (max(y + moving.top, fixed.top) + min(y + moving.bottom, fixed.bottom)) * 0.5
         return fixed.left - out if normal_x < 0.0 else fixed.right + out, across
     fixed_low, fixed_high = facing_span(fixed, x, y, normal_x, normal_y)
-    mover_low, mover_high = facing_span(mover, 0.0, 0.0, -normal_x, -normal_y)
-    across = (max(fixed_low, -mover_high) + min(fixed_high, -mover_low)) * 0.5
+    moving_low, moving_high = facing_span(moving, 0.0, 0.0, -normal_x, -normal_y)
+    across = (max(fixed_low, -moving_high) + min(fixed_high, -moving_low)) * 0.5
     ahead = fixed.support_distance(x, y, normal_x, normal_y) - fixed.radius + out
     return x + normal_x * ahead - normal_y * across, y + normal_y * ahead + normal_x * across
 

@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from .basis import Basis
 from .scalars import length
-from .tolerances import INFINITY
+from .tolerances import INFINITY, NOISE
 
 # Flags of a piece, inherited from every form that it sits in.
 SENSOR: Final = 1
@@ -25,8 +25,9 @@ class Convex:
     """A reusable buffer for one convex piece.
 
     Corners run clockwise on screen, and normal `i` points out of the edge from corner `i` to the
-    next. A segment has two corners. An upright box or a lone point is `boxy`: its bounds say it
-    all, and its corners are listed only on demand.
+    next. A segment has two corners. An upright box or a lone point has `is_aabb`: its bounds say it
+    all, and its corners are listed only on demand. So a circle is a point with a radius, and a
+    capsule a segment with one.
     """
 
     def __init__(self) -> None:
@@ -105,9 +106,38 @@ class Convex:
             if basis.mirrors:
                 corner = last - step
                 edge = corner - 1 if corner > 0 else last
-            corner_x, corner_y = basis.apply(source.xs[corner], source.ys[corner])
-            normal_x, normal_y = basis.turn(source.normal_xs[edge], source.normal_ys[edge])
-            self.add(x + corner_x, y + corner_y, normal_x, normal_y)
+            normal_x, normal_y = source.normal_xs[edge], source.normal_ys[edge]
+            self._add_placed(source.xs[corner], source.ys[corner], normal_x, normal_y, basis, x, y)
+
+    def set_placed_box(
+        self, left: float, top: float, right: float, bottom: float, basis: Basis, x: float, y: float
+    ) -> None:
+        """What `set_placed` does, for a box that is given by its sides."""
+        self.begin(0.0)
+        if basis.mirrors:
+            self._add_placed(left, bottom, 0.0, 1.0, basis, x, y)
+            self._add_placed(right, bottom, 1.0, 0.0, basis, x, y)
+            self._add_placed(right, top, 0.0, -1.0, basis, x, y)
+            self._add_placed(left, top, -1.0, 0.0, basis, x, y)
+        else:
+            self._add_placed(left, top, 0.0, -1.0, basis, x, y)
+            self._add_placed(right, top, 1.0, 0.0, basis, x, y)
+            self._add_placed(right, bottom, 0.0, 1.0, basis, x, y)
+            self._add_placed(left, bottom, -1.0, 0.0, basis, x, y)
+
+    def _add_placed(
+        self,
+        corner_x: float,
+        corner_y: float,
+        normal_x: float,
+        normal_y: float,
+        basis: Basis,
+        x: float,
+        y: float,
+    ) -> None:
+        corner_x, corner_y = basis.apply(corner_x, corner_y)
+        normal_x, normal_y = basis.turn(normal_x, normal_y)
+        self.add(x + corner_x, y + corner_y, normal_x, normal_y)
 
     def set_copy(self, source: Convex) -> None:
         self.set_shifted(source, 0.0, 0.0, source.radius)
@@ -145,7 +175,7 @@ class Convex:
         return self.along_edge(edge, self.xs[end], self.ys[end])
 
     def support_distance(self, x: float, y: float, toward_x: float, toward_y: float) -> float:
-        """How far the shape extends past a point in a unit direction."""
+        """The support function: how far the shape extends past a point in a unit direction."""
         if self.is_aabb:
             far_x = self.right if toward_x > 0.0 else self.left
             far_y = self.bottom if toward_y > 0.0 else self.top
@@ -154,6 +184,14 @@ class Convex:
         for i in range(self.count):
             farthest = max(farthest, (self.xs[i] - x) * toward_x + (self.ys[i] - y) * toward_y)
         return farthest + self.radius
+
+    def has_face(self, normal_x: float, normal_y: float) -> bool:
+        """Whether an edge of the core has this normal."""
+        self.list_corners()
+        for edge in range(self.count):
+            if self.normal_xs[edge] * normal_x + self.normal_ys[edge] * normal_y > 1.0 - NOISE:
+                return True
+        return False
 
     def is_point(self) -> bool:
         """Whether the core is a single point, as a circle's is."""

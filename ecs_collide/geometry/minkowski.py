@@ -7,54 +7,55 @@ from mypy_extensions import i64
 from .convex import Convex
 from .tolerances import INFINITY
 
-# Bearings wrap at a direction that no level is likely to use, so that two edges that are parallel
-# up to rounding never land on opposite ends of the order.
+# Pseudo-angles wrap at a direction that no level is likely to use, so that two edges that are
+# parallel up to rounding never land on opposite ends of the order.
 _WRAP: Final = -0.876543
+# Edges whose pseudo-angles differ by less than this are merged into one.
 _PARALLEL: Final = 1e-13
 
 
-def minkowski_difference(out: Convex, mover: Convex, fixed: Convex) -> None:
-    """Make `out` the set of shifts of `mover` at which it meets `fixed`."""
-    radius = mover.radius + fixed.radius
-    if mover.is_aabb and fixed.is_aabb:
+def minkowski_difference(out: Convex, moving: Convex, fixed: Convex) -> None:
+    """Make `out` the set of shifts of `moving` at which it meets `fixed`."""
+    radius = moving.radius + fixed.radius
+    if moving.is_aabb and fixed.is_aabb:
         out.set_box(
-            fixed.left - mover.right,
-            fixed.top - mover.bottom,
-            fixed.right - mover.left,
-            fixed.bottom - mover.top,
+            fixed.left - moving.right,
+            fixed.top - moving.bottom,
+            fixed.right - moving.left,
+            fixed.bottom - moving.top,
             radius,
         )
-    elif mover.is_point():
-        out.set_shifted(fixed, -mover.left, -mover.top, radius)
+    elif moving.is_point():
+        out.set_shifted(fixed, -moving.left, -moving.top, radius)
     else:
-        _merge_edges(out, mover, fixed, radius)
+        _merge_edges(out, moving, fixed, radius)
 
 
-def _merge_edges(out: Convex, mover: Convex, fixed: Convex, radius: float) -> None:
-    """Walk round both outlines at once, always taking the edge whose normal comes next."""
-    mover.list_corners()
+def _merge_edges(out: Convex, moving: Convex, fixed: Convex, radius: float) -> None:
+    """The linear-time sum of convex polygons: merge both lists of edges in order of angle."""
+    moving.list_corners()
     fixed.list_corners()
     out.begin(radius)
-    m = _first_edge(mover, -1.0)
+    m = _first_edge(moving, -1.0)
     f = _first_edge(fixed, 1.0)
-    mover_left = mover.count
-    fixed_left = fixed.count
-    while mover_left > 0 or fixed_left > 0:
-        mover_bearing = _pseudo_angle(mover, m, -1.0) if mover_left > 0 else INFINITY
-        fixed_bearing = _pseudo_angle(fixed, f, 1.0) if fixed_left > 0 else INFINITY
-        x = fixed.xs[f] - mover.xs[m]
-        y = fixed.ys[f] - mover.ys[m]
-        takes_fixed = fixed_left > 0 and not fixed_bearing > mover_bearing + _PARALLEL
-        takes_mover = mover_left > 0 and not mover_bearing > fixed_bearing + _PARALLEL
+    moving_remaining = moving.count
+    fixed_remaining = fixed.count
+    while moving_remaining > 0 or fixed_remaining > 0:
+        moving_angle = _pseudo_angle(moving, m, -1.0) if moving_remaining > 0 else INFINITY
+        fixed_angle = _pseudo_angle(fixed, f, 1.0) if fixed_remaining > 0 else INFINITY
+        x = fixed.xs[f] - moving.xs[m]
+        y = fixed.ys[f] - moving.ys[m]
+        takes_fixed = fixed_remaining > 0 and not fixed_angle > moving_angle + _PARALLEL
+        takes_moving = moving_remaining > 0 and not moving_angle > fixed_angle + _PARALLEL
         if takes_fixed:
             out.add(x, y, fixed.normal_xs[f], fixed.normal_ys[f])
             f = fixed.after(f)
-            fixed_left -= 1
+            fixed_remaining -= 1
         else:
-            out.add(x, y, -mover.normal_xs[m], -mover.normal_ys[m])
-        if takes_mover:
-            m = mover.after(m)
-            mover_left -= 1
+            out.add(x, y, -moving.normal_xs[m], -moving.normal_ys[m])
+        if takes_moving:
+            m = moving.after(m)
+            moving_remaining -= 1
 
 
 def _pseudo_angle(shape: Convex, edge: i64, sign: float) -> float:
@@ -62,19 +63,19 @@ def _pseudo_angle(shape: Convex, edge: i64, sign: float) -> float:
     x = sign * shape.normal_xs[edge]
     y = sign * shape.normal_ys[edge]
     slant = y / (abs(x) + abs(y))
-    bearing = slant if x >= 0.0 else 2.0 - slant
-    return bearing + 4.0 if bearing < _WRAP else bearing
+    angle = slant if x >= 0.0 else 2.0 - slant
+    return angle + 4.0 if angle < _WRAP else angle
 
 
 def _first_edge(shape: Convex, sign: float) -> i64:
-    """The edge at which bearings wrap round."""
+    """The edge at which pseudo-angles wrap round."""
     first: i64 = 0
     largest_drop = -INFINITY
     previous = _pseudo_angle(shape, shape.count - 1, sign)
     for edge in range(shape.count):
-        bearing = _pseudo_angle(shape, edge, sign)
-        if previous - bearing > largest_drop:
-            largest_drop = previous - bearing
+        angle = _pseudo_angle(shape, edge, sign)
+        if previous - angle > largest_drop:
+            largest_drop = previous - angle
             first = edge
-        previous = bearing
+        previous = angle
     return first

@@ -12,10 +12,8 @@ from .scalars import clamp, length
 from .signed_distance import distance_to_box, separation
 from .tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 
-# In place of a distance: the path starts inside.
+# In place of a distance: the ray starts inside.
 INSIDE: Final = -1.0
-# As a `slop`: a ray hits what it merely grazes.
-GRAZING: Final = -SLOP
 
 
 def miss() -> tuple[float, float, float]:
@@ -29,10 +27,12 @@ class Ray:
 
     To hit, it must get deeper into a shape than `slop`; what is reported is still the exact
     distance to the outline. That is how sliding along a surface differs from running into it.
+    A ray from `grazing_ray` has the other rule: it hits whatever it comes within `slop` of.
     """
 
     def __init__(self, x: float, y: float, move_x: float, move_y: float, slop: float) -> None:
         self.slop = slop
+        self.grazes = False
         self.x = self.y = self.length = self.dx = self.dy = 0.0
         self.aim(x, y, move_x, move_y)
 
@@ -44,11 +44,17 @@ class Ray:
         self.dx = move_x / size if size > 0.0 else 0.0
         self.dy = move_y / size if size > 0.0 else 1.0
 
+    def with_path(self, x: float, y: float, move_x: float, move_y: float) -> Ray:
+        """Another ray with the same rule for what it hits."""
+        ray = Ray(x, y, move_x, move_y, self.slop)
+        ray.grazes = self.grazes
+        return ray
+
     def at(self, distance: float) -> tuple[float, float]:
         return self.x + self.dx * distance, self.y + self.dy * distance
 
     def box(self, distance: float) -> tuple[float, float, float, float]:
-        """The bounds of the first `distance` of the path."""
+        """The bounds of the first `distance` of the ray."""
         end_x, end_y = self.at(distance)
         return min(self.x, end_x), min(self.y, end_y), max(self.x, end_x), max(self.y, end_y)
 
@@ -59,7 +65,7 @@ class Ray:
         return abs(aside) > breadth + PAD
 
     def reaches_box(self, left: float, top: float, right: float, bottom: float) -> float:
-        """The distance at which the path is first in a box, or INFINITY."""
+        """The slab test: the distance at which the ray is first in a box, or INFINITY."""
         enter_x, leave_x = _slab(left - self.x, right - self.x, self.dx)
         enter_y, leave_y = _slab(top - self.y, bottom - self.y, self.dy)
         enter = max(max(enter_x, enter_y), 0.0)
@@ -68,18 +74,17 @@ class Ray:
     def cast(self, shape: Convex) -> tuple[float, float, float]:
         """The distance to the first touch, INFINITY or INSIDE; and the normal there."""
         if shape.radius > 0.0:
-            return self._hit_rounded(shape)
-        if self.slop < 0.0:
-            shape.list_corners()
-            return self._hit_sharp(shape, self.slop)
+            return self._graze_rounded(shape) if self.grazes else self._hit_rounded(shape)
+        if self.grazes:
+            return self._graze_polygon(shape)
         if shape.is_aabb:
             return self._hit_box(shape)
         if shape.count == 2:
             return self._cross_segment(shape)
-        return self._hit_sharp(shape, self.slop)
+        return self._hit_polygon(shape)
 
     def _hit_box(self, box: Convex) -> tuple[float, float, float]:
-        """What _hit_sharp does, spelled out for the commonest shape."""
+        """The slab test. It repeats `_hit_polygon` for the commonest shape: keep the two alike."""
         left, right = box.left - self.x, box.right - self.x
         top, bottom = box.top - self.y, box.bottom - self.y
         slop = self.slop
@@ -97,9 +102,9 @@ class Ray:
             return max(touch_x, 0.0), -1.0 if self.dx > 0.0 else 1.0, 0.0
         return max(touch_y, 0.0), 0.0, -1.0 if self.dy > 0.0 else 1.0
 
-    def _hit_sharp(self, shape: Convex, slop: float) -> tuple[float, float, float]:
-        """Cut the path by each edge's line; what is left is the stretch inside."""
-        grazes = slop < 0.0
+    def _hit_polygon(self, shape: Convex) -> tuple[float, float, float]:
+        """Cyrus-Beck clipping, by the edges' lines moved inwards by `slop`."""
+        slop = self.slop
         enter = touch = gap = -INFINITY
         leave = INFINITY
         normal_x, normal_y = -self.dx, -self.dy
@@ -109,31 +114,56 @@ class Ray:
             gap = max(gap, beyond)
             if rate < 0.0:
                 enter = max(enter, (beyond + slop) / -rate)
-                skims = grazes and rate > -NOISE and beyond <= SLOP
-                if not skims and beyond / -rate > touch:
+                if beyond / -rate > touch:
                     touch = beyond / -rate
                     normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
-            elif beyond >= -slop or (grazes and rate > NOISE and beyond >= -EPSILON):
+            elif beyond >= -slop:
                 return miss()
             elif rate > 0.0:
                 leave = min(leave, (beyond + slop) / -rate)
-        if grazes:
-            # Edge lines that were moved outwards meet far beyond a sharp tip, or never.
-            bounded = self.reaches_box(
-                shape.left - SLOP, shape.top - SLOP, shape.right + SLOP, shape.bottom + SLOP
-            )
-            if max(enter, bounded) > min(leave, self.length):
-                return miss()
-            x, y = self.at(max(enter, bounded))
-            if distance_to_box(x, y, shape.left, shape.top, shape.right, shape.bottom) > PAD:
-                return miss()
-            if bounded > max(touch, 0.0):
-                return min(bounded + SLOP, self.length), -self.dx, -self.dy
-        elif enter >= leave or enter >= self.length:
+        if enter >= leave or enter >= self.length:
             return miss()
-        if gap < -abs(slop):
+        if gap < -slop:
             return INSIDE, -self.dx, -self.dy
-        if touch < -EPSILON and grazes:
+        return clamp(touch, 0.0, min(leave, self.length)), normal_x, normal_y
+
+    def _graze_polygon(self, shape: Convex) -> tuple[float, float, float]:
+        """Cyrus-Beck clipping, by the edges' lines moved outwards by SLOP."""
+        shape.list_corners()
+        enter = touch = gap = -INFINITY
+        leave = INFINITY
+        normal_x, normal_y = -self.dx, -self.dy
+        for edge in range(shape.count):
+            beyond = shape.beyond_edge(edge, self.x, self.y)
+            rate = shape.normal_xs[edge] * self.dx + shape.normal_ys[edge] * self.dy
+            gap = max(gap, beyond)
+            if rate < 0.0:
+                enter = max(enter, (beyond - SLOP) / -rate)
+                runs_along = rate > -NOISE and beyond <= SLOP
+                if not runs_along and beyond / -rate > touch:
+                    touch = beyond / -rate
+                    normal_x, normal_y = shape.normal_xs[edge], shape.normal_ys[edge]
+            elif beyond >= SLOP or (rate > NOISE and beyond >= -EPSILON):
+                # It is outside this edge for good, or starts on it and heads away.
+                return miss()
+            elif rate > 0.0:
+                leave = min(leave, (beyond - SLOP) / -rate)
+        # The moved lines meet far beyond a sharp tip, or never, so clip by the bounds too.
+        in_bounds = self.reaches_box(
+            shape.left - SLOP, shape.top - SLOP, shape.right + SLOP, shape.bottom + SLOP
+        )
+        if max(enter, in_bounds) > min(leave, self.length):
+            return miss()
+        x, y = self.at(max(enter, in_bounds))
+        if distance_to_box(x, y, shape.left, shape.top, shape.right, shape.bottom) > PAD:
+            return miss()
+        if in_bounds > max(touch, 0.0):
+            # It meets a tip end on.
+            return min(in_bounds + SLOP, self.length), -self.dx, -self.dy
+        if gap < -SLOP:
+            return INSIDE, -self.dx, -self.dy
+        if touch < -EPSILON:
+            # It starts on an edge and runs along it.
             return 0.0, -self.dx, -self.dy
         return clamp(touch, 0.0, min(leave, self.length)), normal_x, normal_y
 
@@ -149,47 +179,59 @@ class Ray:
         along = segment.along_edge(0, cross_x, cross_y)
         if not self.slop < along < segment.edge_length(0) - self.slop:
             return miss()
-        return self._hit_sharp(segment, GRAZING)
+        return self._graze_polygon(segment)
 
     def _hit_rounded(self, shape: Convex) -> tuple[float, float, float]:
-        if self.slop < 0.0:
-            # Most rays start well outside, and need none of the care below.
-            exact = self._reach_radius(shape, shape.radius)
-            if PAD < exact[0] <= self.length:
-                return exact
-        gap, normal_x, normal_y = separation(shape, self.x, self.y)
-        if gap < -abs(self.slop):
+        start = separation(shape, self.x, self.y)
+        if start[0] < -self.slop:
             return INSIDE, -self.dx, -self.dy
-        rate = normal_x * self.dx + normal_y * self.dy
-        if self.slop < 0.0 and gap <= SLOP:
-            return miss() if rate > NOISE else (0.0, normal_x, normal_y)
-        if rate >= 0.0 or gap + self.slop > self.length:
+        return self._approach_rounded(shape, start, self.slop)
+
+    def _graze_rounded(self, shape: Convex) -> tuple[float, float, float]:
+        # Most rays start well outside, and need none of the care below.
+        exact = self._enter_radius(shape, shape.radius)
+        if PAD < exact[0] <= self.length:
+            return exact
+        gap, normal_x, normal_y = separation(shape, self.x, self.y)
+        if gap < -SLOP:
+            return INSIDE, -self.dx, -self.dy
+        if gap <= SLOP:
+            heads_away = normal_x * self.dx + normal_y * self.dy > NOISE
+            return miss() if heads_away else (0.0, normal_x, normal_y)
+        return self._approach_rounded(shape, (gap, normal_x, normal_y), -SLOP)
+
+    def _approach_rounded(
+        self, shape: Convex, start: tuple[float, float, float], depth: float
+    ) -> tuple[float, float, float]:
+        """The touch on the outline, if the ray gets `depth` past it. `start` is its separation."""
+        gap, normal_x, normal_y = start
+        if normal_x * self.dx + normal_y * self.dy >= 0.0 or gap + depth > self.length:
             return miss()
-        deep = self._reach_radius(shape, max(shape.radius - self.slop, shape.radius * 0.5))
+        deep = self._enter_radius(shape, max(shape.radius - depth, shape.radius * 0.5))
         if deep[0] > self.length:
             return miss()
         if gap <= 0.0:
             return 0.0, normal_x, normal_y
-        exact = self._reach_radius(shape, shape.radius)
+        exact = self._enter_radius(shape, shape.radius)
         found = exact if exact[0] <= deep[0] else deep
         return clamp(found[0], 0.0, self.length), found[1], found[2]
 
-    def _reach_radius(self, shape: Convex, radius: float) -> tuple[float, float, float]:
-        """Where the path's line first comes within `radius` of the core."""
+    def _enter_radius(self, shape: Convex, radius: float) -> tuple[float, float, float]:
+        """Where the ray's line first comes within `radius` of the core."""
         if shape.is_point():
-            return self._reach_circle(shape.left, shape.top, radius)
+            return self._enter_circle(shape.left, shape.top, radius)
         shape.list_corners()
         first = miss()
         for i in range(shape.count):
-            at_corner = self._reach_circle(shape.xs[i], shape.ys[i], radius)
+            at_corner = self._enter_circle(shape.xs[i], shape.ys[i], radius)
             if at_corner[0] < first[0] - NOISE:
                 first = at_corner
-            distance = self._reach_edge(shape, i, radius)
+            distance = self._enter_band(shape, i, radius)
             if distance < INFINITY and distance <= first[0] + NOISE:
                 first = distance, shape.normal_xs[i], shape.normal_ys[i]
         return first
 
-    def _reach_edge(self, shape: Convex, edge: i64, radius: float) -> float:
+    def _enter_band(self, shape: Convex, edge: i64, radius: float) -> float:
         """Where the line enters the band along an edge, from the front or from either end.
 
         Entering from an end means having been in a corner's circle already; but a line that only
@@ -208,8 +250,8 @@ class Ray:
         enter = max(enter, (beyond - radius) / -rate)
         return enter if enter <= min(leave, beyond / -rate) else INFINITY
 
-    def _reach_circle(self, x: float, y: float, radius: float) -> tuple[float, float, float]:
-        """By closest approach: the textbook discriminant cancels to nothing on a long path."""
+    def _enter_circle(self, x: float, y: float, radius: float) -> tuple[float, float, float]:
+        """By closest approach: the textbook discriminant cancels to nothing on a long ray."""
         ahead = (x - self.x) * self.dx + (y - self.y) * self.dy
         aside = ((self.y - y) * self.dx - (self.x - x) * self.dy) / radius
         if not abs(aside) <= 1.0:
@@ -220,6 +262,20 @@ class Ray:
             -self.dy * aside - self.dx * back,
             self.dx * aside - self.dy * back,
         )
+
+
+def grazing_ray(x: float, y: float, move_x: float, move_y: float) -> Ray:
+    """A ray that hits even what it only skims, so that it cannot slip between two pieces."""
+    ray = Ray(x, y, move_x, move_y, SLOP)
+    ray.grazes = True
+    return ray
+
+
+def exit_distance(shape: Convex, x: float, y: float, dx: float, dy: float) -> float:
+    """How far a point inside must go in a direction to leave: found by coming back from beyond."""
+    beyond = shape.support_distance(x, y, dx, dy) + 1.0
+    back = Ray(x + dx * beyond, y + dy * beyond, -dx * beyond, -dy * beyond, 0.0).cast(shape)[0]
+    return beyond - back if INSIDE < back < INFINITY else beyond
 
 
 def _slab(low: float, high: float, rate: float) -> tuple[float, float]:

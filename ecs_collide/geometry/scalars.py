@@ -11,6 +11,7 @@ Bounds = tuple[float, float, float, float]
 
 
 def length(x: float, y: float) -> float:
+    """The length of a vector, even one whose square would overflow or underflow."""
     squared = x * x + y * y
     if 1e-200 < squared < 1e200:
         return math.sqrt(squared)

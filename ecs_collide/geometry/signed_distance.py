@@ -1,10 +1,16 @@
-"""How a point lies to a convex shape."""
+"""The signed distance from a convex piece to a point."""
+
+from typing import Final
 
 from mypy_extensions import i64
 
 from .convex import Convex
 from .scalars import length
 from .tolerances import INFINITY, NOISE
+
+# What rounding can add to a distance from an edge: near the origin, and for each pixel from it.
+_ROUNDING: Final = 1e-12
+_ROUNDING_PER_PIXEL: Final = 1e-15
 
 
 def separation(shape: Convex, x: float, y: float) -> tuple[float, float, float]:
@@ -70,7 +76,7 @@ def _from_outline(shape: Convex, x: float, y: float) -> tuple[float, float, floa
     return best, away_x, away_y
 
 
-def holds_point(shape: Convex, x: float, y: float) -> bool:
+def piece_contains(shape: Convex, x: float, y: float) -> bool:
     """Sharp shapes own their top and left edges, so a point on a seam is in just one piece."""
     if shape.radius > 0.0:
         return separation(shape, x, y)[0] < 0.0
@@ -79,7 +85,7 @@ def holds_point(shape: Convex, x: float, y: float) -> bool:
     if shape.count == 2:
         return False
     # An owned edge also takes the rounding on its far side, or a slanted seam would leak.
-    rounding = 1e-12 + (abs(x) + abs(y)) * 1e-15
+    rounding = _ROUNDING + (abs(x) + abs(y)) * _ROUNDING_PER_PIXEL
     for edge in range(shape.count):
         normal_x = shape.normal_xs[edge]
         owned = normal_x < 0.0 or (normal_x == 0.0 and shape.normal_ys[edge] < 0.0)

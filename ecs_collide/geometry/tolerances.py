@@ -1,5 +1,6 @@
-"""Every tolerance in the library, and why it has its size.
+"""The tolerances that the whole library shares, and why they have their sizes.
 
+A threshold that only one algorithm needs is named and explained beside that algorithm.
 A float 1e8 from the origin is rounded by up to 1.5e-8, which sets the floor for all distances.
 """
 

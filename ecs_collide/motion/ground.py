@@ -7,7 +7,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from ..geometry.ray import GRAZING, Ray
+from ..geometry.ray import grazing_ray
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .mover import Mover
 from .obstacle_cast import ObstacleHit, cast_obstacles
@@ -63,7 +63,7 @@ class Ground:
         x, y = hit.point()
         up_x, up_y = self.frame.vector(0.0, _PEEK * (self.frame.tan_max_slope + _PEEK))
         in_x, in_y = self.frame.vector(-math.copysign(_PEEK, self.normal_across(hit)), 0.0)
-        over_the_top = Ray(x + up_x, y + up_y, in_x, in_y, GRAZING)
+        over_the_top = grazing_ray(x + up_x, y + up_y, in_x, in_y)
         near = self.mover.near
         for i in range(near.first, near.count):
             if over_the_top.cast(near.obstacles[i].piece)[0] < INFINITY:

@@ -16,9 +16,10 @@ from ..colliders.pairing import may_block
 from ..forms.tiles import basis_of
 from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.minkowski import minkowski_difference
+from ..geometry.ray import exit_distance
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import INFINITY, LARGEST, PAD, SLOP
-from ..narrowphase.depenetration import Depenetration, exit_distance
+from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.piece_pairs import PairSearch
 
 _NO_BROAD_PHASE: Final = BroadPhase(None)
@@ -70,7 +71,7 @@ class ObstacleSet(PairSearch):
         self.count: i64 = 0
         self.most: i64 = UNLIMITED
         self.own: i64 = 0
-        self.skipped_mover_flags = SENSOR
+        self.skipped_moving_flags = SENSOR
         # Where the mover's position was when its bodies were last placed.
         self.origin_x = self.origin_y = 0.0
         self.layers: i64 = 0
@@ -162,7 +163,7 @@ class ObstacleSet(PairSearch):
                 if self.blocks(own, other) and not self.stopped():
                     self.others.append(other)
                     x, y = self.place_of(other, own)
-                    self.run(own.form, other.form, x, y)
+                    self.search(own.form, other.form, x, y)
             self.near.clear()
         if self.stopped():
             self._cover_nothing()
@@ -177,8 +178,8 @@ class ObstacleSet(PairSearch):
             self.obstacles.append(Obstacle())
         obstacle = self.obstacles[self.count]
         self.count += 1
-        minkowski_difference(obstacle.minkowski, self.mover, piece)
-        obstacle.own_piece.set_copy(self.mover)
+        minkowski_difference(obstacle.minkowski, self.moving, piece)
+        obstacle.own_piece.set_copy(self.moving)
         obstacle.piece.set_copy(piece)
         obstacle.own = self.own
         obstacle.other = len(self.others) - 1
@@ -234,7 +235,7 @@ class ObstacleSet(PairSearch):
     ) -> tuple[float, float] | None:
         """The shortest push within `limit` that leaves no solid piece deeper than `least`."""
         escape = Depenetration(x, y, least, SENSOR | ONE_WAY)
-        escape.skipped_mover_flags = SENSOR
+        escape.skipped_moving_flags = SENSOR
         for own in self.own_colliders:
             self._find_near(own, x - limit, y - limit, x + limit, y + limit)
             for entry in self.near:

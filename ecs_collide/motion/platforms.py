@@ -128,8 +128,8 @@ def _rise_through(mover: Mover, lift: OneWayMove) -> float:
         ):
             continue
         touch = ShapeCast(own.form, Ray(x + up_x, y + up_y, -up_x, -up_y, SLOP), SENSOR)
-        touch.skipped_mover_flags = SENSOR
+        touch.skipped_moving_flags = SENSOR
         touch.leaves_start = True
-        if mover.near.blocks(own, collider) and touch.against(collider.form, 0.0, 0.0, INFINITY):
+        if mover.near.blocks(own, collider) and touch.run(collider.form, 0.0, 0.0, INFINITY):
             most = max(most, rise - touch.distance)
     return most

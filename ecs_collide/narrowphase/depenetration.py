@@ -1,7 +1,7 @@
-"""The shortest push that frees a mover from many pieces at once.
+"""The minimum translation vector: the shortest push that frees a form from many pieces at once.
 
 The deepest piece's own push often leads straight into its neighbour. So this is a best-first
-search: take the shortest candidate; if the mover is free there, stop; otherwise, for each side of
+search: take the shortest candidate; if the form is free there, stop; otherwise, for each side of
 the piece still in the way, add the shortest push that clears that side and all the earlier ones.
 """
 
@@ -14,13 +14,13 @@ from mypy_extensions import i64
 
 from ..forms.form import Form
 from ..geometry.convex import Convex
-from ..geometry.ray import INSIDE, Ray
+from ..geometry.ray import exit_distance
 from ..geometry.scalars import clamp, length, snap_to_zero
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, SLOP
-from .overlap import DEEPEST_DIFFERENCE, DeepestPair
+from .overlap import DeepestPair, PiecePair
 
-# Probes grow with the square of the depth, so a deeply buried mover settles for a straight exit.
+# Probes grow with the square of the depth, so a deeply buried form settles for a straight exit.
 _MOST_PROBES: Final = 160
 _EXIT_DIRECTIONS: Final = 16
 _PAIRS_PER_PROBE: Final = 64
@@ -60,17 +60,18 @@ class _Push:
 
 @final
 class Depenetration:
-    """A mover at (x, y) among fixed forms. It is free where no piece is deeper than `least`."""
+    """Moving forms at (x, y) among fixed ones. They are free where no pair exceeds `min_depth`."""
 
-    def __init__(self, x: float, y: float, least: float, skipped_flags: i64) -> None:
+    def __init__(self, x: float, y: float, min_depth: float, skipped_flags: i64) -> None:
         self.x = x
         self.y = y
-        self.least = least
-        self.skipped_flags = self.skipped_mover_flags = skipped_flags
+        self.min_depth = min_depth
+        self.skipped_flags = self.skipped_moving_flags = skipped_flags
         self.pairs: list[tuple[Form, Form, float, float]] = []
+        self.deepest = PiecePair()
 
-    def add(self, mover: Form, fixed: Form, x: float, y: float) -> None:
-        self.pairs.append((mover, fixed, x, y))
+    def add(self, moving: Form, fixed: Form, x: float, y: float) -> None:
+        self.pairs.append((moving, fixed, x, y))
 
     def shortest(self, limit: float) -> tuple[float, float] | None:
         """The push, or None if there is none within `limit`."""
@@ -85,16 +86,18 @@ class Depenetration:
             tried.append(push)
             if not self._is_blocked(push.x, push.y):
                 return push.x, push.y
-            self._branch(push, DEEPEST_DIFFERENCE, queue)
+            self._branch(push, self.deepest.difference, queue)
         return self._shortest_straight_exit(limit)
 
     def _is_blocked(self, push_x: float, push_y: float) -> bool:
-        """If so, DEEPEST_DIFFERENCE is what blocks it."""
-        search = DeepestPair(self.x + push_x, self.y + push_y, self.least, _PAIRS_PER_PROBE)
+        """If so, `deepest` is the pair that blocks it."""
+        search = DeepestPair(
+            self.x + push_x, self.y + push_y, self.min_depth, _PAIRS_PER_PROBE, self.deepest
+        )
         search.skipped_flags = self.skipped_flags
-        search.skipped_mover_flags = self.skipped_mover_flags
-        for mover, fixed, x, y in self.pairs:
-            search.among(mover, fixed, x, y)
+        search.skipped_moving_flags = self.skipped_moving_flags
+        for moving, fixed, x, y in self.pairs:
+            search.among(moving, fixed, x, y)
         return search.found > 0
 
     def _branch(self, push: _Push, blocker: Convex, queue: list[_Push]) -> None:
@@ -139,18 +142,11 @@ class Depenetration:
             hops += 1
             least_hop = distance * 0.25 if hops > 48 else 0.0
             distance += max(
-                max(exit_distance(DEEPEST_DIFFERENCE, x, y, dx, dy), least_hop), EPSILON
+                max(exit_distance(self.deepest.difference, x, y, dx, dy), least_hop), EPSILON
             )
             if not distance < 4.0 * HORIZON:
                 return 4.0 * HORIZON
         return distance
-
-
-def exit_distance(shape: Convex, x: float, y: float, dx: float, dy: float) -> float:
-    """How far a point inside must go in a direction to leave: found by coming back from beyond."""
-    beyond = shape.support_distance(x, y, dx, dy) + 1.0
-    back = Ray(x + dx * beyond, y + dy * beyond, -dx * beyond, -dy * beyond, 0.0).cast(shape)[0]
-    return beyond - back if INSIDE < back < INFINITY else beyond
 
 
 def _pop_shortest(queue: list[_Push]) -> _Push:

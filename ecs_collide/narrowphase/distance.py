@@ -14,6 +14,8 @@ from .piece_pairs import PairSearch
 
 @final
 class _SmallestGap(PairSearch):
+    """Branch and bound on the distance from a position to each pair's Minkowski difference."""
+
     def __init__(self, x: float, y: float) -> None:
         super().__init__()
         self.x = x
@@ -22,12 +24,12 @@ class _SmallestGap(PairSearch):
         self.gap = INFINITY
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
-        mover = self.mover
-        left, top = left - mover.right, top - mover.bottom
-        right, bottom = right - mover.left, bottom - mover.top
-        return distance_to_box(self.x, self.y, left, top, right, bottom) - mover.radius
+        moving = self.moving
+        left, top = left - moving.right, top - moving.bottom
+        right, bottom = right - moving.left, bottom - moving.top
+        return distance_to_box(self.x, self.y, left, top, right, bottom) - moving.radius
 
-    def meet(self, difference: Convex, fixed: Convex) -> None:
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
         self.gap = self.limit = min(self.gap, max(separation(difference, self.x, self.y)[0], 0.0))
 
 
@@ -36,5 +38,5 @@ def gap_between(a: Form, x: float, y: float, b: Form) -> float:
     if should_be_first(b, a):
         return gap_between(b, -x, -y, a)
     search = _SmallestGap(x, y)
-    search.run(a, b, 0.0, 0.0)
+    search.search(a, b, 0.0, 0.0)
     return search.gap

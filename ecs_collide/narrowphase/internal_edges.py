@@ -1,8 +1,11 @@
-"""A segment that lies along a seam only touches each piece, yet it is inside the whole."""
+"""Seams: the edges that two pieces of one form share.
+
+A segment that lies along a seam only touches each piece, yet it is inside the whole.
+"""
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from mypy_extensions import i64
 
@@ -11,23 +14,22 @@ from ..forms.visitor import Visitor
 from ..geometry.convex import Convex
 from ..geometry.ray import Ray
 from ..geometry.tolerances import EPSILON, INFINITY, PAD, SLOP
-
-_PIECE: Final = Convex()
+from .scratch import LONE_PIECE
 
 
 @final
-class _Flanks(Visitor):
-    """Collects the stretches of a path that have a piece close by on its left, and on its right."""
+class _SeamSearch(Visitor):
+    """Collects the stretches of a ray that have a piece close by on its left, and on its right."""
 
-    def __init__(self, path: Ray) -> None:
-        super().__init__(_PIECE)
-        self.path = path
+    def __init__(self, ray: Ray) -> None:
+        super().__init__(LONE_PIECE)
+        self.ray = ray
         self.on_left: list[tuple[float, float]] = []
         self.on_right: list[tuple[float, float]] = []
         self.on_line: list[tuple[float, float]] = []
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
-        return self.path.reaches_box(left - PAD, top - PAD, right + PAD, bottom + PAD)
+        return self.ray.reaches_box(left - PAD, top - PAD, right + PAD, bottom + PAD)
 
     def take(self, piece: Convex) -> None:
         if piece.radius == 0.0:
@@ -39,12 +41,12 @@ class _Flanks(Visitor):
     def _add_stretch(
         self, piece: Convex, aside: float, grow: float, stretches: list[tuple[float, float]]
     ) -> None:
-        path = self.path
-        x, y = path.x - path.dy * aside, path.y + path.dx * aside
-        start, end = 0.0, path.length
+        ray = self.ray
+        x, y = ray.x - ray.dy * aside, ray.y + ray.dx * aside
+        start, end = 0.0, ray.length
         for edge in range(piece.count):
             beyond = piece.beyond_edge(edge, x, y) - grow
-            rate = piece.normal_xs[edge] * path.dx + piece.normal_ys[edge] * path.dy
+            rate = piece.normal_xs[edge] * ray.dx + piece.normal_ys[edge] * ray.dy
             if rate < 0.0:
                 start = max(start, beyond / -rate)
             elif rate > 0.0:
@@ -55,20 +57,20 @@ class _Flanks(Visitor):
             stretches.append((start, end))
 
 
-def enters_seam(path: Ray, form: Form, x: float, y: float, skipped_flags: i64) -> float:
-    """The distance at which a path first has the form on both sides of it, or INFINITY."""
-    flanks = _Flanks(path)
-    flanks.skipped_flags = skipped_flags
-    left, top, right, bottom = path.box(path.length)
-    flanks.look_at(left, top, right, bottom)
-    form.visit_at(flanks, x, y)
-    on_left, on_right = sorted(flanks.on_left), sorted(flanks.on_right)
+def enters_seam(ray: Ray, form: Form, x: float, y: float, skipped_flags: i64) -> float:
+    """The distance at which a ray first has the form on both sides of it, or INFINITY."""
+    search = _SeamSearch(ray)
+    search.skipped_flags = skipped_flags
+    left, top, right, bottom = ray.box(ray.length)
+    search.look_at(left, top, right, bottom)
+    form.visit_at(search, x, y)
+    on_left, on_right = sorted(search.on_left), sorted(search.on_right)
     i = j = 0
     while i < len(on_left) and j < len(on_right):
         start = max(on_left[i][0], on_right[j][0])
         end = min(on_left[i][1], on_right[j][1])
         # The tip of a segment in a narrow notch has both sides close by, and is still outside.
-        if end - start > EPSILON and _is_in_any((start + end) * 0.5, flanks.on_line):
+        if end - start > EPSILON and _is_in_any((start + end) * 0.5, search.on_line):
             return start
         if on_left[i][1] < on_right[j][1]:
             i += 1
@@ -81,7 +83,7 @@ def _is_in_any(distance: float, stretches: list[tuple[float, float]]) -> bool:
     return any(start <= distance <= end for start, end in stretches)
 
 
-def segment_path(segment: Convex, x: float, y: float) -> Ray:
-    """A segment piece, shifted by (x, y), as a path from one end to the other."""
+def segment_ray(segment: Convex, x: float, y: float) -> Ray:
+    """A segment piece, shifted by (x, y), as a ray from one end to the other."""
     start_x, start_y = segment.xs[0], segment.ys[0]
     return Ray(x + start_x, y + start_y, segment.xs[1] - start_x, segment.ys[1] - start_y, 0.0)

@@ -1,4 +1,7 @@
-"""Choosing a normal where corner meets corner, so that an edge inside a shape never shows."""
+"""Choosing a normal where corner meets corner, by the normal cones of all the pieces there.
+
+One piece alone may name an edge that its neighbour hides: a ghost collision.
+"""
 
 from __future__ import annotations
 
@@ -96,7 +99,7 @@ class Cones:
     ) -> tuple[float, float]:
         """Of the normals that oppose a motion, the one that suits all pieces best.
 
-        A tie goes to the one nearest the liked direction. With no motion, any normal will do.
+        A tie goes to the one nearest the preferred direction. With no motion, any normal will do.
         """
         best_x, best_y = -motion_x, -motion_y
         best_score = -INFINITY
@@ -112,9 +115,11 @@ class Cones:
 
 @final
 class ConeSearch(PlacedSearch):
+    """Collects the cones of the pieces that touch the moving form."""
+
     def __init__(self, x: float, y: float) -> None:
         super().__init__(x, y)
         self.cones = Cones()
 
-    def meet(self, difference: Convex, fixed: Convex) -> None:
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
         self.cones.add_if_touching(difference, self.x, self.y)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -12,7 +12,7 @@ from ..geometry.convex import SEGMENT, Convex
 from ..geometry.scalars import Bounds
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
-from .internal_edges import enters_seam, segment_path
+from .internal_edges import enters_seam, segment_ray
 from .piece_pairs import PlacedSearch
 
 
@@ -29,7 +29,7 @@ def overlap(a: Form, x: float, y: float, b: Form, depth: float) -> bool:
         return pixels_overlap(a, x, y, b, depth)
     if should_be_first(b, a):
         a, b, x, y = b, a, -x, -y
-    search = DeepestPair(x, y, depth, 1)
+    search = DeepestPair(x, y, depth, 1, None)
     search.among(a, b, 0.0, 0.0)
     return search.found > 0
 
@@ -38,16 +38,16 @@ def overlap_except(a: Form, x: float, y: float, b: Form, depth: float, skipped_f
     """As `overlap`, without the pieces of `b` that have any of these flags."""
     if not b.any_flags() & skipped_flags:
         return overlap(a, x, y, b, depth)
-    search = DeepestPair(x, y, depth, 1)
+    search = DeepestPair(x, y, depth, 1, None)
     search.skipped_flags = skipped_flags
     search.among(a, b, 0.0, 0.0)
     return search.found > 0
 
 
 def should_be_first(a: Form, b: Form) -> bool:
-    """Whether a search should have `a` as its mover rather than `b`.
+    """Whether a search should have `a` as its moving form rather than `b`.
 
-    One piece is cheaper to move than many, and only a mover's segments are checked against seams.
+    One piece is cheaper to move than many, and only moving segments are checked against seams.
     """
     if b.is_convex():
         return False
@@ -65,78 +65,88 @@ def _radius(form: Form) -> float:
     return form.radius if isinstance(form, Disc) else 0.0
 
 
-def cores_within(a: Bounds, x: float, y: float, b: Bounds, reach: float) -> bool:
-    """Whether box `a`, at (x, y) from box `b`, is less than `reach` from it."""
+def cores_within(a: Bounds, x: float, y: float, b: Bounds, distance: float) -> bool:
+    """Whether box `a`, at (x, y) from box `b`, is less than `distance` from it."""
     a_left, a_top, a_right, a_bottom = a
     b_left, b_top, b_right, b_bottom = b
     gap_x = max(x + (a_left - b_right), (b_left - a_right) - x)
     gap_y = max(y + (a_top - b_bottom), (b_top - a_bottom) - y)
-    return is_within(gap_x, gap_y, reach)
+    return is_within(gap_x, gap_y, distance)
 
 
-def is_within(gap_x: float, gap_y: float, reach: float) -> bool:
-    """Whether two upright boxes, with these gaps between them, are less than `reach` apart."""
-    if reach <= 0.0:
-        return max(gap_x, gap_y) < reach
+def is_within(gap_x: float, gap_y: float, distance: float) -> bool:
+    """Whether two upright boxes, with these gaps between them, are less than `distance` apart."""
+    if distance <= 0.0:
+        return max(gap_x, gap_y) < distance
     # The same as max(gap, 0), which the C compiler would turn into a branch.
     gap_x = (gap_x + abs(gap_x)) * 0.5
     gap_y = (gap_y + abs(gap_y)) * 0.5
-    return gap_x * gap_x + gap_y * gap_y < reach * reach
+    return gap_x * gap_x + gap_y * gap_y < distance * distance
 
 
-# The pair that the latest DeepestPair found.
-DEEPEST_MOVER: Final = Convex()
-DEEPEST_FIXED: Final = Convex()
-DEEPEST_DIFFERENCE: Final = Convex()
+@final
+@mypyc_attr(acyclic=True)
+class PiecePair:
+    """Copies of two pieces and of their Minkowski difference."""
+
+    def __init__(self) -> None:
+        self.moving = Convex()
+        self.fixed = Convex()
+        self.difference = Convex()
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class DeepestPair(PlacedSearch):
-    """Finds the deepest of the first `enough` pairs that are more than `least` deep."""
+    """Counts, up to `enough`, the pairs more than `min_depth` deep. The deepest goes to `out`."""
 
-    def __init__(self, x: float, y: float, least: float, enough: i64) -> None:
+    def __init__(
+        self, x: float, y: float, min_depth: float, enough: i64, out: PiecePair | None
+    ) -> None:
         super().__init__(x, y)
-        self.least = least
+        self.min_depth = min_depth
         self.enough = enough
+        self.out = out
         self.found: i64 = 0
         self.depth = -INFINITY
         self.fixed: Form | None = None
         self.fixed_x = self.fixed_y = 0.0
         self.segment_touches: i64 = 0
 
-    def among(self, mover: Form, fixed: Form, x: float, y: float) -> None:
+    def among(self, moving: Form, fixed: Form, x: float, y: float) -> None:
         self.fixed = fixed
         self.fixed_x = x
         self.fixed_y = y
-        self.run(mover, fixed, x, y)
+        self.search(moving, fixed, x, y)
 
-    def meet(self, difference: Convex, fixed: Convex) -> None:
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
-        if depth > self.least:
+        if depth > self.min_depth:
             if depth > self.depth + NOISE:
                 self.depth = depth
-                self._keep(difference, fixed)
+                self._keep(difference, fixed, 0.0)
             self._count()
-        elif self.found == 0 and depth >= -EPSILON and self.mover.is_segment():
+        elif self.found == 0 and depth >= -EPSILON and self.moving.is_segment():
             self.segment_touches += 1
-            self._keep(difference, fixed)
             # Should this turn out to be a seam, the piece must count as being in the way.
-            DEEPEST_DIFFERENCE.radius += PAD
+            self._keep(difference, fixed, PAD)
 
-    def finish_mover_piece(self) -> None:
+    def finish_moving_piece(self) -> None:
         fixed = self.fixed
         if self.segment_touches > 1 and self.found == 0 and fixed is not None:
-            path = segment_path(self.mover, self.x, self.y)
-            if enters_seam(path, fixed, self.fixed_x, self.fixed_y, self.skipped_flags) < INFINITY:
+            ray = segment_ray(self.moving, self.x, self.y)
+            if enters_seam(ray, fixed, self.fixed_x, self.fixed_y, self.skipped_flags) < INFINITY:
                 self.depth = PAD
                 self._count()
         self.segment_touches = 0
 
-    def _keep(self, difference: Convex, fixed: Convex) -> None:
-        DEEPEST_MOVER.set_copy(self.mover)
-        DEEPEST_FIXED.set_copy(fixed)
-        DEEPEST_DIFFERENCE.set_copy(difference)
+    def _keep(self, difference: Convex, fixed: Convex, grow: float) -> None:
+        out = self.out
+        if out is not None:
+            out.moving.set_copy(self.moving)
+            out.fixed.set_copy(fixed)
+            out.difference.set_copy(difference)
+            out.difference.radius += grow
 
     def _count(self) -> None:
         self.found += 1

@@ -1,4 +1,4 @@
-"""The normal, depth and point of two forms that meet."""
+"""Penetration: the normal, depth and point of two forms that overlap or touch."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ from typing import Final
 
 from ..forms.form import Form
 from ..geometry.clipping import shared_point
-from ..geometry.scalars import length
+from ..geometry.scalars import length, without_negative_zero
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, PAD, SLOP
 from .depenetration import Depenetration
 from .normal_cones import ConeSearch
-from .overlap import DEEPEST_DIFFERENCE, DEEPEST_FIXED, DEEPEST_MOVER, DeepestPair, should_be_first
+from .overlap import DeepestPair, PiecePair, should_be_first
 
 _PAIRS_TO_COMPARE: Final = 256
+# Scratch, which only `compute_contact` uses: new buffers would double the cost of a contact.
+_DEEPEST: Final = PiecePair()
 
 
 def compute_contact(
@@ -22,34 +24,35 @@ def compute_contact(
     """Normal x and y, depth, and point x and y, for `a` at (x, y) from `b`."""
     if should_be_first(b, a):
         normal_x, normal_y, depth, point_x, point_y = compute_contact(b, -x, -y, a)
-        return 0.0 - normal_x, 0.0 - normal_y, depth, point_x + x, point_y + y
+        normal_x, normal_y = without_negative_zero(-normal_x), without_negative_zero(-normal_y)
+        return normal_x, normal_y, depth, point_x + x, point_y + y
 
-    search = DeepestPair(x, y, -PAD, _PAIRS_TO_COMPARE)
+    search = DeepestPair(x, y, -PAD, _PAIRS_TO_COMPARE, _DEEPEST)
     search.among(a, b, 0.0, 0.0)
     if search.found == 0:
         # Only a hit that is read after its map or mask has been rewritten gets here.
         return 0.0, -1.0, 0.0, x, y
-    gap, normal_x, normal_y = separation(DEEPEST_DIFFERENCE, x, y)
-    point_x, point_y = shared_point(DEEPEST_MOVER, x, y, DEEPEST_FIXED, gap, normal_x, normal_y)
+    gap, normal_x, normal_y = separation(_DEEPEST.difference, x, y)
+    point_x, point_y = shared_point(_DEEPEST.moving, x, y, _DEEPEST.fixed, gap, normal_x, normal_y)
     depth = max(0.0, -gap)
     if not (a.is_convex() and b.is_convex()):
         normal_x, normal_y, depth = _push_out_of_all(a, x, y, b, depth)
-    return normal_x + 0.0, normal_y + 0.0, depth, point_x, point_y
+    return without_negative_zero(normal_x), without_negative_zero(normal_y), depth, point_x, point_y
 
 
 def _push_out_of_all(
     a: Form, x: float, y: float, b: Form, deepest: float
 ) -> tuple[float, float, float]:
     # A real overlap is pushed well clear of EPSILON, so that rounding cannot leave it over.
-    escape = Depenetration(x, y, SLOP if deepest > EPSILON else EPSILON, 0)
-    escape.add(a, b, 0.0, 0.0)
-    push = escape.shortest(INFINITY)
+    depenetration = Depenetration(x, y, SLOP if deepest > EPSILON else EPSILON, 0)
+    depenetration.add(a, b, 0.0, 0.0)
+    push = depenetration.shortest(INFINITY)
     assert push is not None
     depth = length(push[0], push[1])
     if depth > 0.0:
         return push[0] / depth, push[1] / depth, depth
     touching = ConeSearch(x, y)
-    touching.run(a, b, 0.0, 0.0)
+    touching.search(a, b, 0.0, 0.0)
     normal_x, normal_y = touching.cones.best_normal(0.0, 0.0, 0.0, -1.0)
     if normal_x == 0.0 and normal_y == 0.0:
         normal_y = -1.0

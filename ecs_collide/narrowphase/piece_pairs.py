@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -13,84 +13,82 @@ from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import distance_to_box
 from ..geometry.tolerances import INFINITY, PAD
-
-# Pair searches never run inside one another, so they share these buffers.
-_MOVER_PIECE: Final = Convex()
-_FIXED_PIECE: Final = Convex()
-_DIFFERENCE: Final = Convex()
+from .scratch import DIFFERENCE, FIXED_PIECE, MOVING_PIECE
 
 
 @mypyc_attr(acyclic=True)
 class PairSearch(Visitor):
-    """Meets every pair of pieces that could touch while the mover's position is in a range.
+    """The midphase: offers each pair of pieces that could touch, from a moving and a fixed form.
 
-    The mover's pieces stay relative to its position, so the difference of a pair is the set of
-    positions at which the two meet.
+    The moving form may be anywhere in the range `positions`. Its pieces stay relative to its
+    position, so a pair's Minkowski difference is the set of positions at which the two overlap.
     """
 
     def __init__(self) -> None:
-        super().__init__(_FIXED_PIECE)
-        self.mover = _MOVER_PIECE
+        super().__init__(FIXED_PIECE)
+        self.moving = MOVING_PIECE
         self.positions = (0.0, 0.0, 0.0, 0.0)
-        self.skipped_mover_flags: i64 = 0
+        self.skipped_moving_flags: i64 = 0
 
-    def meet(self, difference: Convex, fixed: Convex) -> None:
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
         raise NotImplementedError
 
-    def finish_mover_piece(self) -> None:
-        """Called after all pairs of one piece of the mover."""
+    def finish_moving_piece(self) -> None:
+        """Called after all pairs of one moving piece."""
 
     def take(self, piece: Convex) -> None:
-        minkowski_difference(_DIFFERENCE, self.mover, piece)
-        self.meet(_DIFFERENCE, piece)
+        minkowski_difference(DIFFERENCE, self.moving, piece)
+        self.on_pair(DIFFERENCE, piece)
 
-    def run(self, mover: Form, fixed: Form, x: float, y: float) -> None:
-        """Search with `fixed` at (x, y), and the mover anywhere in `positions`."""
+    def search(self, moving: Form, fixed: Form, x: float, y: float) -> None:
+        """Search with `fixed` at (x, y), and `moving` anywhere in `positions`."""
         left, top, right, bottom = self.positions
-        pieces = _MoverPieces(self, fixed, x, y)
+        pieces = _MovingPieces(self, fixed, x, y)
         pieces.look_at(
             x + fixed.left - right,
             y + fixed.top - bottom,
             x + fixed.right - left,
             y + fixed.bottom - top,
         )
-        mover.visit_at(pieces, 0.0, 0.0)
+        moving.visit_at(pieces, 0.0, 0.0)
 
-    def run_piece(self, fixed: Form, x: float, y: float) -> None:
-        """Search with the one piece that is in `mover`."""
+    def search_piece(self, fixed: Form, x: float, y: float) -> None:
+        """Search with the one piece that is in `moving`."""
         left, top, right, bottom = self.positions
-        mover = self.mover
+        moving = self.moving
         self.look_at(
-            left + mover.left - mover.radius,
-            top + mover.top - mover.radius,
-            right + mover.right + mover.radius,
-            bottom + mover.bottom + mover.radius,
+            left + moving.left - moving.radius,
+            top + moving.top - moving.radius,
+            right + moving.right + moving.radius,
+            bottom + moving.bottom + moving.radius,
         )
         fixed.visit_at(self, x, y)
-        self.finish_mover_piece()
+        self.finish_moving_piece()
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class _MoverPieces(Visitor):
+class _MovingPieces(Visitor):
+    """The outer loop of a pair search."""
+
     def __init__(self, search: PairSearch, fixed: Form, x: float, y: float) -> None:
-        super().__init__(search.mover)
+        super().__init__(search.moving)
         self.search = search
         self.fixed = fixed
         self.x = x
         self.y = y
 
     def take(self, piece: Convex) -> None:
-        if piece.flags & self.search.skipped_mover_flags:
+        if piece.flags & self.search.skipped_moving_flags:
             return
-        self.search.run_piece(self.fixed, self.x, self.y)
+        self.search.search_piece(self.fixed, self.x, self.y)
         if self.search.stopped():
             self.stop()
 
 
 @mypyc_attr(acyclic=True)
 class PlacedSearch(PairSearch):
-    """A pair search with the mover at one position."""
+    """A pair search with the moving form at one position."""
 
     def __init__(self, x: float, y: float) -> None:
         super().__init__()
@@ -99,35 +97,35 @@ class PlacedSearch(PairSearch):
         self.positions = (x, y, x, y)
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
-        """Rule out the parts of the window that a slanted or round mover is nowhere near."""
-        mover = self.mover
+        """Rule out the parts of the window that a slanted or round piece is nowhere near."""
+        moving = self.moving
         left, top, right, bottom = left - self.x, top - self.y, right - self.x, bottom - self.y
-        if mover.is_point():
-            gap = distance_to_box(mover.left, mover.top, left, top, right, bottom)
-            return INFINITY if gap > mover.radius + PAD else 0.0
-        for edge in range(mover.count):
-            near_x = left if mover.normal_xs[edge] > 0.0 else right
-            near_y = top if mover.normal_ys[edge] > 0.0 else bottom
-            if mover.beyond_edge(edge, near_x, near_y) > mover.radius + PAD:
+        if moving.is_point():
+            gap = distance_to_box(moving.left, moving.top, left, top, right, bottom)
+            return INFINITY if gap > moving.radius + PAD else 0.0
+        for edge in range(moving.count):
+            near_x = left if moving.normal_xs[edge] > 0.0 else right
+            near_y = top if moving.normal_ys[edge] > 0.0 else bottom
+            if moving.beyond_edge(edge, near_x, near_y) > moving.radius + PAD:
                 return INFINITY
         return 0.0
 
 
 @mypyc_attr(acyclic=True)
-class PathSearch(PairSearch):
-    """A pair search with the mover anywhere along a path, nearest regions first."""
+class RaySearch(PairSearch):
+    """A pair search with the moving form anywhere along a ray, nearest regions first."""
 
-    def __init__(self, path: Ray) -> None:
+    def __init__(self, ray: Ray) -> None:
         super().__init__()
-        self.path = path
-        self.positions = path.box(path.length)
+        self.ray = ray
+        self.positions = ray.box(ray.length)
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
-        mover = self.mover
-        grow = mover.radius + PAD
-        return self.path.reaches_box(
-            left - mover.right - grow,
-            top - mover.bottom - grow,
-            right - mover.left + grow,
-            bottom - mover.top + grow,
+        moving = self.moving
+        grow = moving.radius + PAD
+        return self.ray.reaches_box(
+            left - moving.right - grow,
+            top - moving.bottom - grow,
+            right - moving.left + grow,
+            bottom - moving.top + grow,
         )

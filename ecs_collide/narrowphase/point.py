@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -11,28 +11,27 @@ from ..forms.visitor import Visitor
 from ..geometry.clipping import ClipPolygon, outline
 from ..geometry.convex import Convex
 from ..geometry.scalars import length, snap_to_zero
-from ..geometry.signed_distance import distance_to_box, holds_point, separation
+from ..geometry.signed_distance import distance_to_box, piece_contains, separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .penetration import compute_contact
-
-_PIECE: Final = Convex()
+from .scratch import LONE_PIECE
 
 
 @mypyc_attr(acyclic=True)
 class _PointSearch(Visitor):
-    def __init__(self, x: float, y: float, reach: float, skipped_flags: i64) -> None:
-        super().__init__(_PIECE)
+    def __init__(self, x: float, y: float, max_distance: float, skipped_flags: i64) -> None:
+        super().__init__(LONE_PIECE)
         self.x = x
         self.y = y
         self.skipped_flags = skipped_flags
-        self.look_at(x - reach, y - reach, x + reach, y + reach)
+        self.look_at(x - max_distance, y - max_distance, x + max_distance, y + max_distance)
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class _Holder(_PointSearch):
+class _Containment(_PointSearch):
     def take(self, piece: Convex) -> None:
-        if holds_point(piece, self.x, self.y):
+        if piece_contains(piece, self.x, self.y):
             self.stop()
 
 
@@ -48,7 +47,7 @@ def contains_point(
         return (
             at_x + form.left <= x < at_x + form.right and at_y + form.top <= y < at_y + form.bottom
         )
-    search = _Holder(x, y, 0.0, skipped_flags)
+    search = _Containment(x, y, 0.0, skipped_flags)
     form.visit_at(search, at_x, at_y)
     return search.stopped()
 
@@ -56,11 +55,11 @@ def contains_point(
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class NearestPoint(_PointSearch):
-    """The point of a form nearest to (x, y), if one is within `reach`."""
+    """The point of a form nearest to (x, y), if one is within `max_distance`."""
 
-    def __init__(self, x: float, y: float, reach: float, skipped_flags: i64) -> None:
-        super().__init__(x, y, reach, skipped_flags)
-        self.limit = min(reach + PAD, self.limit)
+    def __init__(self, x: float, y: float, max_distance: float, skipped_flags: i64) -> None:
+        super().__init__(x, y, max_distance, skipped_flags)
+        self.limit = min(max_distance + PAD, self.limit)
         self.distance = INFINITY
         self.normal_x = self.normal_y = 0.0
 
@@ -82,12 +81,12 @@ class NearestPoint(_PointSearch):
 
 @final
 class _Mass(_PointSearch):
-    """Weighs the part of a form that lies in a circle."""
+    """The first moment, about its centre, of the part of a form that lies in a circle."""
 
     def __init__(self, x: float, y: float, radius: float, skipped_flags: i64) -> None:
         super().__init__(x, y, radius, skipped_flags)
-        _PIECE.set_box(0.0, 0.0, 0.0, 0.0, radius)
-        self.circle: ClipPolygon = outline(_PIECE, 0.0, 0.0, radius)
+        LONE_PIECE.set_box(0.0, 0.0, 0.0, 0.0, radius)
+        self.circle: ClipPolygon = outline(LONE_PIECE, 0.0, 0.0, radius)
         self.moment_x = self.moment_y = 0.0
 
     def take(self, piece: Convex) -> None:

@@ -9,8 +9,8 @@ from ..geometry.clipping import outline
 from ..geometry.convex import Convex
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
-from .piece_pairs import PathSearch, PlacedSearch
+from ..geometry.tolerances import EPSILON, INFINITY, PAD
+from .piece_pairs import PlacedSearch, RaySearch
 
 Cell = tuple[int, int]
 
@@ -20,47 +20,42 @@ _HAIR: Final = 1e-3
 
 @final
 class Coverage(PlacedSearch):
-    """Adds to `areas` what the mover shares with each cell, from pieces within a range of depth."""
+    """Adds to `areas` what the moving form shares with each cell, within a range of depth."""
 
-    def __init__(self, x: float, y: float, least: float, areas: dict[Cell, float]) -> None:
+    def __init__(self, x: float, y: float, min_depth: float, areas: dict[Cell, float]) -> None:
         super().__init__(x, y)
-        self.least = least
-        self.most = INFINITY
+        self.min_depth = min_depth
+        self.max_depth = INFINITY
         # If set, only pieces that have an edge with this normal count.
         self.face: tuple[float, float] | None = None
         self.areas = areas
 
-    def meet(self, difference: Convex, fixed: Convex) -> None:
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
-        if self.least < depth <= self.most and (self.face is None or _has_face(fixed, self.face)):
+        face = self.face
+        if self.min_depth < depth <= self.max_depth and (
+            face is None or fixed.has_face(face[0], face[1])
+        ):
             cell = (int(self.column), int(self.row))
             # The depth tells apart round shapes that reach in by less than a chord cuts off.
-            area = _shared_area(self.mover, self.x, self.y, fixed) + depth * EPSILON
+            area = _shared_area(self.moving, self.x, self.y, fixed) + depth * EPSILON
             self.areas[cell] = self.areas.get(cell, 0.0) + area
 
 
-def _has_face(piece: Convex, normal: tuple[float, float]) -> bool:
-    piece.list_corners()
-    for edge in range(piece.count):
-        if piece.normal_xs[edge] * normal[0] + piece.normal_ys[edge] * normal[1] > 1.0 - NOISE:
-            return True
-    return False
-
-
-def _shared_area(mover: Convex, x: float, y: float, fixed: Convex) -> float:
-    if mover.is_aabb and fixed.is_aabb and mover.radius == 0.0 and fixed.radius == 0.0:
-        width = min(x + mover.right, fixed.right) - max(x + mover.left, fixed.left)
-        height = min(y + mover.bottom, fixed.bottom) - max(y + mover.top, fixed.top)
+def _shared_area(moving: Convex, x: float, y: float, fixed: Convex) -> float:
+    if moving.is_aabb and fixed.is_aabb and moving.radius == 0.0 and fixed.radius == 0.0:
+        width = min(x + moving.right, fixed.right) - max(x + moving.left, fixed.left)
+        height = min(y + moving.bottom, fixed.bottom) - max(y + moving.top, fixed.top)
         return max(width, 0.0) * max(height, 0.0)
-    mover_loop = outline(mover, 0.0, 0.0, _HAIR if mover.is_segment() else mover.radius)
-    fixed_loop = outline(fixed, -x, -y, _HAIR if fixed.is_segment() else fixed.radius)
-    return mover_loop.inside(fixed_loop).moments()[0]
+    moving_polygon = outline(moving, 0.0, 0.0, _HAIR if moving.is_segment() else moving.radius)
+    fixed_polygon = outline(fixed, -x, -y, _HAIR if fixed.is_segment() else fixed.radius)
+    return moving_polygon.inside(fixed_polygon).moments()[0]
 
 
-def cells_under(mover: Form, x: float, y: float, tiles: Form, least: float) -> list[Cell]:
-    """The cells, of a map at the origin, that a mover overlaps, in reading order."""
+def cells_under(moving: Form, x: float, y: float, tiles: Form, min_depth: float) -> list[Cell]:
+    """The cells, of a map at the origin, that a form overlaps, in reading order."""
     areas: dict[Cell, float] = {}
-    Coverage(x, y, least, areas).run(mover, tiles, 0.0, 0.0)
+    Coverage(x, y, min_depth, areas).search(moving, tiles, 0.0, 0.0)
     return [(column, row) for row, column in sorted([(row, column) for column, row in areas])]
 
 
@@ -71,9 +66,9 @@ def most_covered_first(areas: dict[Cell, float]) -> list[Cell]:
 
 
 @final
-class _CellsNearPath(PathSearch):
-    def __init__(self, path: Ray) -> None:
-        super().__init__(path)
+class _CellsNearRay(RaySearch):
+    def __init__(self, ray: Ray) -> None:
+        super().__init__(ray)
         self.cells: dict[Cell, None] = {}
 
     def take(self, piece: Convex) -> None:
@@ -83,8 +78,8 @@ class _CellsNearPath(PathSearch):
             self.cells[(int(self.column), int(self.row))] = None
 
 
-def cells_near_path(mover: Form, path: Ray, tiles: Form) -> list[Cell]:
-    """The cells, of a map at the origin, that a mover might touch along a path."""
-    search = _CellsNearPath(path)
-    search.run(mover, tiles, 0.0, 0.0)
+def cells_near_ray(moving: Form, ray: Ray, tiles: Form) -> list[Cell]:
+    """The cells, of a map at the origin, that a form might touch along a ray."""
+    search = _CellsNearRay(ray)
+    search.search(moving, tiles, 0.0, 0.0)
     return list(search.cells)

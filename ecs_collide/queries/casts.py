@@ -12,7 +12,7 @@ from ..broadphase.ray_traversal import RayCallback, trace, trace_to_first
 from ..colliders.collider import Collider, as_collider
 from ..forms.form import Form
 from ..forms.tiles import tiles_of
-from ..geometry.ray import GRAZING, Ray
+from ..geometry.ray import Ray, grazing_ray
 from ..geometry.tolerances import EPSILON
 from ..narrowphase.shape_cast import POINT, ShapeCast
 from ..placing import placed_form
@@ -30,7 +30,7 @@ class _Caster(RayCallback):
 
     def touches(self, collider: Collider) -> bool:
         x, y = collider.place()
-        return self.query_filter.accepts(collider) and self.touch.against(
+        return self.query_filter.accepts(collider) and self.touch.run(
             collider.form, x, y, self.limit
         )
 
@@ -94,7 +94,7 @@ class _All(_Caster):
 def _ray(start: object, end: object) -> Ray:
     x, y = checks.pair(start, "start")
     end_x, end_y = checks.pair(end, "end")
-    return Ray(x, y, end_x - x, end_y - y, GRAZING)
+    return grazing_ray(x, y, end_x - x, end_y - y)
 
 
 def raycast(

@@ -14,6 +14,8 @@ from ..geometry.convex import SENSOR
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class QueryFilter:
+    """Which colliders, and which of their pieces, a query may find."""
+
     def __init__(self, layers: object, ignore: Any, sensors: object) -> None:
         self.layers = checks.layer_bits(layers, "layers")
         self.skipped_flags: i64 = 0 if checks.flag(sensors, "sensors") else SENSOR
@@ -22,7 +24,7 @@ class QueryFilter:
     def accepts(self, collider: Collider) -> bool:
         if collider.form.flags & self.skipped_flags:
             return False
-        # Searches leave out whole strata by layer, and a look at the shape is a cache miss.
+        # Searches leave out whole layer groups, and a look at the shape is a cache miss.
         if collider.home().is_mixed and not collider.shape._layer & self.layers:
             return False
         ignored = self.ignored
