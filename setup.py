@@ -23,6 +23,7 @@ UNCOMPILED = [
     "components/tile_geometry.py",
     "components/tile_values.py",
     "components/tilemap.py",
+    "esper_link/noting_set.py",
     "levels/**/*.py",
     "queries/explain.py",
     "queries/tile_cells.py",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 import pygame
 from pygame import Surface, Vector2
@@ -58,7 +59,7 @@ def draw_debug(
     sort_by_key(entries)
     colliders = [as_collider(entry) for entry in entries]
     for collider in colliders:
-        view.draw_collider(collider, world.registry.proxy_sync.swept.get(collider))
+        view.draw_collider(collider, world.last_path(collider))
     view.draw_hits(world, colliders)
 
 
@@ -88,14 +89,14 @@ class _View:
         for row in range(math.ceil((height - first.y) / spacing)):
             self.surface.fill(_GRID, (0, first.y + row * spacing, width, 1))
 
-    def draw_collider(self, collider: Collider, path_start: tuple[float, float] | None) -> None:
+    def draw_collider(self, collider: Collider, path: list[tuple[float, float]]) -> None:
         usual = _STATIC if collider.shape.static else _MOVING
         for outline in self.collector.of(collider.form, collider.x, collider.y):
             flags = outline[0]
             colour = _SENSOR if flags & SENSOR else _ONE_WAY if flags & ONE_WAY else usual
             self._draw_outline(outline, colour)
-        if path_start is not None:
-            self._draw_line(_LINK, path_start, (collider.x, collider.y))
+        for start, end in pairwise(path):
+            self._draw_line(_LINK, start, end)
         if collider.parents is not None:
             self._draw_line(_LINK, collider.parents.to_world(0.0, 0.0), (collider.x, collider.y))
 
@@ -125,7 +126,7 @@ class _View:
         in_view = {collider.entity() for collider in colliders}
         screen = self.surface.get_rect().inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
         for entity in in_view:
-            for hit in world.dispatcher.hits_of(entity):
+            for hit in world.lists.hits_of(entity):
                 # Each hit once, from the side that shows the normal coming out of what is static.
                 if (hit.shape_a.static, hit.a) < (hit.shape_b.static, hit.b) and hit.b in in_view:
                     point = self.on_screen(*hit.point)

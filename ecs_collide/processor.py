@@ -114,28 +114,28 @@ class CollisionProcessor(esper.Processor):
     @property
     def entered(self) -> list[Hit]:
         """The pairs that began in the last frame."""
-        return self._worlds.current().dispatcher.entered_hits()
+        return self._worlds.current().lists.entered()
 
     @property
     def hits(self) -> list[Hit]:
         """All pairs of the last frame, by time and then by ids."""
-        return self._worlds.current().dispatcher.hits()
+        return self._worlds.current().lists.hits()
 
     @property
     def exited(self) -> list[Hit]:
         """The pairs that ended in the last frame. They may name entities that are gone."""
-        return self._worlds.current().dispatcher.exited_hits()
+        return self._worlds.current().lists.exited()
 
     def hits_of(self, entity: int) -> list[Hit]:
         """The last frame's hits of one entity, turned so that `a` is that entity."""
-        return self._worlds.current().dispatcher.hits_of(checks.entity_id(entity, "entity"))
+        return self._worlds.current().lists.hits_of(checks.entity_id(entity, "entity"))
 
     @property
     def stats(self) -> Stats:
         """The last frame's counts."""
         world = self._worlds.current()
         found, pair_cache = world.finder, world.pair_cache
-        counts = len(pair_cache.pairs), len(world.dispatcher.entered), len(pair_cache.exited)
+        counts = len(pair_cache.pairs), len(pair_cache.entered), len(pair_cache.exited)
         return Stats(found.colliders, found.moved, found.candidates, *counts)
 
     def on_enter(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:

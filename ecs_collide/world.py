@@ -8,17 +8,22 @@ from mypy_extensions import i64
 
 from .broadphase.broad_phase import BroadPhase
 from .broadphase.hash_grid import Entry
-from .colliders.collider import KIND_BITS, Collider, EditListener
+from .broadphase.layers import SWEPT
+from .broadphase.ray_traversal import RayCallback, trace_all, trace_to_first
+from .colliders.collider import Collider
 from .colliders.listener import ColliderListener
 from .colliders.parent_chain import ParentChain
+from .colliders.paths import Place
 from .colliders.registry import ColliderRegistry
 from .components.position import Position
 from .contacts.detect import ContactFinder
 from .contacts.mover_contacts import MoverContact
 from .contacts.pair_cache import PairCache
-from .esper_link.change_scan import Components
+from .esper_link.journal import Components
 from .events.dispatcher import EventDispatcher
 from .events.handlers import Handlers
+from .events.hit_lists import HitLists
+from .geometry.basis import IDENTITY
 from .geometry.scalars import Bounds
 
 
@@ -53,9 +58,12 @@ class CollisionWorld:
         self.broad_phase: Final = BroadPhase(settings.cell_size)
         self.registry: Final = ColliderRegistry(self.broad_phase, settings.position_class, listener)
         self.pair_cache: Final = PairCache(settings.max_hits)
-        self.registry.dirty.settler = self.pair_cache
-        self.finder: Final = ContactFinder(self.registry, self.pair_cache, settings.least_depth)
+        paths = self.registry.proxy_sync.paths
+        self.finder: Final = ContactFinder(
+            self.broad_phase, paths, self.pair_cache, settings.least_depth
+        )
         self.dispatcher: Final = EventDispatcher(self.registry, self.pair_cache, handlers)
+        self.lists: Final = HitLists(self.pair_cache)
         self.has_processor = False
         self.in_frame = False
 
@@ -73,7 +81,7 @@ class CollisionWorld:
 
     def sync_foreign_of(self, entity: i64) -> None:
         """The same for one entity, in a world that is otherwise in sync."""
-        if self.registry.positions.stand_ins:
+        if self.registry.positions.foreign:
             self.registry.positions.reread(entity)
             self.registry.proxy_sync.refresh()
 
@@ -83,16 +91,17 @@ class CollisionWorld:
         self.in_frame = True
         try:
             self.sync_foreign()
+            self.lists.forget()
             self.finder.run()
             self.listener.on_frame_end()
             self.dispatcher.announce()
         finally:
             self.in_frame = False
+            self.registry.expire_waiting_starts()
 
     def release(self) -> None:
         """Let go of all components: they may live on in other worlds."""
         self.registry.release()
-        self.registry.dirty.settler = EditListener()
 
     # Finding colliders
 
@@ -100,15 +109,25 @@ class CollisionWorld:
         """Append, in no fixed order, the colliders that touch a box and may be on those layers."""
         self.broad_phase.query_box(box[0], box[1], box[2], box[3], layers, out)
 
+    def trace(self, callback: RayCallback, layers: i64, to_first: bool) -> None:
+        """Show a callback the colliders along its ray: all, or enough to find the first."""
+        if to_first:
+            trace_to_first(self.broad_phase, callback, layers)
+        else:
+            trace_all(self.broad_phase, callback, layers)
+
+    def last_path(self, collider: Collider) -> list[Place]:
+        """The way that a swept collider came in the last frame, if it travelled."""
+        path = self.finder.continuous.last_paths.get(collider.key)
+        return [] if path is None else path.points()
+
     def first_collider(self, entity: int) -> Collider | None:
         """The others follow through `sibling`. Not all need be active."""
         return self.registry.colliders.get(entity)
 
     def collider(self, key: i64) -> Collider | None:
         """The active collider with a key."""
-        collider = self.first_collider(key >> KIND_BITS)
-        while collider is not None and collider.key != key:
-            collider = collider.sibling
+        collider = self.registry.find(key)
         return collider if collider is not None and collider.is_active() else None
 
     def family_colliders(self, entity: int) -> list[Collider]:
@@ -134,7 +153,7 @@ class CollisionWorld:
 
     def has_swept(self) -> bool:
         """If not, `move_along` has no use for corners."""
-        return len(self.registry.proxy_sync.swept) > 0
+        return self.broad_phase.has_trait(SWEPT)
 
     def move_along(
         self,
@@ -142,20 +161,28 @@ class CollisionWorld:
         position: Position,
         x: float,
         y: float,
-        corners: list[tuple[float, float]] | None,
+        corners: list[Place] | None,
     ) -> None:
         """Set the Position of a mover, which has found its own way there.
 
         `corners` are where it turned on the way, as world offsets from where it began.
         """
-        self.registry.positions.write(entity, position, x, y)
-        self.registry.proxy_sync.walked(position)
-        self.registry.proxy_sync.refresh()
+        offsets: list[Place] | None = None
+        if self.has_swept():
+            end = x - position._x, y - position._y
+            parents = self.registry.locate(entity)[1]
+            if parents is not None:
+                end = parents.orient(IDENTITY).apply(end[0], end[1])
+            offsets = [end] if corners is None else [*corners, end]
+        self.registry.proxy_sync.before_move_along(position, offsets)
+        self.move_to(entity, position, x, y)
 
     def teleport(self, entity: i64, x: float, y: float) -> None:
         """Set an entity's Position with no path, for it or its children."""
-        self.registry.teleport(entity, x, y)
+        position = self.locate(entity)[0]
+        self.registry.positions.write(entity, position, x, y)
+        self.registry.proxy_sync.teleported(position)
 
     def add_mover_contact(self, contact: MoverContact) -> None:
         """Make what stopped a mover a hit of the next frame."""
-        self.pair_cache.bumps.add(contact)
+        self.finder.mover_contacts.add(contact)

@@ -1,7 +1,7 @@
-"""One uniform grid of hashed cells, so that the world has no bounds.
+"""A spatial hash: one uniform grid of hashed cells, so that the world has no bounds.
 
-A box is filed once, under the cell of its top-left corner, and searches reach back by the size of
-the largest box. Boxes that have moved are filed again only when the grid is next searched.
+A proxy is hashed once, under the cell of its box's top-left corner, and searches look back by the
+size of the largest box. Proxies that have moved are hashed again only when searches need that.
 """
 
 from __future__ import annotations
@@ -13,11 +13,31 @@ from mypy_extensions import i32, i64
 
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
-from .proxies import LEFT, MOVED, NEEDS_REHASH, RECORD, TOP, X, Y, move_proxy
-from .slots import IN_USE, NOWHERE, Slots, boxes_touch, grown, reach_of
+from .proxies import (
+    IN_USE,
+    IS_CIRCLE,
+    IS_PRIMITIVE,
+    LEFT,
+    MOVED,
+    NEEDS_REHASH,
+    NO_PROXY,
+    NO_SWEEP,
+    RECORD,
+    RESHAPED,
+    TOP,
+    Proxies,
+    X,
+    Y,
+    bounding_radius,
+    boxes_touch,
+    grown,
+    move_proxy,
+)
+from .spine import Spine
 
-# Looking at this many boxes costs about as much as looking in one cell.
-_BOXES_PER_CELL_VISIT: Final = 3.0
+# Costs are counted in boxes looked at.
+_CELL_COST: Final = 3.0
+REHASH_COST: Final = 5
 _FEWEST_BUCKETS: Final = 32
 
 
@@ -32,41 +52,46 @@ def _hash_cell(column: i64, row: i64) -> i64:
 
 
 class Entry:
-    """Anything that can be filed in a grid."""
+    """What a proxy stands for. It is in at most one grid."""
 
     def __init__(self) -> None:
         self.grid: HashGrid | None = None
-        self.proxy: i32 = NOWHERE
+        self.proxy: i32 = NO_PROXY
 
     def on_proxy_changed(self) -> None:
-        """Is called when it has been given another grid or slot without asking."""
+        """Is called when the broad phase has moved it to another grid of its own accord."""
 
 
 @final
-class HashGrid(Slots):
-    def __init__(self, cell_size: float, is_mixed: bool) -> None:
+class HashGrid(Proxies):
+    def __init__(self, cell_size: float, is_mixed: bool, has_spines: bool) -> None:
         super().__init__()
         # Whether its entries differ in their layer rules.
         self.is_mixed = is_mixed
-        self.cell_size = cell_size
-        self.cells_per_pixel = 1.0 / cell_size
-        self.widest = self.tallest = 0.0
-        # No box reaches further than this from its place.
-        self.reach = 0.0
+        # Whether each entry has a Spine, in `spines`.
+        self.has_spines: Final = has_spines
+        self.spines: dict[int, Spine] = {}
+        self.cell_size: Final = cell_size
+        self.cells_per_pixel: Final = 1.0 / cell_size
+        # Upper bounds on the boxes' sizes and bounding radii.
+        self.widest = self.tallest = self.largest_radius = 0.0
         self.entries: list[Entry | None] = []
-        # Each bucket is a chain of slots, linked both ways. Free slots form a chain too.
-        self.heads = vec[i32]([NOWHERE] * _FEWEST_BUCKETS)
+        # Each bucket is a chain of proxies, linked both ways. Free proxies form a chain too.
+        self.heads = vec[i32]([NO_PROXY] * _FEWEST_BUCKETS)
         self.bucket_of = vec[i32]()
         self.nexts = vec[i32]()
         self.previouses = vec[i32]()
-        self.first_free: i64 = NOWHERE
-        # The slots that the latest search found.
+        self.first_free: i64 = NO_PROXY
+        # The boxes that searches have looked at one by one, to put off a rehash.
+        self.scanned: i64 = 0
+        # The proxies that the latest search found.
         self.found = vec[i32]()
 
     def cell(self, coordinate: float) -> i64:
         return _floor(coordinate * self.cells_per_pixel)
 
     def first_in(self, column: i64, row: i64) -> i64:
+        """The head of a cell's chain, which also holds the other cells of its bucket."""
         bucket = _hash_cell(column, row) & (len(self.heads) - 1)
         return i64(self.heads[bucket])
 
@@ -76,13 +101,13 @@ class HashGrid(Slots):
         return entry
 
     def add(self, entry: Entry, key: i64) -> None:
-        """Give an entry a slot. Its box follows with `put`."""
+        """Give an entry a proxy. Its box follows with `put`."""
         proxy = self.first_free
-        if proxy == NOWHERE:
+        if proxy == NO_PROXY:
             proxy = self.used
             self.used += 1
             self.entries.append(entry)
-            if proxy == len(self.marks):
+            if proxy == len(self.flags):
                 self.grow(proxy + (proxy >> 4) + 8)
         else:
             self.first_free = i64(self.nexts[proxy])
@@ -90,22 +115,37 @@ class HashGrid(Slots):
         entry.grid = self
         entry.proxy = i32(proxy)
         self.keys[proxy] = key
-        self.mark(proxy, IN_USE)
+        self.set_flags(proxy, IN_USE)
         self.count += 1
+
+    def take_over(self, old: HashGrid, entry: Entry) -> None:
+        """Move an entry here from another grid, with its place, path and flags. `put` follows."""
+        old_proxy = i64(entry.proxy)
+        x, y = old.place(old_proxy)
+        start_x, start_y = old.start(old_proxy)
+        flags = old.flags[old_proxy] & (NO_SWEEP | RESHAPED | IS_PRIMITIVE | IS_CIRCLE)
+        old.remove(entry)
+        self.add(entry, old.keys[old_proxy])
+        proxy = i64(entry.proxy)
+        move_proxy(self, proxy, x, y)
+        self.set_start(proxy, start_x, start_y)
+        self.set_flags(proxy, flags)
 
     def put(self, proxy: i64, x: float, y: float, extent: Bounds) -> None:
         self.set_extent(proxy, extent)
         self.widest = max(self.widest, extent[2] - extent[0])
         self.tallest = max(self.tallest, extent[3] - extent[1])
-        self.reach = max(self.reach, reach_of(extent))
+        self.largest_radius = max(self.largest_radius, bounding_radius(extent))
         move_proxy(self, proxy, x, y)
 
     def remove(self, entry: Entry) -> None:
         proxy = i64(entry.proxy)
         self._unlink(proxy)
         self.entries[proxy] = None
-        # It stays on the lists that these marks stand for.
-        self.marks[proxy] = self.marks[proxy] & (MOVED | NEEDS_REHASH)
+        if self.has_spines:
+            self.spines.pop(proxy, None)
+        # The proxy stays in the two buffers, and these flags stop it being added to them twice.
+        self.flags[proxy] = self.flags[proxy] & (MOVED | NEEDS_REHASH)
         self.nexts[proxy] = i32(self.first_free)
         self.first_free = proxy
         self.count -= 1
@@ -117,84 +157,114 @@ class HashGrid(Slots):
         self.nexts = grown(self.nexts, size)
         self.previouses = grown(self.previouses, size)
 
+    def end_frame(self) -> None:
+        # A rehash would have been undone by these moves, so the scans were worth it.
+        self.scanned = max(self.scanned - self.moved_count * REHASH_COST, 0)
+        self.clear_moved()
+
+    def prepare_cells(self) -> bool:
+        """Bring the chains up to date, or return False if it is cheaper to look at every box.
+
+        This is the rent-or-buy rule: scan until the scans have cost as much as the rehash would.
+        So one ray a frame does not make a busy grid rehash.
+        """
+        if self.unhashed_count > 0:
+            if self.scanned + self.used < self.unhashed_count * REHASH_COST:
+                self.scanned += self.used
+                return False
+            self.rehash_moved()
+        return True
+
     def rehash_moved(self) -> None:
-        """Bring the chains up to date."""
         if self.count * 3 > len(self.heads) * 2:
             self._add_buckets()
-        records, marks, bucket_of, unhashed = (
-            self.records,
-            self.marks,
-            self.bucket_of,
-            self.unhashed,
-        )
+        records, flags, unhashed = self.records, self.flags, self.unhashed
         scale, last_bucket = self.cells_per_pixel, len(self.heads) - 1
         for i in range(self.unhashed_count):
             proxy = i64(unhashed[i])
-            marks[proxy] = marks[proxy] & (255 - NEEDS_REHASH)
-            if marks[proxy] & IN_USE:
+            flags[proxy] = flags[proxy] & (255 - NEEDS_REHASH)
+            if flags[proxy] & IN_USE:
                 at = proxy * RECORD
                 column = _floor((records[at + X] + records[at + LEFT]) * scale)
                 row = _floor((records[at + Y] + records[at + TOP]) * scale)
-                home = _hash_cell(column, row) & last_bucket
-                if home != i64(bucket_of[proxy]):
-                    self._relink(proxy, home)
-        self.unhashed_count = 0
+                bucket = _hash_cell(column, row) & last_bucket
+                if bucket != i64(self.bucket_of[proxy]):
+                    self._relink(proxy, bucket)
+        self.unhashed_count = self.scanned = 0
 
-    def _relink(self, proxy: i64, home: i64) -> None:
+    def _relink(self, proxy: i64, bucket: i64) -> None:
         self._unlink(proxy)
-        first = i64(self.heads[home])
-        self.bucket_of[proxy] = i32(home)
+        first = i64(self.heads[bucket])
+        self.bucket_of[proxy] = i32(bucket)
         self.nexts[proxy] = i32(first)
-        self.previouses[proxy] = NOWHERE
-        if first != NOWHERE:
+        self.previouses[proxy] = NO_PROXY
+        if first != NO_PROXY:
             self.previouses[first] = i32(proxy)
-        self.heads[home] = i32(proxy)
+        self.heads[bucket] = i32(proxy)
 
     def _unlink(self, proxy: i64) -> None:
-        home = i64(self.bucket_of[proxy])
-        if home == NOWHERE:
+        bucket = i64(self.bucket_of[proxy])
+        if bucket == NO_PROXY:
             return
         previous, following = i64(self.previouses[proxy]), i64(self.nexts[proxy])
-        if previous == NOWHERE:
-            self.heads[home] = i32(following)
+        if previous == NO_PROXY:
+            self.heads[bucket] = i32(following)
         else:
             self.nexts[previous] = i32(following)
-        if following != NOWHERE:
+        if following != NO_PROXY:
             self.previouses[following] = i32(previous)
-        self.bucket_of[proxy] = NOWHERE
+        self.bucket_of[proxy] = NO_PROXY
 
     def _add_buckets(self) -> None:
         size: i64 = len(self.heads)
         while self.count * 3 > size * 2:
             size *= 2
-        self.heads = vec[i32]([NOWHERE] * size)
+        self.heads = vec[i32]([NO_PROXY] * size)
         for proxy in range(self.used):
-            self.bucket_of[proxy] = NOWHERE
-            self.mark(proxy, NEEDS_REHASH)
+            self.bucket_of[proxy] = NO_PROXY
+            self.set_flags(proxy, NEEDS_REHASH)
             self.unhashed[proxy] = i32(proxy)
         self.unhashed_count = self.used
 
     def search_cost(self, width: float, height: float) -> float:
-        """Roughly, in boxes looked at."""
         columns = (width + self.widest) * self.cells_per_pixel + 1.0
         rows = (height + self.tallest) * self.cells_per_pixel + 1.0
-        return min(columns * rows * _BOXES_PER_CELL_VISIT, float(self.used))
+        return min(columns * rows * _CELL_COST, float(self.used))
 
     def slack_at(self, x: float, y: float) -> float:
         """How much wider to look. Far out, rounding can make a box larger than its extent."""
         return 2.0 * PAD + (abs(x) + abs(y) + self.cell_size) * 1e-15
 
     def search(self, window: Bounds) -> i64:
-        """Put the slots whose boxes touch a window in `found`, and return how many there are."""
+        """Put the proxies whose boxes touch a window in `found`, and return how many there are."""
+        return self._search(window, 0)
+
+    def search_along(self, spine: Spine, x: float, y: float) -> i64:
+        """As `search`, with a chain of small windows that covers a spine placed at (x, y)."""
+        stretches = self.stretches_for(spine.line.length)
+        count = self._search(spine.stretch_box(x, y, 0, stretches), 0)
+        for number in range(1, stretches):
+            first = count
+            before = spine.stretch_box(x, y, number - 1, stretches)
+            for i in range(first, self._search(spine.stretch_box(x, y, number, stretches), first)):
+                if not boxes_touch(self.box(i64(self.found[i])), before):
+                    self.found[count] = self.found[i]
+                    count += 1
+        return count
+
+    def stretches_for(self, length: float) -> i64:
+        """Each about three cells long, but never so many that a scan would be quicker."""
+        return 1 + i64(min(length * self.cells_per_pixel / 3.0, float(self.used >> 4)))
+
+    def _search(self, window: Bounds, count: i64) -> i64:
+        """Add to the first `count` of `found`."""
         left, top, right, bottom = window
-        count: i64 = 0
-        if self.search_cost(right - left, bottom - top) >= float(self.used):
+        is_large = self.search_cost(right - left, bottom - top) >= float(self.used)
+        if is_large or not self.prepare_cells():
             for proxy in range(self.used):
                 if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
-                    count = self._note_found(proxy, count)
+                    count = self._note_found(proxy, window, count)
             return count
-        if self.unhashed_count > 0:
-            self.rehash_moved()
         slack = self.slack_at(left, top)
         scale = self.cells_per_pixel
         first_column = _floor((left - self.widest - slack) * scale)
@@ -203,7 +273,7 @@ class HashGrid(Slots):
         for row in range(first_row, _floor((bottom + slack) * scale) + 1):
             for column in range(first_column, last_column + 1):
                 proxy = self.first_in(column, row)
-                while proxy != NOWHERE:
+                while proxy != NO_PROXY:
                     box = self.box(proxy)
                     # Cells share buckets, so a box could be met again from another cell.
                     if (
@@ -211,11 +281,15 @@ class HashGrid(Slots):
                         and _floor(box[0] * scale) == column
                         and _floor(box[1] * scale) == row
                     ):
-                        count = self._note_found(proxy, count)
+                        count = self._note_found(proxy, window, count)
                     proxy = i64(self.nexts[proxy])
         return count
 
-    def _note_found(self, proxy: i64, count: i64) -> i64:
+    def _note_found(self, proxy: i64, window: Bounds, count: i64) -> i64:
+        if self.has_spines:
+            x, y = self.place(proxy)
+            if self.spines[proxy].misses(x, y, window):
+                return count
         if count == len(self.found):
             self.found = grown(self.found, 2 * count + 8)
         self.found[count] = i32(proxy)

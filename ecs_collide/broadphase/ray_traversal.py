@@ -1,4 +1,4 @@
-"""Following a path through a grid."""
+"""Following a ray, or a box that moves along one, through the grids: grid traversal (DDA)."""
 
 from __future__ import annotations
 
@@ -10,130 +10,145 @@ from ..geometry.ray import Ray
 from ..geometry.tolerances import HORIZON, LARGEST, PAD
 from .broad_phase import BroadPhase
 from .hash_grid import Entry, HashGrid
-from .proxies import RECORD, X, Y
-from .slots import IN_USE, NOWHERE, reach_of
+from .proxies import IN_USE, NO_PROXY, RECORD, X, Y, bounding_radius
 
 _FIRST_SPAN: Final = 512.0
+# A grid with no more proxies than this is always scanned.
+_FEW: Final = 8
+
+# One coordinate of a ray: where it starts, its rate, and how far before and after the moving box's
+# place the hashed corner of a box that it meets can lie.
+_Axis = tuple[float, float, float, float]
 
 
 @mypyc_attr(acyclic=True)
 class RayCallback:
-    """Is shown the entries that a box passes as it moves along a path. Some may come twice."""
+    """Is shown the entries that a box passes as it moves along a ray. Some may come twice."""
 
-    def __init__(self, path: Ray, left: float, top: float, right: float, bottom: float) -> None:
-        self.path: Final = path
+    def __init__(self, ray: Ray, left: float, top: float, right: float, bottom: float) -> None:
+        self.ray: Final = ray
         self.left = left - PAD
         self.top = top - PAD
         self.right = right + PAD
         self.bottom = bottom + PAD
-        # Entries that the box cannot reach within this distance are of no interest.
+        # Entries that the box cannot get to within this distance are of no interest.
         self.limit = LARGEST
 
-    def cross(self, entry: Entry) -> None:
+    def on_proxy(self, entry: Entry) -> None:
         raise NotImplementedError
 
 
+def trace_all(broad_phase: BroadPhase, callback: RayCallback, layers: i64) -> None:
+    for group in broad_phase.groups:
+        if group.layer & layers:
+            for grid in group.grids:
+                trace(grid, callback, callback.ray.length)
+
+
 def trace_to_first(broad_phase: BroadPhase, callback: RayCallback, layers: i64) -> None:
-    """Go a growing way along the path in all grids, so that a hit in one spares the others."""
-    span = min(_FIRST_SPAN, callback.path.length)
-    exhausted: list[HashGrid] | None = None
+    """Iterative deepening along the ray, so that a near hit in one grid spares the others."""
+    span = min(_FIRST_SPAN, callback.ray.length)
+    scanned: list[HashGrid] | None = None
     while True:
-        is_last_round = span >= callback.path.length
+        is_last_round = span >= callback.ray.length
         unfinished = False
         for group in broad_phase.groups:
             if not group.layer & layers:
                 continue
             for grid in group.grids:
-                if exhausted is not None and grid in exhausted:
+                if scanned is not None and grid in scanned:
                     continue
                 if not trace(grid, callback, span):
                     unfinished = True
                 elif not is_last_round:
-                    exhausted = [grid] if exhausted is None else [*exhausted, grid]
+                    scanned = [grid] if scanned is None else [*scanned, grid]
         if is_last_round or not unfinished or span >= callback.limit:
             return
-        span = min(span * 4.0, callback.path.length)
+        span = min(span * 4.0, callback.ray.length)
 
 
 def trace(grid: HashGrid, callback: RayCallback, span: float) -> bool:
-    """Show a tracer what lies along the first `span` of its path, roughly nearest first.
+    """Show a callback what lies along the first `span` of its ray, roughly nearest first.
 
-    Returns whether it has now seen the whole grid, because that was cheaper.
+    Returns whether it has now seen the whole grid, because a scan was cheaper.
     """
-    if grid.used > 8 and _trace_cells(grid, callback, span):
-        return False
+    ray = callback.ray
+    width, height = callback.right - callback.left, callback.bottom - callback.top
+    magnitude = abs(ray.x) + abs(ray.y) + width + height
+    rounding = (magnitude + min(span, HORIZON) + grid.cell_size + grid.largest_radius) * 1e-14
+    # Most proxies can be ruled out by how far their place lies to the side of the ray.
+    corridor = grid.largest_radius + rounding
+    corridor += bounding_radius((callback.left, callback.top, callback.right, callback.bottom))
+    if grid.used > _FEW and magnitude <= HORIZON and grid.prepare_cells():
+        x = (ray.x, ray.dx, grid.widest - callback.left + rounding, callback.right + rounding)
+        y = (ray.y, ray.dy, grid.tallest - callback.top + rounding, callback.bottom + rounding)
+        is_steep = abs(ray.dy) > abs(ray.dx)
+        along, across = (y, x) if is_steep else (x, y)
+        if _cross_lanes(grid, callback, span, corridor, along, across, is_steep):
+            return False
     for proxy in range(grid.used):
-        if grid.has(proxy, IN_USE):
+        if not _aside(grid, proxy, ray) > corridor and grid.has(proxy, IN_USE):
             _show_if_crossed(grid, proxy, callback)
     return True
 
 
-def _trace_cells(grid: HashGrid, callback: RayCallback, span: float) -> bool:
-    """Cross the grid lane by lane along the path's main axis. Gives up if that takes long."""
-    path = callback.path
-    size = (
-        abs(path.x)
-        + abs(path.y)
-        + (callback.right - callback.left)
-        + (callback.bottom - callback.top)
-    )
-    if size > HORIZON:
-        return False
-    if grid.unhashed_count > 0:
-        grid.rehash_moved()
-    # From the moving box's position, how far either way the corner of a box it meets can lie.
-    slack = (size + min(span, HORIZON) + grid.cell_size) * 1e-14
-    back_x, forth_x = grid.widest - callback.left + slack, callback.right + slack
-    back_y, forth_y = grid.tallest - callback.top + slack, callback.bottom + slack
-    steep = abs(path.dy) > abs(path.dx)
-    along, along_rate, along_back, along_forth = path.x, path.dx, back_x, forth_x
-    across, across_rate, across_back, across_forth = path.y, path.dy, back_y, forth_y
-    if steep:
-        along, along_rate, along_back, along_forth = path.y, path.dy, back_y, forth_y
-        across, across_rate, across_back, across_forth = path.x, path.dx, back_x, forth_x
-    step: i64 = 1 if along_rate > 0.0 else -1
-    lane = grid.cell(along - along_back if step > 0 else along + along_forth)
-    distance_per_pixel = 1.0 / along_rate
+def _cross_lanes(
+    grid: HashGrid,
+    callback: RayCallback,
+    span: float,
+    corridor: float,
+    along: _Axis,
+    across: _Axis,
+    is_steep: bool,
+) -> bool:
+    """A lane is a column of cells or, for a steep ray, a row. Gives up if a scan is quicker."""
+    ray = callback.ray
+    start, rate, before, after = along
+    step: i64 = 1 if rate > 0.0 else -1
+    lane = grid.cell(start - before if step > 0 else start + after)
+    distance_per_pixel = 1.0 / rate
     budget = grid.used
-    records, nexts = grid.records, grid.nexts
-    x, y, dx, dy = path.x, path.y, path.dx, path.dy
-    # Most boxes can be ruled out by how far their place lies to the side of the path.
-    corridor = grid.reach + reach_of((callback.left, callback.top, callback.right, callback.bottom))
-    corridor += slack + grid.reach * 1e-14
-    # The lane is counted as a float too, as converting it each time is slow.
-    lanes, lane_step = float(lane), float(step)
     while True:
-        lane_start = lanes * grid.cell_size - along
-        one_side = (lane_start - along_forth) * distance_per_pixel
-        other_side = (lane_start + grid.cell_size + along_back) * distance_per_pixel
+        # The stretch of the ray from which a box in this lane can be met.
+        to_lane = float(lane) * grid.cell_size - start
+        one_side = (to_lane - after) * distance_per_pixel
+        other_side = (to_lane + grid.cell_size + before) * distance_per_pixel
         enter = max(min(one_side, other_side), 0.0)
-        leave = min(max(one_side, other_side), path.length)
+        leave = min(max(one_side, other_side), ray.length)
         if enter > min(span, callback.limit + PAD):
             return True
         if leave > HORIZON:
             return False
-        entered_at, left_at = across + across_rate * enter, across + across_rate * leave
-        first = grid.cell(min(entered_at, left_at) - across_back)
-        last = grid.cell(max(entered_at, left_at) + across_forth)
+        first, last = _cells_across(grid, across, enter, leave)
         budget -= max(last - first, 0) + 1
         if budget < 0:
             return False
         for cell in range(first, last + 1):
-            proxy = grid.first_in(cell, lane) if steep else grid.first_in(lane, cell)
-            while proxy != NOWHERE:
-                at = proxy * RECORD
-                if abs((records[at + Y] - y) * dx - (records[at + X] - x) * dy) <= corridor:
+            proxy = grid.first_in(cell, lane) if is_steep else grid.first_in(lane, cell)
+            while proxy != NO_PROXY:
+                if _aside(grid, proxy, ray) <= corridor:
                     _show_if_crossed(grid, proxy, callback)
-                proxy = i64(nexts[proxy])
+                proxy = i64(grid.nexts[proxy])
         lane += step
-        lanes += lane_step
+
+
+def _cells_across(grid: HashGrid, across: _Axis, enter: float, leave: float) -> tuple[i64, i64]:
+    start, rate, before, after = across
+    entered_at, left_at = start + rate * enter, start + rate * leave
+    return grid.cell(min(entered_at, left_at) - before), grid.cell(max(entered_at, left_at) + after)
+
+
+def _aside(grid: HashGrid, proxy: i64, ray: Ray) -> float:
+    """The distance of a proxy's place from the ray's line."""
+    at = proxy * RECORD
+    return abs((grid.records[at + Y] - ray.y) * ray.dx - (grid.records[at + X] - ray.x) * ray.dy)
 
 
 def _show_if_crossed(grid: HashGrid, proxy: i64, callback: RayCallback) -> None:
     left, top, right, bottom = grid.box(proxy)
     left, top = left - callback.right, top - callback.bottom
     right, bottom = right - callback.left, bottom - callback.top
-    if callback.path.passes_by(left, top, right, bottom):
+    if callback.ray.passes_by(left, top, right, bottom):
         return
-    if callback.path.reaches_box(left, top, right, bottom) <= callback.limit + PAD:
-        callback.cross(grid.entry(proxy))
+    if callback.ray.reaches_box(left, top, right, bottom) <= callback.limit + PAD:
+        callback.on_proxy(grid.entry(proxy))

@@ -1,9 +1,9 @@
-"""Finding all touching pairs of one grid at once, for frames in which much of it has moved.
+"""Sweep and prune: all touching pairs of one grid at once, for frames in which much has moved.
 
 Searching round each box in turn spends its time on mispredicted branches and scattered reads.
-Here the world is cut into long, flat strips of fine cells, and each box becomes one integer for
-every strip that it reaches into. Once those are sorted from left to right, a box can only touch the
-few that follow it.
+Here the world is cut into long, flat strips of fine cells, and each box becomes one integer (an
+item) for every strip that it is in. Once a radix sort has put those in order from left to right, a
+box can only touch the few that follow it.
 """
 
 from __future__ import annotations
@@ -15,8 +15,7 @@ from mypy_extensions import i32, i64
 
 from ..geometry.tolerances import PAD
 from .hash_grid import HashGrid
-from .proxies import BOTTOM, LEFT, RECORD, RIGHT, TOP, X, Y
-from .slots import IN_USE
+from .proxies import BOTTOM, IN_USE, LEFT, RECORD, RIGHT, TOP, X, Y
 
 # A fine cell is this fraction of the grid's cell. A strip is 2**11 of them wide and 2**4 high.
 _FINENESS: Final = 7.0
@@ -34,7 +33,7 @@ _BOTTOM_AT: Final = 26
 # Set if the box began in the strip to the left, or in the one above.
 _FROM_LEFT: Final = 1 << 25
 _FROM_ABOVE: Final = 1 << 24
-MOST_SLOTS: Final = 1 << 24
+_MOST_PROXIES: Final = 1 << 24
 
 # Beyond this many fine cells from the origin, rounding could make a box too wide for its field.
 _FARTHEST_CELL: Final = 1e14
@@ -51,18 +50,20 @@ class SweepAndPrune:
         self.count: i64 = 0
         self.one: i64 = 0
         self.other: i64 = 0
-        # Pairs of slots whose fine cells overlap, two to a number.
+        # Pairs of proxies whose fine cells overlap, two to a number.
         self.pairs = vec[i64]([0] * _BATCH)
 
     def load(self, grid: HashGrid) -> bool:
-        """Returns False if the grid holds something that is too far away for this."""
+        """Returns False if the grid holds too much, or something too far away, for an item."""
+        if grid.used > _MOST_PROXIES:
+            return False
         # Some boxes reach into a second strip.
         self._reserve(grid.used + (grid.used >> 2), 0)
-        items, records, marks = self.items, grid.records, grid.marks
+        items, records, flags = self.items, grid.records, grid.flags
         scale = grid.cells_per_pixel * _FINENESS
         count: i64 = 0
         for proxy in range(grid.used):
-            if not marks[proxy] & IN_USE:
+            if not flags[proxy] & IN_USE:
                 continue
             at = proxy * RECORD
             x, y = records[at + X], records[at + Y]
@@ -82,7 +83,7 @@ class SweepAndPrune:
             else:
                 count = _add_in_pieces(items, count, proxy, left, top, right, bottom)
         self.count = count
-        self._sort()
+        self._radix_sort()
         self.one = 0
         self.other = 1
         return True
@@ -95,8 +96,8 @@ class SweepAndPrune:
             self.items = items
             self.spare = vec[i64]([0] * (size + 8))
 
-    def _sort(self) -> None:
-        """A radix sort: by column, and then by strip."""
+    def _radix_sort(self) -> None:
+        """By column, and then by strip."""
         items = self.items
         by_column = vec[i32]([0] * _COLUMNS)
         by_strip = vec[i32]([0] * _COLUMNS)
@@ -109,7 +110,7 @@ class SweepAndPrune:
 
     def pair(self, number: i64) -> tuple[i64, i64]:
         both = self.pairs[number]
-        return both >> 32, both & (MOST_SLOTS - 1)
+        return both >> 32, both & (_MOST_PROXIES - 1)
 
     def next_batch(self) -> i64:
         """Find more pairs, and return how many."""
@@ -118,7 +119,7 @@ class SweepAndPrune:
         found: i64 = 0
         while other < count or one + 2 < count:
             item = items[one]
-            first_slot = (item & (MOST_SLOTS - 1)) << 32
+            first_proxy = (item & (_MOST_PROXIES - 1)) << 32
             last_column = (item >> _COLUMN_AT) + _field(item, _WIDTH_AT)
             top, bottom = _field(item, _TOP_AT), _field(item, _BOTTOM_AT)
             while other < count and items[other] >> _COLUMN_AT <= last_column:
@@ -127,7 +128,7 @@ class SweepAndPrune:
                     return found
                 neighbour = items[other]
                 # Always written, and kept only if the verdict counts it: that needs no branch.
-                pairs[found] = first_slot | (neighbour & (MOST_SLOTS - 1))
+                pairs[found] = first_proxy | (neighbour & (_MOST_PROXIES - 1))
                 # Negative if either lies below the other, or if both also met in an earlier strip.
                 verdict = bottom - _field(neighbour, _TOP_AT)
                 verdict |= _field(neighbour, _BOTTOM_AT) - top
@@ -189,6 +190,3 @@ def _radix_pass(source: vec[i64], target: vec[i64], count: i64, at: i64, places:
         place = places[digit]
         places[digit] = place + 1
         target[i64(place)] = item
-
-
-STRIP_SWEEP: Final = SweepAndPrune()

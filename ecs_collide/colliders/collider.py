@@ -1,31 +1,27 @@
-"""A body: one shape of one entity, as the world last saw it."""
+"""A collider: one shape of one entity, as the world last saw it."""
 
 from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i32, i64
+from mypy_extensions import i64
 
 from ..broadphase.hash_grid import Entry, HashGrid
-from ..broadphase.proxies import MOVED
+from ..broadphase.layers import IN_CROWD, STATIC, SWEPT, Rules
+from ..broadphase.proxies import MOVED, move_proxy
 from ..components.component import Watcher, unwatch, watch
-from ..components.position import Position
+from ..components.position import Position, is_near_enough
 from ..components.shape import Shape
 from ..forms.form import Form
+from ..forms.history import Revision
 from ..geometry.basis import Basis
+from ..geometry.scalars import Bounds
+from .keys import entity_of
 from .parent_chain import ParentChain
 
-# A body's key is its entity's id, followed by this many bits for the type of its shape.
-KIND_BITS: Final = 20
 NO_FORM: Final = Form(0.0, 0.0, 0.0, 0.0, 0)
-
-
-class EditListener:
-    def has_hits(self) -> bool:
-        return False
-
-    def settle(self, collider: Collider) -> None:
-        """Work out whatever still depends on the cells or pixels of a body."""
+# Past this many edits between two syncs, a map counts as changed all over.
+_MOST_EDITS: Final = 1024
 
 
 @final
@@ -34,24 +30,27 @@ class DirtyQueue:
 
     def __init__(self) -> None:
         self.colliders: list[Collider] = []
-        self.entities: list[int] = []
-        # Counts reports of anything but a move.
-        self.edits: i64 = 0
-        self.settler = EditListener()
+        self.entities: dict[int, None] = {}
+        # Cells or pixels that were written, with their bounds in the shape's own frame.
+        self.edits: list[tuple[Collider, Bounds]] = []
+        # Counts the reports that could have taken a shape out of the frame.
+        self.change_count: i64 = 0
 
 
 @final
 class Collider(Entry, Watcher):
-    """It is in a grid, which holds its x and y, exactly while it can collide."""
+    """It is *active* while it can collide. Only then has it a form, and a proxy with its place."""
 
     def __init__(self, dirty: DirtyQueue, key: i64, shape: Shape, position: Position) -> None:
         super().__init__()
+        # Whether it is in the dirty queue, and whether more than its place has changed.
         self.queued = False
         self.reshaped = True
+        # Whether it has been disabled since the last sync, if only for a moment.
+        self.was_disabled = False
         self.has_sensor_tiles = False
-        # Whether it is just its form at its Position, with no parent and nothing to catch movers.
+        # Whether a move of its Position needs nothing but a move of its proxy.
         self.is_simple = False
-        self.times_enabled = wrapped(shape._times_enabled)
         # Whether its entity moves with the Crowd response.
         self.in_crowd = False
         self.key: Final = key
@@ -60,10 +59,10 @@ class Collider(Entry, Watcher):
         self.shape = shape
         self.form = NO_FORM
         self.parents: ParentChain | None = None
+        # The next collider of the same entity.
         self.sibling: Collider | None = None
 
     def is_active(self) -> bool:
-        """Whether it can collide just now."""
         return self.grid is not None
 
     def home(self) -> HashGrid:
@@ -72,6 +71,7 @@ class Collider(Entry, Watcher):
         return grid
 
     def place(self) -> tuple[float, float]:
+        """Its x and y in the world."""
         return self.home().place(i64(self.proxy))
 
     @property
@@ -82,16 +82,17 @@ class Collider(Entry, Watcher):
     def y(self) -> float:
         return self.place()[1]
 
+    def box(self) -> Bounds:
+        """In the world."""
+        return self.home().box(i64(self.proxy))
+
     @property
     def root(self) -> i64:
-        """The id of its root entity."""
+        """The id of the entity at the top of its family."""
         return self.entity() if self.parents is None else i64(self.parents.entities[-1])
 
     def entity(self) -> i64:
-        return self.key >> KIND_BITS
-
-    def kind(self) -> i64:
-        return self.key & ((1 << KIND_BITS) - 1)
+        return entity_of(self.key)
 
     def basis(self) -> Basis:
         parents = self.parents
@@ -100,33 +101,54 @@ class Collider(Entry, Watcher):
     def root_position(self) -> Position:
         return self.position if self.parents is None else self.parents.positions[-1]
 
-    def path_start(self) -> tuple[float, float]:
-        return self.home().start(i64(self.proxy))
+    def rules(self) -> Rules:
+        shape = self.shape
+        traits: i64 = STATIC if shape._static else 0
+        if shape._swept:
+            traits |= SWEPT
+        if self.in_crowd:
+            traits |= IN_CROWD
+        return shape._layer, shape._collides_with, traits
 
-    def is_calm(self) -> bool:
-        """Whether it is as it was in the last frame."""
+    def revision(self) -> Revision | None:
+        """Its cells and pixels as they are now, if it can have any."""
+        return None if self.form.is_convex() else self.shape._revision()
+
+    def has_moved(self) -> bool:
+        """Whether it has moved, changed or gone since the last frame."""
         grid = self.grid
-        return grid is not None and not grid.has(i64(self.proxy), MOVED)
+        return grid is None or grid.has(i64(self.proxy), MOVED)
 
     def moved(self) -> None:
+        grid, x, y = self.grid, self.position._x, self.position._y
+        if self.is_simple and grid is not None and is_near_enough(x, y):
+            move_proxy(grid, i64(self.proxy), x, y)
+        else:
+            self._enqueue()
+
+    def changed(self) -> None:
+        self.reshaped = True
+        self.was_disabled = self.was_disabled or not self.shape._enabled
+        self.dirty.change_count += 1
+        self._enqueue()
+
+    def edited(self, left: float, top: float, right: float, bottom: float) -> None:
+        if len(self.dirty.edits) < _MOST_EDITS:
+            self.dirty.edits.append((self, (left, top, right, bottom)))
+        else:
+            self.changed()
+
+    def _enqueue(self) -> None:
         if not self.queued:
             self.queued = True
             self.dirty.colliders.append(self)
 
-    def changed(self) -> None:
-        self.reshaped = True
-        self.dirty.edits += 1
-        self.moved()
-
-    def before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
-        self.dirty.settler.settle(self)
-
     def on_proxy_changed(self) -> None:
-        """Have the Position write into the grid itself, if this is its first watcher."""
+        """Have the Position write into the proxy itself, if this is its first watcher."""
         position = self.position
         if position._watcher is self:
-            position._spots = self.grid if self.is_simple else None
-            position._spot = self.proxy
+            position._proxies = self.grid if self.is_simple else None
+            position._proxy = self.proxy
 
     def start_watching(self) -> None:
         watch(self.shape, self)
@@ -145,8 +167,9 @@ class Collider(Entry, Watcher):
                 unwatch(position, self)
 
 
-def wrapped(counter: i64) -> i32:
-    return i32(counter & 0x7FFFFFFF)
+def live_form(shape: Shape, basis: Basis) -> Form | None:
+    """A shape's own form, or None if it cannot collide: disabled, or of zero size or scale."""
+    return shape._form if shape._enabled and not basis.collapses else None
 
 
 def as_collider(entry: Entry) -> Collider:
@@ -155,15 +178,16 @@ def as_collider(entry: Entry) -> Collider:
 
 
 def sort_by_key(entries: list[Entry]) -> None:
-    """Grids hand out bodies in an order that no answer may depend on."""
+    """Grids hand out colliders in an order that no answer may depend on."""
     if len(entries) > 16:
         entries.sort(key=_key_of)
         return
+    # Insertion sort, which for a few is quicker than making their keys into objects.
     for end in range(1, len(entries)):
-        place = end
-        while place > 0 and as_collider(entries[place - 1]).key > as_collider(entries[place]).key:
-            entries[place - 1], entries[place] = entries[place], entries[place - 1]
-            place -= 1
+        i = end
+        while i > 0 and as_collider(entries[i - 1]).key > as_collider(entries[i]).key:
+            entries[i - 1], entries[i] = entries[i], entries[i - 1]
+            i -= 1
 
 
 def _key_of(entry: Entry) -> int:

@@ -11,6 +11,8 @@ from .collider import DirtyQueue
 
 @final
 class _Link(Watcher):
+    """Hears when a child's Parent is pointed at another entity."""
+
     def __init__(self, dirty: DirtyQueue, child: int, component: Parent) -> None:
         self.dirty = dirty
         self.child = child
@@ -18,11 +20,13 @@ class _Link(Watcher):
         self.parent: int = component._entity
 
     def changed(self) -> None:
-        self.dirty.entities.append(self.child)
+        self.dirty.entities[self.child] = None
 
 
 @final
 class Hierarchy:
+    """A change to an entity is a change to all its descendants, which this finds."""
+
     def __init__(self, dirty: DirtyQueue) -> None:
         self.dirty = dirty
         self.links: dict[int, _Link] = {}
@@ -43,7 +47,7 @@ class Hierarchy:
     def with_descendants(self, entities: list[int]) -> list[int]:
         if not self.children:
             return entities
-        found = list(dict.fromkeys(entities))
+        found = entities.copy()
         known = set(found)
         # The list grows as it is read.
         for entity in found:

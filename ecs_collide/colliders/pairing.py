@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mypy_extensions import i64
 
-from ..broadphase.layers import layers_agree
+from ..broadphase.layers import layers_agree, rules_pair
 from .collider import Collider
 
 
@@ -24,4 +24,4 @@ def may_block(mover: Collider, other: Collider, layers: i64) -> bool:
 
 def may_pair(a: Collider, b: Collider) -> bool:
     """Whether the two have events."""
-    return may_block(a, b, -1) and not (a.shape._static and b.shape._static)
+    return rules_pair(a.rules(), b.rules()) and not are_related(a, b)

@@ -8,7 +8,7 @@ from .. import checks
 from ..components.component import require_constructed
 from ..components.parent import Parent
 from ..components.position import Position, place
-from ..esper_link.change_scan import Components
+from ..esper_link.journal import Components
 from ..esper_link.tables import EsperView
 from ..limits import MAX_NESTING
 from .parent_chain import ParentChain
@@ -39,7 +39,7 @@ class PositionLookup:
     def __init__(self, view: EsperView, own_class: type | None) -> None:
         self.view = view
         self.own_class = own_class
-        self.stand_ins: dict[int, _ForeignPosition] = {}
+        self.foreign: dict[int, _ForeignPosition] = {}
 
     def find(self, entity: int, components: Components) -> Position | None:
         for component in components.values():
@@ -49,10 +49,10 @@ class PositionLookup:
         source = self._own_position(components)
         if source is None:
             return None
-        stand_in = self.stand_ins.get(entity)
-        if stand_in is None or stand_in.source is not source:
-            stand_in = self.stand_ins[entity] = _ForeignPosition(source)
-        return stand_in.position
+        mirror = self.foreign.get(entity)
+        if mirror is None or mirror.source is not source:
+            mirror = self.foreign[entity] = _ForeignPosition(source)
+        return mirror.position
 
     def _own_position(self, components: Components) -> object | None:
         if self.own_class is not None:
@@ -62,26 +62,26 @@ class PositionLookup:
         return None
 
     def forget_if_replaced(self, entity: int, components: Components | None) -> None:
-        stand_in = self.stand_ins.get(entity) if self.stand_ins else None
-        if stand_in is not None and (
-            components is None or self._own_position(components) is not stand_in.source
+        mirror = self.foreign.get(entity) if self.foreign else None
+        if mirror is not None and (
+            components is None or self._own_position(components) is not mirror.source
         ):
-            del self.stand_ins[entity]
+            del self.foreign[entity]
 
     def reread_all(self) -> None:
-        for stand_in in self.stand_ins.values():
-            stand_in.reread()
+        for mirror in self.foreign.values():
+            mirror.reread()
 
     def reread(self, entity: int) -> None:
-        stand_in = self.stand_ins.get(entity) if self.stand_ins else None
-        if stand_in is not None:
-            stand_in.reread()
+        mirror = self.foreign.get(entity) if self.foreign else None
+        if mirror is not None:
+            mirror.reread()
 
     def write(self, entity: int, position: Position, x: float, y: float) -> None:
-        stand_in = self.stand_ins.get(entity) if self.stand_ins else None
-        if stand_in is not None and stand_in.position is position:
-            stand_in.source.x = x
-            stand_in.source.y = y
+        mirror = self.foreign.get(entity) if self.foreign else None
+        if mirror is not None and mirror.position is position:
+            mirror.source.x = x
+            mirror.source.y = y
         place(position, x, y)
 
     def parents(self, entity: int, parent: Parent) -> tuple[ParentChain, bool]:

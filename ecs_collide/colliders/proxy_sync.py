@@ -1,22 +1,30 @@
-"""Keeps each body's form, place and path in the broad_phase in step with its components."""
+"""Keeps each collider's form and proxy in step with its components."""
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64, u8
 
-from ..broadphase.broad_phase import BroadPhase, remove_proxy
-from ..broadphase.proxies import move_proxy
-from ..broadphase.slots import IS_CIRCLE, IS_PRIMITIVE, NO_SWEEP, RESHAPED
+from ..broadphase.broad_phase import BroadPhase
+from ..broadphase.hash_grid import Entry
+from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, move_proxy
+from ..broadphase.spine import SHORTEST_SIDE, Spine, spine_of
 from ..components.component import Watcher, watchers_of
 from ..components.position import Position, is_near_enough
-from ..forms.form import Box, Disc
+from ..forms.form import Box, Disc, Form
 from ..forms.tiles import tiles_of
-from ..geometry.convex import ONE_WAY
-from .collider import NO_FORM, Collider, DirtyQueue, wrapped
+from ..forms.visitor import Visitor
+from ..geometry.convex import ONE_WAY, Convex
+from ..geometry.scalars import Bounds
+from .collider import NO_FORM, Collider, DirtyQueue, as_collider, live_form
 from .listener import ColliderListener
+from .pairing import may_pair
 from .parent_chain import first_place
+from .paths import Paths, Place
+
+# A circle is rebuilt from its box. Within this extent that rounds by far less than NOISE.
+_LARGEST_PRIMITIVE: Final = 1e5
 
 
 @final
@@ -24,145 +32,155 @@ class ProxySync:
     def __init__(
         self, dirty: DirtyQueue, broad_phase: BroadPhase, listener: ColliderListener
     ) -> None:
-        self.dirty = dirty
-        self.broad_phase = broad_phase
-        self.listener = listener
-        # The swept bodies, each with the start of its latest path.
-        self.swept: dict[Collider, tuple[float, float] | None] = {}
+        self.dirty: Final = dirty
+        self.broad_phase: Final = broad_phase
+        self.listener: Final = listener
+        self.paths: Final = Paths()
 
     def refresh(self) -> None:
-        """Catch up with the bodies that have reported a change."""
-        colliders = self.dirty.colliders
-        if not colliders:
-            return
+        """Catch up with the colliders that have reported a change."""
+        if self.dirty.colliders:
+            self._update_all()
+        if self.dirty.edits:
+            for collider, bounds in self.dirty.edits:
+                self._wake_neighbours(collider, bounds)
+            self.dirty.edits.clear()
+
+    def _update_all(self) -> None:
         reshaped = False
-        for collider in colliders:
+        for collider in self.dirty.colliders:
             if collider.queued:
                 reshaped = reshaped or collider.reshaped
-                self._follow(collider)
-        colliders.clear()
+                self._update(collider)
+        self.dirty.colliders.clear()
         if reshaped:
             self.broad_phase.rebuild_if_needed()
 
-    def _follow(self, collider: Collider) -> None:
-        was_off = collider.times_enabled != wrapped(collider.shape._times_enabled)
-        if collider.grid is None or was_off:
+    def _update(self, collider: Collider) -> None:
+        if not collider.is_active() or collider.was_disabled:
             self._put_down(collider)
+            waiting = self.paths.waiting_starts
+            if waiting and collider.is_active() and collider.key in waiting:
+                self._travel_from(collider, waiting.pop(collider.key))
             return
-        from_x, from_y = collider.x, collider.y
-        start_x, start_y = collider.path_start()
-        pathless = collider.home().has(i64(collider.proxy), NO_SWEEP)
-        if self._place(collider):
-            self._set_path(collider, start_x, start_y, pathless)
-            self._report_move(collider, from_x, from_y)
+        from_x, from_y = collider.place()
+        if self._place(collider) and _is_tracked(collider):
+            self.listener.on_moved(collider, from_x, from_y)
 
-    def _put_down(self, collider: Collider) -> None:
-        """Place a body that did not travel here: its first path starts at the next frame."""
-        if self._place(collider):
-            self._set_path(collider, collider.x, collider.y, True)
-            self.listener.on_jumped(collider)
+    def _wake_neighbours(self, collider: Collider, edited: Bounds) -> None:
+        """An edit of cells or pixels can begin or end only the pairs of what is near it."""
+        if collider.has_moved():
+            return
+        x, y = collider.place()
+        left, top, right, bottom = collider.basis().apply_to_box(
+            edited[0], edited[1], edited[2], edited[3]
+        )
+        own = collider.box()
+        near: list[Entry] = []
+        self.broad_phase.query_box(
+            max(own[0], x + left),
+            max(own[1], y + top),
+            min(own[2], x + right),
+            min(own[3], y + bottom),
+            collider.shape._collides_with,
+            near,
+        )
+        for entry in near:
+            other = as_collider(entry)
+            if may_pair(collider, other):
+                other.home().touch(i64(other.proxy))
 
-    def introduce(self, collider: Collider) -> None:
-        """Place a body that is new, or has another Position or other parents."""
+    def add(self, collider: Collider) -> None:
+        """Place a collider that is new, or has another Position or other parents."""
         collider.reshaped = True
         self._put_down(collider)
-        if collider.grid is not None and collider.position._is_new:
-            x, y = first_place(collider.position, collider.parents)
-            if is_near_enough(x, y):
-                self._set_path(collider, x, y, False)
-                self._report_move(collider, x, y)
+        if collider.is_active() and collider.position._is_new:
+            self._travel_from(collider, first_place(collider.position, collider.parents))
 
-    def teleported(self, position: Position) -> None:
-        """The watchers of a Position are the bodies of its descendants too."""
-        for watcher in watchers_of(position):
-            if isinstance(watcher, Collider) and watcher.dirty is self.dirty:
-                self._put_down(watcher)
-                if watcher.grid is not None:
-                    self._set_path(watcher, watcher.x, watcher.y, False)
+    def _put_down(self, collider: Collider) -> None:
+        """Place a collider that did not travel here: its first path starts at the next frame."""
+        if self._place(collider):
+            self.paths.drop(collider)
+            self.listener.on_jumped(collider)
 
-    def walked(self, position: Position) -> None:
-        """A mover has found its own way here, so there is no straight path to sweep."""
-        if position._more_watchers is None:
-            self._drop_path(position._watcher)
-        else:
-            for watcher in watchers_of(position):
-                self._drop_path(watcher)
+    def _travel_from(self, collider: Collider, start: Place) -> None:
+        x, y = start
+        if is_near_enough(x, y):
+            self.paths.start_at(collider, x, y)
+            if _is_tracked(collider):
+                self.listener.on_moved(collider, x, y)
 
-    def _drop_path(self, watcher: Watcher | None) -> None:
-        if (
-            isinstance(watcher, Collider)
-            and watcher.dirty is self.dirty
-            and watcher.grid is not None
-        ):
-            x, y = watcher.place()
-            # Only a stirred slot has its marks cleared at the end of the frame.
-            move_proxy(watcher.grid, i64(watcher.proxy), x, y)
-            watcher.grid.mark(i64(watcher.proxy), NO_SWEEP)
-
-    def withdraw(self, collider: Collider) -> None:
+    def remove(self, collider: Collider) -> None:
+        """Make a collider inactive."""
         if collider.is_active():
             self.listener.on_removed(collider)
-        remove_proxy(collider)
+            self.broad_phase.remove(collider)
+            self.paths.forget(collider)
         collider.queued = collider.is_simple = False
         collider.on_proxy_changed()
         collider.form = NO_FORM
         collider.reshaped = True
-        if self.swept:
-            self.swept.pop(collider, None)
 
-    def _set_path(self, collider: Collider, start_x: float, start_y: float, pathless: bool) -> None:
-        grid, proxy = collider.home(), i64(collider.proxy)
-        grid.set_start(proxy, start_x, start_y)
-        if pathless:
-            grid.mark(proxy, NO_SWEEP)
+    def teleported(self, position: Position) -> None:
+        """The watchers of a Position are the colliders of its descendants too."""
+        for watcher in watchers_of(position):
+            if isinstance(watcher, Collider) and watcher.dirty is self.dirty:
+                self._put_down(watcher)
+                x, y = _place_by_components(watcher)
+                if watcher.is_active():
+                    self.paths.start_at(watcher, x, y)
+                else:
+                    self.paths.waiting_starts[watcher.key] = x, y
+
+    def before_move_along(self, position: Position, offsets: list[Place] | None) -> None:
+        """A mover finds its own way. Swept shapes keep it, and the others have no path."""
+        if position._more_watchers is None:
+            self._note_way(position._watcher, offsets)
         else:
-            grid.unmark(proxy, NO_SWEEP)
+            for watcher in watchers_of(position):
+                self._note_way(watcher, offsets)
 
-    def _report_move(self, collider: Collider, from_x: float, from_y: float) -> None:
-        if _is_tracked(collider):
-            self.listener.on_moved(collider, from_x, from_y)
+    def _note_way(self, watcher: Watcher | None, offsets: list[Place] | None) -> None:
+        if isinstance(watcher, Collider) and watcher.dirty is self.dirty and watcher.is_active():
+            if offsets is not None and watcher.shape._swept:
+                self.paths.add_turns(watcher, offsets)
+            else:
+                self.paths.drop(watcher)
 
     def _place(self, collider: Collider) -> bool:
-        """Returns whether it can collide."""
-        shape, parents = collider.shape, collider.parents
-        collider.queued = False
-        collider.times_enabled = wrapped(shape._times_enabled)
-        x, y = collider.position._x, collider.position._y
-        if parents is not None:
-            x, y = parents.to_world(x, y)
-        if not is_near_enough(x, y) or (collider.reshaped and not self._reshape(collider)):
-            self.withdraw(collider)
-            return False
-        form = collider.form
-        collider.home().put(
-            i64(collider.proxy), x, y, (form.left, form.top, form.right, form.bottom)
-        )
-        collider.on_proxy_changed()
-        return True
+        """Returns whether it is active."""
+        collider.queued = collider.was_disabled = False
+        x, y = _place_by_components(collider)
+        if is_near_enough(x, y):
+            if not collider.reshaped:
+                move_proxy(collider.home(), i64(collider.proxy), x, y)
+                return True
+            basis = collider.basis()
+            form = live_form(collider.shape, basis)
+            if form is not None:
+                self._reshape(collider, form.transformed(basis), x, y)
+                return True
+        self.remove(collider)
+        return False
 
-    def _reshape(self, collider: Collider) -> bool:
-        """Returns whether the body has any extent."""
-        shape, basis = collider.shape, collider.basis()
-        own_form = shape._form
-        if own_form is None or not shape._enabled or basis.collapses:
-            return False
-        form = collider.form = own_form.transformed(basis)
+    def _reshape(self, collider: Collider, form: Form, x: float, y: float) -> None:
+        collider.form = form
         collider.reshaped = False
         collider.is_simple = collider.parents is None and not _is_tracked(collider)
-        tiles = tiles_of(own_form)
+        tiles = tiles_of(form)
         collider.has_sensor_tiles = tiles is not None and tiles.has_sensor_tiles()
-        if shape._swept:
-            self.swept.setdefault(collider, None)
-        elif self.swept:
-            self.swept.pop(collider, None)
         size = max(form.right - form.left, form.bottom - form.top)
-        self.broad_phase.file(
-            collider, collider.key, shape._layer, shape._collides_with, shape._static, size
-        )
-        grid, proxy = collider.home(), i64(collider.proxy)
-        grid.unmark(proxy, IS_PRIMITIVE | IS_CIRCLE)
-        grid.mark(proxy, RESHAPED | _kind_marks(collider))
-        return True
+        grid = self.broad_phase.insert(collider, collider.key, collider.rules(), size, _spine(form))
+        proxy = i64(collider.proxy)
+        grid.put(proxy, x, y, (form.left, form.top, form.right, form.bottom))
+        grid.clear_flags(proxy, IS_PRIMITIVE | IS_CIRCLE)
+        grid.set_flags(proxy, RESHAPED | _primitive_flags(form))
+        collider.on_proxy_changed()
+
+
+def _place_by_components(collider: Collider) -> Place:
+    x, y = collider.position._x, collider.position._y
+    return (x, y) if collider.parents is None else collider.parents.to_world(x, y)
 
 
 def _is_tracked(collider: Collider) -> bool:
@@ -170,10 +188,27 @@ def _is_tracked(collider: Collider) -> bool:
     return collider.shape._pushes or collider.form.any_flags() & ONE_WAY != 0
 
 
-def _kind_marks(collider: Collider) -> u8:
-    form = collider.form
-    if collider.parents is not None:
+def _primitive_flags(form: Form) -> u8:
+    if max(max(-form.left, form.right), max(-form.top, form.bottom)) > _LARGEST_PRIMITIVE:
         return 0
-    if isinstance(form, Disc) and form.x == 0.0 and form.y == 0.0 and form.right == form.radius:
+    if isinstance(form, Disc):
         return IS_PRIMITIVE | IS_CIRCLE
     return IS_PRIMITIVE if isinstance(form, Box) else 0
+
+
+@final
+class _SpineFinder(Visitor):
+    def __init__(self) -> None:
+        super().__init__(Convex())
+        self.spine: Spine | None = None
+
+    def take(self, piece: Convex) -> None:
+        self.spine = spine_of(piece)
+
+
+def _spine(form: Form) -> Spine | None:
+    if min(form.right - form.left, form.bottom - form.top) < SHORTEST_SIDE or not form.is_convex():
+        return None
+    finder = _SpineFinder()
+    form.visit_at(finder, 0.0, 0.0)
+    return finder.spine

@@ -1,8 +1,8 @@
-"""Keeps a body for every shape in one esper world."""
+"""Keeps a collider for every shape in one esper world."""
 
 from __future__ import annotations
 
-from typing import Any, final
+from typing import Any, Final, final
 
 from mypy_extensions import i64
 
@@ -11,15 +11,16 @@ from ..components.component import require_constructed
 from ..components.parent import Parent
 from ..components.position import Position
 from ..components.shape import Shape
-from ..esper_link.change_scan import Components
+from ..esper_link.journal import Components
 from ..esper_link.tables import EsperView
-from .collider import KIND_BITS, Collider, DirtyQueue, wrapped
+from .collider import Collider, DirtyQueue, live_form
 from .hierarchy import Hierarchy
+from .keys import ShapeKinds, entity_of
 from .listener import ColliderListener
+from .observer import EntityObserver
 from .parent_chain import ParentChain, is_same_chain
 from .positions import PositionLookup, parent_in
 from .proxy_sync import ProxySync
-from .retired import RetiredShapes
 
 
 @final
@@ -27,24 +28,27 @@ class ColliderRegistry:
     def __init__(
         self, broad_phase: BroadPhase, position_class: type | None, listener: ColliderListener
     ) -> None:
-        self.view = EsperView()
-        self.dirty = DirtyQueue()
-        self.positions = PositionLookup(self.view, position_class)
-        self.hierarchy = Hierarchy(self.dirty)
-        self.broad_phase = broad_phase
-        self.retired = RetiredShapes()
-        self.proxy_sync = ProxySync(self.dirty, broad_phase, listener)
-        # Each entity's first body; the others follow through `sibling`.
-        self.colliders: dict[int, Collider] = {}
-        # The types under which esper holds shapes, numbered as they turn up.
-        self.kinds: list[type] = []
-        self.kind_numbers: dict[type, int] = {}
-        self.newly_seen: list[Position] = []
+        self.view: Final = EsperView()
+        self.dirty: Final = DirtyQueue()
+        self.positions: Final = PositionLookup(self.view, position_class)
+        self.hierarchy: Final = Hierarchy(self.dirty)
+        self.broad_phase: Final = broad_phase
+        self.proxy_sync: Final = ProxySync(self.dirty, broad_phase, listener)
+        self.kinds: Final = ShapeKinds()
+        self.observers: Final[list[EntityObserver]] = []
+        # Each entity's first collider; the others follow through `sibling`.
+        self.colliders: Final[dict[int, Collider]] = {}
+        self.new_positions: Final[list[Position]] = []
+        # What has left the world is freed only after an update, as a `__del__` may do anything.
+        self.departed: list[object] = []
 
     def sync(self) -> None:
-        """Catch up with esper and with the components. Costs next to nothing if nothing changed."""
-        if self.is_behind_on_entities():
+        while self.is_behind_on_entities():
             self._update_entities()
+            self.proxy_sync.refresh()
+            self.departed = []
+            if not self.view.is_current():
+                break
         self.proxy_sync.refresh()
 
     def is_behind_on_entities(self) -> bool:
@@ -52,32 +56,45 @@ class ColliderRegistry:
 
     def _update_entities(self) -> None:
         dirty = self.dirty
-        dirty.edits += 1
-        self.view.take(dirty.entities)
-        # After an error they all stay in the inbox, to be tried again once the game has mended it.
-        entities: list[Any] = self.hierarchy.with_descendants(dirty.entities)
+        dirty.change_count += 1
+        if not self.view.poll_changes(dirty.entities):
+            dirty.entities.update(dict.fromkeys(self._known_entities()))
+        # After an error they all stay in the queue, to be tried again once the game has mended it.
+        entities: list[Any] = self.hierarchy.with_descendants(list(dirty.entities))
         for entity in entities:
             self._update_entity(entity, entity)
         dirty.entities.clear()
-        for position in self.newly_seen:
+        for position in self.new_positions:
             position._is_new = False
-        self.newly_seen.clear()
+        self.new_positions.clear()
         self.broad_phase.rebuild_if_needed()
+
+    def _known_entities(self) -> list[int]:
+        known = [*self.colliders, *self.hierarchy.links, *self.positions.foreign]
+        for observer in self.observers:
+            known.extend(observer.entities())
+        return known
+
+    def add_observer(self, observer: EntityObserver) -> None:
+        """It is told of all entities now, and of each change from then on. Call `sync` first."""
+        for entity in list(self.view.table):
+            observer.on_entity(entity, self.view.components(entity))
+        self.observers.append(observer)
 
     def _update_entity(self, entity: int, same_id: Any) -> None:
         """`same_id` is esper's own int object: as a key, it saves making one for every entity."""
-        components = self.view.components(entity)
+        components = self.view.components(same_id)
         self.positions.forget_if_replaced(entity, components)
         position: Position | None = None
         parent: Parent | None = None
         has_shape = False
         if components is not None:
-            position, parent, has_shape = self._sort_out(components)
+            position, parent, has_shape = self._classify(components)
         self.hierarchy.set_parent(entity, parent)
         parents: ParentChain | None = None
         if parent is not None:
-            parents, whole = self.positions.parents(entity, parent)
-            has_shape = has_shape and whole
+            parents, is_complete = self.positions.parents(entity, parent)
+            has_shape = has_shape and is_complete
         if components is not None and has_shape and position is None:
             position = self.positions.find(entity, components)
 
@@ -86,16 +103,18 @@ class ColliderRegistry:
             first: Collider | None = None
             for kind, component in components.items():
                 if isinstance(component, Shape):
-                    key = i64(entity) << KIND_BITS | self._number_of(kind)
-                    collider, old = _take_body(old, key)
+                    key = self.kinds.key(entity, kind)
+                    collider, old = _take_collider(old, key)
                     collider = self._bind(collider, key, component, position, parents)
                     collider.sibling = first
                     first = collider
             assert first is not None
             self.colliders[same_id] = first
         self._retire(old)
+        for observer in self.observers:
+            observer.on_entity(entity, components)
 
-    def _sort_out(self, components: Components) -> tuple[Position | None, Parent | None, bool]:
+    def _classify(self, components: Components) -> tuple[Position | None, Parent | None, bool]:
         """An entity's Position, its Parent, and whether it has a shape."""
         position: Position | None = None
         parent: Parent | None = None
@@ -103,7 +122,7 @@ class ColliderRegistry:
         for component in components.values():
             if isinstance(component, Position):
                 require_constructed(component)
-                self.newly_seen.append(component)
+                self.new_positions.append(component)
                 position = component if position is None else position
             elif isinstance(component, Shape):
                 require_constructed(component)
@@ -111,13 +130,6 @@ class ColliderRegistry:
             elif isinstance(component, Parent):
                 parent = parent_in(components)
         return position, parent, has_shape
-
-    def _number_of(self, kind: type) -> i64:
-        number = self.kind_numbers.get(kind)
-        if number is None:
-            number = self.kind_numbers[kind] = len(self.kinds)
-            self.kinds.append(kind)
-        return number
 
     def _bind(
         self,
@@ -127,7 +139,7 @@ class ColliderRegistry:
         position: Position,
         parents: ParentChain | None,
     ) -> Collider:
-        """Make a body, or point an old one at what may be other components."""
+        """Make a collider, or point an old one at what may be other components."""
         is_new = True
         if collider is None:
             collider = Collider(self.dirty, key, shape, position)
@@ -137,15 +149,15 @@ class ColliderRegistry:
             )
             if shape is collider.shape and not is_new:
                 return collider
-            self.retired.add(collider)
             collider.stop_watching()
-            collider.times_enabled = wrapped(shape._times_enabled)
+            self.departed.append((collider.shape, collider.position, collider.parents))
+            collider.was_disabled = False
             collider.shape = shape
             collider.position = position
         collider.parents = parents
         collider.start_watching()
         if is_new:
-            self.proxy_sync.introduce(collider)
+            self.proxy_sync.add(collider)
         else:
             collider.changed()
         return collider
@@ -153,15 +165,17 @@ class ColliderRegistry:
     def _retire(self, collider: Collider | None) -> None:
         """With its siblings."""
         while collider is not None:
-            self.proxy_sync.withdraw(collider)
-            self.retired.add(collider)
+            self.proxy_sync.remove(collider)
             collider.stop_watching()
+            if self.proxy_sync.paths.waiting_starts:
+                self.proxy_sync.paths.waiting_starts.pop(collider.key, None)
+            self.departed.append(collider)
             following = collider.sibling
             collider.sibling = None
             collider = following
 
     def colliders_of(self, entity: int) -> list[Collider]:
-        """Whether they can collide just now or not."""
+        """Active or not."""
         colliders: list[Collider] = []
         collider = self.colliders.get(entity)
         while collider is not None:
@@ -169,14 +183,41 @@ class ColliderRegistry:
             collider = collider.sibling
         return colliders
 
+    def find(self, key: i64) -> Collider | None:
+        """Active or not."""
+        collider = self.colliders.get(entity_of(key))
+        while collider is not None and collider.key != key:
+            collider = collider.sibling
+        return collider
+
     def family_colliders(self, entity: int) -> list[Collider]:
-        """Those of an entity and its descendants that can collide."""
+        """The active colliders of an entity and its descendants."""
         return [
             collider
             for member in self.hierarchy.with_descendants([entity])
             for collider in self.colliders_of(member)
-            if collider.grid is not None
+            if collider.is_active()
         ]
+
+    def still_holds(self, collider: Collider, shape: Shape) -> bool:
+        """Whether a shape is still its entity's, in a living family. This needs no sync."""
+        components = self.view.components(collider.entity())
+        if components is None or components.get(self.kinds.type_of(collider.key)) is not shape:
+            return False
+        if collider.parents is not None:
+            for ancestor in collider.parents.entities:
+                if self.view.components(ancestor) is None:
+                    return False
+        return True
+
+    def expire_waiting_starts(self) -> None:
+        """A teleport counts only for a shape that is enabled before the frame is over."""
+        waiting = self.proxy_sync.paths.waiting_starts
+        if waiting:
+            for key in list(waiting):
+                collider = self.find(key)
+                if collider is None or live_form(collider.shape, collider.basis()) is None:
+                    del waiting[key]
 
     def components_of(self, entity: int) -> Components:
         components = self.view.table.get(entity)
@@ -193,26 +234,26 @@ class ColliderRegistry:
         parent = parent_in(components)
         return position, None if parent is None else self.positions.parents(entity, parent)[0]
 
-    def teleport(self, entity: int, x: float, y: float) -> None:
-        position, _ = self.locate(entity)
-        self.positions.write(entity, position, x, y)
-        self.proxy_sync.teleported(position)
-
     def release(self) -> None:
         """Let go of all components: they may live on in other worlds."""
         for collider in self.colliders.values():
             self._retire(collider)
         self.colliders.clear()
         self.dirty.colliders.clear()
+        self.dirty.edits.clear()
         self.hierarchy.release()
-        self.retired.release()
+        for observer in self.observers:
+            observer.release()
+        self.observers.clear()
+        self.view.release()
+        self.departed = []
 
 
-def _take_body(first: Collider | None, key: i64) -> tuple[Collider | None, Collider | None]:
-    """The body with a key, if there is one, and the first of the siblings that remain."""
+def _take_collider(first: Collider | None, key: i64) -> tuple[Collider | None, Collider | None]:
+    """The collider with a key, if there is one, and the first of the siblings that remain."""
     if first is None:
         return None, None
     if first.key == key:
         return first, first.sibling
-    taken, first.sibling = _take_body(first.sibling, key)
+    taken, first.sibling = _take_collider(first.sibling, key)
     return taken, first

@@ -24,11 +24,8 @@ class Watcher:
     def changed(self) -> None:
         """Anything else has."""
 
-    def before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
-        """Cells or pixels within these bounds, in the shape's frame, are to be overwritten."""
-
     def edited(self, left: float, top: float, right: float, bottom: float) -> None:
-        """They have been. The shape's form is still the same object."""
+        """Cells or pixels within these bounds were overwritten. The form is the same object."""
         self.changed()
 
 

@@ -11,6 +11,7 @@ from .. import checks
 from ..checks import Point
 from ..forms.bitmap import Bitmap
 from ..forms.form import Form
+from ..forms.history import PixelPatch
 from ..forms.pixels import Pixels
 from ..geometry.scalars import within_horizon
 from ..limits import MAX_CELLS
@@ -101,7 +102,7 @@ class PixelMask(Shape):
             return
         left, top = form.left + column, form.top + row
         bounds = left, top, left + float(bitmap.width), top + float(bitmap.height)
-        self._before_edit(*bounds)
+        self._before_edit(PixelPatch(self._bitmap, bitmap, column, row))
         self._bitmap.stamp(bitmap, column, row, erase)
         self._edit_count += 1
         self._after_edit(*bounds)

@@ -8,7 +8,7 @@ from mypy_extensions import i32, i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
-from ..broadphase.proxies import Spots, move_proxy
+from ..broadphase.proxies import Proxies, move_proxy
 from ..checks import Point
 from ..geometry.basis import IDENTITY, Basis, make_basis
 from ..geometry.tolerances import FAR
@@ -24,7 +24,7 @@ class Position(Component):
     `to_world(point)` takes a point out of this frame, and `to_local(point)` into it.
     """
 
-    __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_spot", "_spots", "_x", "_y")
+    __slots__ = ("_basis", "_first_x", "_first_y", "_is_new", "_proxies", "_proxy", "_x", "_y")
 
     def __init__(
         self,
@@ -40,8 +40,8 @@ class Position(Component):
         self._x = checks.number(x, "x")
         self._y = checks.number(y, "y")
         # Where moves are written for the first watcher, instead of telling it.
-        self._spots: Spots | None = None
-        self._spot: i32 = 0
+        self._proxies: Proxies | None = None
+        self._proxy: i32 = 0
         self._basis = make_basis(
             checks.number(angle, "angle"),
             checks.size(scale, "scale"),
@@ -156,9 +156,9 @@ def place(position: Position, x: float, y: float) -> None:
     if x != position._x or y != position._y:
         position._x = x
         position._y = y
-        spots = position._spots
-        if spots is not None and is_near_enough(x, y):
-            move_proxy(spots, i64(position._spot), x, y)
+        proxies = position._proxies
+        if proxies is not None and is_near_enough(x, y):
+            move_proxy(proxies, i64(position._proxy), x, y)
         elif position._watcher is not None:
             position._watcher.moved()
         if position._more_watchers is not None:

@@ -11,6 +11,7 @@ from pygame import Vector2
 from .. import checks
 from ..checks import ALL, Point
 from ..forms.form import Form
+from ..forms.history import History, Patch, Revision
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.tolerances import HORIZON
 from .component import Component, report_change, require_constructed, watchers_of
@@ -51,6 +52,7 @@ class Shape(Component):
         "_enabled",
         "_flags",
         "_form",
+        "_history",
         "_layer",
         "_offset_x",
         "_offset_y",
@@ -58,7 +60,6 @@ class Shape(Component):
         "_pushes",
         "_static",
         "_swept",
-        "_times_enabled",
     )
 
     def __init__(
@@ -89,8 +90,7 @@ class Shape(Component):
             self._flags |= SENSOR
         if checks.flag(one_way, "one_way"):
             self._flags |= ONE_WAY
-        # Lets a swept collider notice that it was off between two frames.
-        self._times_enabled: i64 = 0
+        self._history: History | None = None
         # None while the shape has no extent.
         self._form: Form | None = None
         # The compounds and tile maps that this is a part of. Weak: parts outlive levels.
@@ -174,8 +174,6 @@ class Shape(Component):
         enabled = checks.flag(value, "enabled")
         if enabled != self._enabled:
             self._enabled = enabled
-            if enabled:
-                self._times_enabled += 1
             self._spread_change()
 
     @property
@@ -222,15 +220,21 @@ class Shape(Component):
     def _part_changed(self) -> None:
         self._reshape()
 
-    def _before_edit(self, left: float, top: float, right: float, bottom: float) -> None:
-        """Announce that cells or pixels within bounds, in the form's frame, will be overwritten."""
-        for watcher in watchers_of(self):
-            watcher.before_edit(left, top, right, bottom)
+    def _revision(self) -> Revision:
+        """Its cells and pixels as they are now, for a contact that may be read after an edit."""
+        if self._history is None:
+            self._history = History()
+        return self._history.latest
+
+    def _before_edit(self, patch: Patch) -> None:
+        """Keep the cells or pixels that are about to be overwritten."""
+        if self._history is not None:
+            self._history.record(patch)
         for owner in owners_of(self):
-            owner._before_edit(-HORIZON, -HORIZON, HORIZON, HORIZON)
+            owner._before_edit(patch)
 
     def _after_edit(self, left: float, top: float, right: float, bottom: float) -> None:
-        """Announce that they have been. An owner counts as edited all over."""
+        """Announce an edit within bounds, in the form's frame. An owner is edited all over."""
         for watcher in watchers_of(self):
             watcher.edited(left, top, right, bottom)
         for owner in owners_of(self):

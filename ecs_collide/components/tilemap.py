@@ -11,6 +11,7 @@ from pygame import Vector2
 from .. import checks
 from ..checks import Point
 from ..forms.form import Form
+from ..forms.history import CellPatch
 from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
 from .component import Summary
@@ -179,7 +180,7 @@ class TileMap(Shape):
             self._write_through_fresh_palette(column, row, value)
         elif entry != grid.cells.get(column, row):
             bounds = self._cell_bounds(column, row)
-            self._before_edit(*bounds)
+            self._before_edit(CellPatch(grid.cells, column, row))
             grid.cells.put(column, row, entry)
             self._edit_count += 1
             if entry == len(self._palette):

@@ -1,199 +1,210 @@
-"""What swept shapes ran into since the last frame."""
+"""Continuous collision detection: what swept shapes ran into since the last frame."""
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..broadphase.broad_phase import BroadPhase, LayerGroup
-from ..broadphase.hash_grid import Entry
-from ..broadphase.ray_traversal import RayCallback, trace
-from ..broadphase.slots import IN_USE
+from ..broadphase.broad_phase import BroadPhase
+from ..broadphase.layer_group import LayerGroup
+from ..broadphase.layers import SWEPT, rules_pair
+from ..broadphase.proxies import IN_USE, boxes_touch
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_pair
-from ..colliders.registry import ColliderRegistry
+from ..colliders.paths import Paths, Place
 from ..forms.form import Form
 from ..geometry.ray import Ray, grazing_ray
+from ..geometry.scalars import Bounds
 from ..geometry.tolerances import EPSILON, INFINITY
 from ..narrowphase.overlap import should_be_first
 from ..narrowphase.shape_cast import ShapeCast
 from ..results import Contact
 from .lazy_contact import LazyContact
 from .pair_cache import PairCache
-from .sub_shapes import facets_near
+from .sub_shapes import sub_shapes_near
+from .swept_path import SweptPath, between
+from .travellers import Travellers
 
 
 @final
-class _SweptBox(Entry):
-    """Stands in an broad_phase for the whole area that a body moved through."""
+class _Side:
+    """One of two colliders, on one straight leg of both their paths."""
 
-    def __init__(self, collider: Collider) -> None:
-        super().__init__()
-        self.collider = collider
-
-
-@final
-class _Passed(RayCallback):
-    def __init__(self, path: Ray, form: Form) -> None:
-        super().__init__(path, form.left, form.top, form.right, form.bottom)
-        self.colliders: dict[Collider, None] = {}
-
-    def cross(self, entry: Entry) -> None:
-        self.colliders[as_collider(entry)] = None
+    def __init__(self, collider: Collider, path: SweptPath, start: float, end: float) -> None:
+        self.collider: Final = collider
+        self.start: Final = path.at(start)
+        self.end: Final = path.at(end)
 
 
 @final
 class ContinuousPass:
-    """Still things are found along each path, and moving things by the trails they left."""
+    """Tests the pairs of which one is swept and at least one has travelled."""
 
     def __init__(
-        self, registry: ColliderRegistry, pair_cache: PairCache, least_depth: float
+        self, broad_phase: BroadPhase, paths: Paths, pair_cache: PairCache, least_depth: float
     ) -> None:
-        self.registry = registry
-        self.pair_cache = pair_cache
-        self.grazes = least_depth <= 0.0
-        self.trails = BroadPhase(None)
+        self.broad_phase: Final = broad_phase
+        self.paths: Final = paths
+        self.pair_cache: Final = pair_cache
+        self.grazes: Final = least_depth <= 0.0
+        # The last frame's paths of swept colliders, by key, for drawing.
+        self.last_paths: dict[int, SweptPath] = {}
 
     def run(self) -> None:
-        self._lay_trails()
-        for collider in self.registry.proxy_sync.swept:
-            travelled = self._has_travelled(collider)
-            self.registry.proxy_sync.swept[collider] = collider.path_start() if travelled else None
-            if travelled:
-                self._sweep_past_the_still(collider)
-            self._sweep_across_trails(collider, travelled)
-        # Grids and their entries refer to each other: spare the garbage collector.
-        for grid in self.trails.grids():
-            grid.entries.clear()
-
-    def _has_travelled(self, collider: Collider) -> bool:
-        start_x, start_y = collider.path_start()
-        return start_x != collider.x or start_y != collider.y
-
-    def _swept_box(self, collider: Collider) -> tuple[float, float, float, float]:
-        start_x, start_y = collider.path_start()
-        form = collider.form
-        return (
-            min(start_x, collider.x) + form.left,
-            min(start_y, collider.y) + form.top,
-            max(start_x, collider.x) + form.right,
-            max(start_y, collider.y) + form.bottom,
-        )
-
-    def _lay_trails(self) -> None:
-        for group in self.registry.broad_phase.groups:
-            if not self._is_wanted(group):
+        if self.last_paths:
+            self.last_paths = {}
+        if not self.broad_phase.has_trait(SWEPT):
+            return
+        groups = self.broad_phase.groups
+        indexes: dict[LayerGroup, Travellers] = {}
+        for i in range(len(groups)):
+            if not groups[i].traits & SWEPT:
                 continue
-            for grid in group.grids:
-                for i in range(grid.moved_count):
-                    proxy = i64(grid.moved[i])
-                    if grid.has(proxy, IN_USE):
-                        self._lay_trail(as_collider(grid.entry(proxy)))
+            travellers = self._travellers_in(groups[i])
+            for collider, path in travellers:
+                self.last_paths[collider.key] = path
+            for j in range(len(groups)):
+                is_done = j < i and groups[j].traits & SWEPT != 0
+                if not is_done and rules_pair(groups[i].rules(), groups[j].rules()):
+                    self._between(groups[i], travellers, groups[j], indexes)
+        for index in indexes.values():
+            index.far.release()
 
-    def _is_wanted(self, group: LayerGroup) -> bool:
-        for collider in self.registry.proxy_sync.swept:
-            if _pairs_with(collider, group):
-                return True
-        return False
+    def _between(
+        self,
+        swept: LayerGroup,
+        travellers: list[tuple[Collider, SweptPath]],
+        group: LayerGroup,
+        indexes: dict[LayerGroup, Travellers],
+    ) -> None:
+        others = self._index(group, indexes)
+        for collider, path in travellers:
+            for other in others.near(path, _extent(collider)):
+                other_path = SweptPath(other, self.paths)
+                # Two travellers of one group find each other: once is enough.
+                if group is not swept or collider.key < other.key or other_path.is_still():
+                    self._sweep(collider, path, other, other_path)
+        if group is swept or others.count == 0:
+            return
+        # That leaves still swept shapes against travellers. The fewer look for the others.
+        if swept.count() - len(travellers) <= others.count:
+            self._seek(self._still_in(swept), others)
+        else:
+            self._seek(self._travellers_in(group), self._index(swept, indexes))
 
-    def _lay_trail(self, collider: Collider) -> None:
-        if self._has_travelled(collider):
-            shape = collider.shape
-            left, top, right, bottom = self._swept_box(collider)
-            trail, size = _SweptBox(collider), max(right - left, bottom - top)
-            self.trails.file(trail, 0, shape._layer, shape._collides_with, shape._static, size)
-            assert trail.grid is not None
-            trail.grid.put(i64(trail.proxy), 0.0, 0.0, (left, top, right, bottom))
+    def _seek(self, seekers: list[tuple[Collider, SweptPath]], index: Travellers) -> None:
+        """Still seekers look for travellers, and travellers for the still."""
+        for collider, path in seekers:
+            for other in index.near(path, _extent(collider)):
+                other_path = SweptPath(other, self.paths)
+                if path.is_still() and not other_path.is_still():
+                    self._sweep(collider, path, other, other_path)
+                elif other_path.is_still() and not path.is_still():
+                    self._sweep(other, other_path, collider, path)
 
-    def _sweep_past_the_still(self, collider: Collider) -> None:
-        start_x, start_y = collider.path_start()
-        path = Ray(start_x, start_y, collider.x - start_x, collider.y - start_y, 0.0)
-        passed = _Passed(path, collider.form)
-        for group in self.registry.broad_phase.groups:
-            if _pairs_with(collider, group):
-                for grid in group.grids:
-                    trace(grid, passed, path.length)
-        for other in passed.colliders:
-            if not self._has_travelled(other):
-                self._sweep(collider, other)
+    def _index(self, group: LayerGroup, indexes: dict[LayerGroup, Travellers]) -> Travellers:
+        if group not in indexes:
+            indexes[group] = Travellers(group, self.paths)
+        return indexes[group]
 
-    def _sweep_across_trails(self, collider: Collider, travelled: bool) -> None:
-        swept_box = self._swept_box(collider)
-        for group in self.trails.groups:
-            if not _pairs_with(collider, group):
-                continue
-            for grid in group.grids:
-                for i in range(grid.search(swept_box)):
-                    trail = grid.entry(i64(grid.found[i]))
-                    assert isinstance(trail, _SweptBox)
-                    other = trail.collider
-                    # Another swept body finds this one on its own turn; once is enough.
-                    if not other.shape._swept or (travelled and collider.key < other.key):
-                        self._sweep(collider, other)
+    def _travellers_in(self, group: LayerGroup) -> list[tuple[Collider, SweptPath]]:
+        found: list[tuple[Collider, SweptPath]] = []
+        for grid in group.grids:
+            for i in range(grid.moved_count):
+                if grid.has(i64(grid.moved[i]), IN_USE):
+                    collider = as_collider(grid.entry(i64(grid.moved[i])))
+                    path = SweptPath(collider, self.paths)
+                    if not path.is_still():
+                        found.append((collider, path))
+        return found
 
-    def _sweep(self, one: Collider, other: Collider) -> None:
+    def _still_in(self, group: LayerGroup) -> list[tuple[Collider, SweptPath]]:
+        found: list[tuple[Collider, SweptPath]] = []
+        for grid in group.grids:
+            for entry in grid.entries:
+                if entry is not None:
+                    path = SweptPath(as_collider(entry), self.paths)
+                    if path.is_still():
+                        found.append((as_collider(entry), path))
+        return found
+
+    def _sweep(
+        self, one: Collider, path: SweptPath, other: Collider, other_path: SweptPath
+    ) -> None:
+        if not boxes_touch(path.box(_extent(one)), other_path.box(_extent(other))):
+            return
         if not may_pair(one, other):
             return
-        mover, fixed = (other, one) if should_be_first(other.form, one.form) else (one, other)
-        mover_x, mover_y = mover.path_start()
-        fixed_x, fixed_y = fixed.path_start()
-        x, y = mover_x - fixed_x, mover_y - fixed_y
-        move_x, move_y = (mover.x - fixed.x) - x, (mover.y - fixed.y) - y
+        if other.shape._swept and _goes_first(other, other_path, one, path):
+            one, path, other, other_path = other, other_path, one, path
+        if should_be_first(other.form, one.form):
+            one, path, other, other_path = other, other_path, one, path
+        start = 0.0
+        while start < 1.0:
+            end = min(path.next_turn(start), other_path.next_turn(start))
+            mover, fixed = _Side(one, path, start, end), _Side(other, other_path, start, end)
+            self._sweep_leg(mover, fixed, start, end)
+            start = end
+
+    def _sweep_leg(self, mover: _Side, fixed: _Side, start: float, end: float) -> None:
+        """In the frame of `fixed`, where only the mover moves."""
+        x, y = mover.start[0] - fixed.start[0], mover.start[1] - fixed.start[1]
+        move_x, move_y = (mover.end[0] - fixed.end[0]) - x, (mover.end[1] - fixed.end[1]) - y
         if move_x == 0.0 and move_y == 0.0:
             return
-        path = (
+        ray = (
             grazing_ray(x, y, move_x, move_y) if self.grazes else Ray(x, y, move_x, move_y, EPSILON)
         )
-        for mover_facet, mover_form in facets_near(mover, fixed.form, -x, -y, -move_x, -move_y):
-            for fixed_facet, fixed_form in facets_near(fixed, mover_form, x, y, move_x, move_y):
-                self._sweep_facets(
-                    mover, mover_facet, mover_form, fixed, fixed_facet, fixed_form, path
-                )
+        a, b = mover.collider, fixed.collider
+        for sub_a, form_a in sub_shapes_near(a, b.form, -x, -y, -move_x, -move_y):
+            for sub_b, form_b in sub_shapes_near(b, form_a, x, y, move_x, move_y):
+                cast = ShapeCast(form_a, ray, 0)
+                cast.honours_one_way = False
+                # Coming out of what it was in last frame, or on the last leg, is no new hit.
+                cast.leaves_start = start > 0.0 or self._met_last_frame(a, sub_a, b, sub_b)
+                if cast.run(form_b, 0.0, 0.0, INFINITY):
+                    share = cast.distance / ray.length
+                    impact = _impact(
+                        a, form_a, b, form_b, cast, between(fixed.start, fixed.end, share)
+                    )
+                    self._add(a, sub_a, b, sub_b, impact, start + (end - start) * share)
 
-    def _sweep_facets(
-        self,
-        mover: Collider,
-        mover_facet: i64,
-        mover_form: Form,
-        fixed: Collider,
-        fixed_facet: i64,
-        fixed_form: Form,
-        path: Ray,
+    def _met_last_frame(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> bool:
+        if a.key < b.key:
+            return self.pair_cache.met_last_frame(a, sub_a, b, sub_b)
+        return self.pair_cache.met_last_frame(b, sub_b, a, sub_a)
+
+    def _add(
+        self, a: Collider, sub_a: i64, b: Collider, sub_b: i64, impact: LazyContact, time: float
     ) -> None:
-        a, facet_a, b, facet_b = mover, mover_facet, fixed, fixed_facet
         if b.key < a.key:
-            a, facet_a, b, facet_b = b, facet_b, a, facet_a
-        touch = ShapeCast(mover_form, path, 0)
-        touch.honours_one_way = False
-        # Coming out of what it was in last frame is no new hit.
-        touch.leaves_start = self.pair_cache.met_last_frame(a, facet_a, b, facet_b)
-        if not touch.run(fixed_form, 0.0, 0.0, INFINITY):
-            return
-        time = touch.distance / path.length
-        start_x, start_y = fixed.path_start()
-        fixed_x = start_x + (fixed.x - start_x) * time
-        fixed_y = start_y + (fixed.y - start_y) * time
-        x, y = path.at(touch.distance)
-        contact = Contact(
-            touch.normal_x, touch.normal_y, 0.0, fixed_x + touch.point_x, fixed_y + touch.point_y
-        )
-        pair = self.pair_cache.note(a, facet_a, b, facet_b)
-        pair.time = time
-        pair.add_impact(
-            LazyContact(
-                mover.key,
-                mover_form,
-                fixed_x + x,
-                fixed_y + y,
-                fixed_form,
-                fixed_x,
-                fixed_y,
-                contact,
-            )
-        )
+            a, sub_a, b, sub_b = b, sub_b, a, sub_a
+        pair = self.pair_cache.add_or_refresh(a, sub_a, b, sub_b)
+        pair.time = min(pair.time, time)
+        pair.add_impact(impact)
 
 
-def _pairs_with(collider: Collider, group: LayerGroup) -> bool:
-    shape = collider.shape
-    return group.pairs_with(shape._layer, shape._collides_with, shape._static)
+def _goes_first(one: Collider, path: SweptPath, other: Collider, other_path: SweptPath) -> bool:
+    """Of two swept shapes, the cast is that of the one that travelled, or else of the lower key."""
+    return not path.is_still() and (other_path.is_still() or one.key < other.key)
+
+
+def _extent(collider: Collider) -> Bounds:
+    form = collider.form
+    return form.left, form.top, form.right, form.bottom
+
+
+def _impact(
+    mover: Collider, form: Form, fixed: Collider, fixed_form: Form, cast: ShapeCast, at: Place
+) -> LazyContact:
+    """`at` is where `fixed` was at the time of impact."""
+    fixed_x, fixed_y = at
+    x, y = cast.ray.at(cast.distance)
+    point_x, point_y = fixed_x + cast.point_x, fixed_y + cast.point_y
+    contact = Contact(cast.normal_x, cast.normal_y, 0.0, point_x, point_y)
+    impact = LazyContact(
+        mover.key, form, fixed_x + x, fixed_y + y, fixed_form, fixed_x, fixed_y, contact
+    )
+    impact.first_revision, impact.second_revision = mover.revision(), fixed.revision()
+    return impact

@@ -7,7 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64
 from pygame import Vector2
 
-from ..colliders.collider import KIND_BITS
+from ..colliders.keys import entity_of
 from ..components.shape import Shape
 from ..geometry.convex import SENSOR
 from ..narrowphase.tile_coverage import Cell, most_covered_first
@@ -33,55 +33,55 @@ class Hit:
         self,
         key_a: i64,
         shape_a: Shape,
-        facet_a: i64,
+        sub_a: i64,
         key_b: i64,
         shape_b: Shape,
-        facet_b: i64,
+        sub_b: i64,
         time: float,
-        touch: LazyContact,
-        more_touches: list[LazyContact] | None,
+        first: LazyContact,
+        more: list[LazyContact] | None,
     ) -> None:
-        self.a: Final = key_a >> KIND_BITS
-        self.b: Final = key_b >> KIND_BITS
+        self.a: Final = entity_of(key_a)
+        self.b: Final = entity_of(key_b)
         self.shape_a: Final = shape_a
         self.shape_b: Final = shape_b
         self.time: Final = time
         self._key_a = key_a
         self._key_b = key_b
-        self._facet_a = facet_a
-        self._facet_b = facet_b
-        self._touch = touch
-        self._more_touches = more_touches
+        self._sub_a = sub_a
+        self._sub_b = sub_b
+        self._first = first
+        self._more = more
 
     @property
     def normal(self) -> Vector2:
         """The unit vector out of `b`, towards `a`."""
-        contact = self._touch.contact()
-        if self._touch.first_key == self._key_a:
+        contact = self._first.contact()
+        if self._first.first_key == self._key_a:
             return contact.normal
         return Vector2(0.0 - contact._normal_x, 0.0 - contact._normal_y)
 
     @property
     def depth(self) -> float:
         """How far to move `a` along the normal to part them."""
-        return self._touch.contact().depth
+        return self._first.contact().depth
 
     @property
     def point(self) -> Vector2:
         """A world point on or in both shapes."""
-        return self._touch.contact().point
+        return self._first.contact().point
 
     @property
     def cells(self) -> list[Cell]:
         """The cells of a TileMap that were met, the most covered first."""
-        return _cells_of(self, self._key_b, self._facet_b) or _cells_of(
-            self, self._key_a, self._facet_a
+        return _cells_of(self, self._key_b, self._sub_b) or _cells_of(
+            self, self._key_a, self._sub_a
         )
 
     @property
     def sensor(self) -> bool:
         """Whether either side is a sensor or a sensor tile."""
-        is_tile = self._facet_a != NO_SUB_SHAPE or self._facet_b != NO_SUB_SHAPE
+        is_tile = self._sub_a != NO_SUB_SHAPE or self._sub_b != NO_SUB_SHAPE
         return is_tile or (self.shape_a._flags | self.shape_b._flags) & SENSOR != 0
 
     def __repr__(self) -> str:
@@ -93,18 +93,18 @@ class Hit:
         )
 
 
-def _cells_of(hit: Hit, key: i64, facet: i64) -> list[Cell]:
-    if facet != NO_SUB_SHAPE:
-        return [cell_of(facet)]
+def _cells_of(hit: Hit, key: i64, sub_shape: i64) -> list[Cell]:
+    if sub_shape != NO_SUB_SHAPE:
+        return [cell_of(sub_shape)]
     areas: dict[Cell, float] = {}
-    for touch in touches_of(hit):
-        for cell, area in touch.cells(touch.first_key == key).items():
+    for contact in contacts_of(hit):
+        for cell, area in contact.cells(contact.first_key == key).items():
             areas[cell] = max(area, areas.get(cell, area))
     return most_covered_first(areas)
 
 
-def touches_of(hit: Hit) -> list[LazyContact]:
-    return [hit._touch] if hit._more_touches is None else [hit._touch, *hit._more_touches]
+def contacts_of(hit: Hit) -> list[LazyContact]:
+    return [hit._first] if hit._more is None else [hit._first, *hit._more]
 
 
 def swapped(hit: Hit) -> Hit:
@@ -112,11 +112,11 @@ def swapped(hit: Hit) -> Hit:
     return Hit(
         hit._key_b,
         hit.shape_b,
-        hit._facet_b,
+        hit._sub_b,
         hit._key_a,
         hit.shape_a,
-        hit._facet_a,
+        hit._sub_a,
         hit.time,
-        hit._touch,
-        hit._more_touches,
+        hit._first,
+        hit._more,
     )

@@ -7,6 +7,7 @@ from typing import Final
 from mypy_extensions import i64, mypyc_attr
 
 from ..forms.form import Form
+from ..forms.history import Revision, is_outdated, redo, rewind
 from ..forms.tiles import tiles_of
 from ..geometry.tolerances import EPSILON
 from ..narrowphase.tile_coverage import Cell, Coverage
@@ -19,7 +20,7 @@ _PRESS: Final = 1e-3
 
 @mypyc_attr(acyclic=True)
 class LazyContact:
-    """Two placed forms. The contact is that of the first, whose body has the key `first_key`."""
+    """Two placed forms. The contact is that of the first, whose collider has `first_key`."""
 
     def __init__(
         self,
@@ -39,6 +40,9 @@ class LazyContact:
         self.second = second
         self.second_x = second_x
         self.second_y = second_y
+        # The cells and pixels of the two at that moment, which may be edited before it is read.
+        self.first_revision: Revision | None = None
+        self.second_revision: Revision | None = None
         self.known_contact = contact
         # A contact that is known beforehand comes from running into something.
         self.ran_into = contact is not None
@@ -47,6 +51,8 @@ class LazyContact:
 
     def contact(self) -> Contact:
         if self.known_contact is None:
+            self._resolve_if_edited()
+        if self.known_contact is None:
             self.known_contact = contact_of(
                 self.first, self.first_x, self.first_y, self.second, self.second_x, self.second_y
             )
@@ -54,6 +60,7 @@ class LazyContact:
 
     def cells(self, of_first: bool) -> dict[Cell, float]:
         """The area covered in each cell of one of the two, if that is a tile map."""
+        self._resolve_if_edited()
         known = self.first_cells if of_first else self.second_cells
         if known is None:
             known = self._cover(of_first)
@@ -63,7 +70,19 @@ class LazyContact:
                 self.second_cells = known
         return known
 
-    def settle(self) -> None:
+    def _resolve_if_edited(self) -> None:
+        """Work everything out with the cells and pixels as they were."""
+        first, second = self.first_revision, self.second_revision
+        if is_outdated(first) or is_outdated(second):
+            self.first_revision = self.second_revision = None
+            patches = rewind(first, second)
+            try:
+                self.resolve()
+            finally:
+                redo(patches)
+
+    def resolve(self) -> None:
+        """Work out all that depends on cells or pixels."""
         self.contact()
         self.cells(True)
         self.cells(False)

@@ -16,7 +16,7 @@ _FIRST_THINNING: Final = 16_384
 
 @final
 class MoverContact(LazyContact):
-    """A mover at (x, y) against another body, after `distance` pixels and `time` of its motion."""
+    """A mover at (x, y) against another collider, `distance` and `time` into its motion."""
 
     def __init__(
         self,
@@ -31,6 +31,7 @@ class MoverContact(LazyContact):
         solid = without_sensor_tiles(other)
         other_x, other_y = other.place()
         super().__init__(mover.key, mover.form, x, y, solid, other_x, other_y, contact)
+        self.first_revision, self.second_revision = mover.revision(), other.revision()
         self.mover = mover
         self.other = other
         self.other_shape = other.shape
@@ -46,31 +47,25 @@ class MoverContact(LazyContact):
 
 @final
 class MoverContacts:
+    """They wait for the next frame, where each becomes a hit."""
+
     def __init__(self) -> None:
         self.waiting: list[MoverContact] = []
-        self.settled: i64 = 0
         self.thin_at: i64 = _FIRST_THINNING
 
-    def add(self, bump: MoverContact) -> None:
-        self.waiting.append(bump)
+    def add(self, contact: MoverContact) -> None:
+        self.waiting.append(contact)
         if len(self.waiting) > self.thin_at:
             self._thin_out()
 
-    def settle(self) -> None:
-        for i in range(self.settled, len(self.waiting)):
-            self.waiting[i].settle()
-        self.settled = len(self.waiting)
-
     def clear(self) -> None:
         self.waiting.clear()
-        self.settled = 0
 
     def _thin_out(self) -> None:
         """A game that never calls `process` must not pile these up: keep each pair's latest."""
         latest: dict[tuple[int, int], MoverContact] = {}
-        for bump in self.waiting:
-            if bump.mover.grid is not None and bump.other.grid is not None:
-                latest[(bump.mover.key, bump.other.key)] = bump
+        for contact in self.waiting:
+            if contact.mover.is_active() and contact.other.is_active():
+                latest[(contact.mover.key, contact.other.key)] = contact
         self.waiting = list(latest.values())
-        self.settled = 0
         self.thin_at = max(_FIRST_THINNING, 8 * len(self.waiting))

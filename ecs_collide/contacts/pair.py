@@ -4,65 +4,88 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
-from ..colliders.collider import KIND_BITS, Collider
+from ..colliders.collider import Collider
 from ..forms.form import Form
+from ..forms.history import Revision, is_outdated
 from .hit import Hit
 from .lazy_contact import LazyContact
 
-_FEWEST_BUCKETS: Final = 64
+# The life of a pair. Only PairCache changes a pair's state.
+#
+#   FOUND -> ENTER_PENDING -> ENTERED -> ENDED
+#               ^   |            |         ^
+#               |   v            v         |
+#            ENTER_OWED       SEVERED -----+
+#
+# The running detection has found it for the first time.
+FOUND: Final = 0
+# Its enter is to be announced. If it is not found again before that happens, it ends unheard.
+ENTER_PENDING: Final = 1
+# An exception or a change of world cut the frame short. Its enter comes next frame, found or not.
+ENTER_OWED: Final = 2
+# Its enter has been announced, so one exit must follow.
+ENTERED: Final = 3
+# One of its shapes was disabled when the frame ended. It exits next frame, found or not.
+SEVERED: Final = 4
+# It is out of the table, and has had its exit or is waiting for it.
+ENDED: Final = 5
 
 
 @final
 class Pair:
-    """Known by its keys, not its bodies, so it outlasts the replacement of a shape."""
+    """Known by its keys and sub-shape ids, so it outlasts the replacement of a shape.
 
-    def __init__(self, a: Collider, facet_a: i64, b: Collider, facet_b: i64, stamp: i64) -> None:
+    `a` has the lower key.
+    """
+
+    def __init__(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64, frame_id: i64) -> None:
         # What every frame needs comes first, to share a cache line or two.
-        self.key_a = a.key
-        self.key_b = b.key
-        self.facet_a = facet_a
-        self.facet_b = facet_b
+        self.key_a: Final = a.key
+        self.key_b: Final = b.key
+        self.sub_a: Final = sub_a
+        self.sub_b: Final = sub_b
         # The latest detection that found it.
-        self.stamp = stamp
+        self.frame_id = frame_id
+        self.state: u8 = FOUND
+        # Whether the shapes overlap, as opposed to one having only run into the other.
         self.overlaps = False
-        self.announced = False
-        # Its enter was cut short by an exception or a change of scene, and must still come.
-        self.owed = False
-        # Whether it has impacts or a known hit.
+        # Whether it has impacts or a known hit. Asking this spares the rest of the object.
         self.has_details = False
+        # Whether it is left out of this frame's lists, as a handler has taken one side away.
+        self.is_skipped = False
         # Where things stood when it last overlapped.
         self.a_x = self.a_y = self.b_x = self.b_y = 0.0
         self.next_in_bucket: Pair | None = None
         self.form_a = a.form
         self.form_b = b.form
+        self.revision_a: Revision | None = None
+        self.revision_b: Revision | None = None
         self.a = a
         self.b = b
         self.shape_a = a.shape
         self.shape_b = b.shape
-        self.began = stamp
-        # What one ran into on its way, if anything.
+        # What one ran into on its way, if anything, and when it first did.
         self.impacts: list[LazyContact] | None = None
         self.time = 1.0
         self.known_hit: Hit | None = None
-        self.skipped_in: i64 = -1
         # The component types of each entity at the enter, which route the exit.
         self.types_a: tuple[type, ...] | None = None
         self.types_b: tuple[type, ...] | None = None
 
-    def renew(self, a: Collider, b: Collider, stamp: i64) -> None:
-        """Forget the last frame's meeting, if this is the first find of a new one."""
-        if self.stamp == stamp:
+    def refresh(self, a: Collider, b: Collider, frame_id: i64) -> None:
+        """Forget how they met in the last frame, if this is the first find of a new one."""
+        if self.frame_id == frame_id:
             return
-        self.stamp = stamp
+        self.frame_id = frame_id
         self.a, self.b = a, b
         self.shape_a, self.shape_b = a.shape, b.shape
         self.overlaps = False
-        self.forget_impacts()
+        self.revision_a = self.revision_b = None
+        self.forget_details()
 
-    def forget_impacts(self) -> None:
+    def forget_details(self) -> None:
         self.time = 1.0
         self.impacts = self.known_hit = None
         self.has_details = False
@@ -70,114 +93,62 @@ class Pair:
     def set_overlap(self, form_a: Form, form_b: Form) -> None:
         self.overlaps = True
         self.form_a, self.form_b = form_a, form_b
+        self.revision_a, self.revision_b = self.a.revision(), self.b.revision()
         self.a_x, self.a_y = self.a.place()
         self.b_x, self.b_y = self.b.place()
 
     def overlap_again(
-        self, stamp: i64, a_place: tuple[float, float], b_place: tuple[float, float]
+        self, frame_id: i64, a_place: tuple[float, float], b_place: tuple[float, float]
     ) -> None:
-        """`renew` and `set_overlap` in one, for an overlap of bodies that have only moved."""
-        self.stamp = stamp
+        """`refresh` and `set_overlap` in one, for two primitives that have only moved."""
+        self.frame_id = frame_id
         self.a_x, self.a_y = a_place
         self.b_x, self.b_y = b_place
         if self.has_details:
-            self.forget_impacts()
+            self.forget_details()
 
-    def add_impact(self, touch: LazyContact) -> None:
+    def is_resting(self) -> bool:
+        """Whether it overlaps as it did, so that detection has not looked at it again."""
+        return self.overlaps and not self.a.has_moved() and not self.b.has_moved()
+
+    def rest(self) -> None:
+        """Go on into another frame, with the cells and pixels as they are now."""
+        if is_outdated(self.revision_a) or is_outdated(self.revision_b):
+            self.revision_a, self.revision_b = self.a.revision(), self.b.revision()
+            self.known_hit = None
+
+    def add_impact(self, impact: LazyContact) -> None:
         self.has_details = True
         if self.impacts is None:
-            self.impacts = [touch]
+            self.impacts = [impact]
         else:
-            self.impacts.append(touch)
+            self.impacts.append(impact)
 
     def hit(self) -> Hit:
         if self.known_hit is None:
             self.has_details = True
             more = self.impacts
             if more is None or (self.overlaps and self.time == 1.0):
-                touch = LazyContact(
-                    self.key_a,
-                    self.form_a,
-                    self.a_x,
-                    self.a_y,
-                    self.form_b,
-                    self.b_x,
-                    self.b_y,
-                    None,
-                )
+                first = self._overlap_contact()
             else:
-                touch, more = more[0], more[1:]
-            self.known_hit = self._hit_at(self.time, touch, more)
+                first, more = more[0], more[1:]
+            self.known_hit = self._hit_at(self.time, first, more)
         return self.known_hit
 
     def exit_hit(self) -> Hit:
         """Has the contact of its last frame. Exits have no time of their own."""
         last = self.hit()
-        return last if last.time == 1.0 else self._hit_at(1.0, last._touch, last._more_touches)
+        return last if last.time == 1.0 else self._hit_at(1.0, last._first, last._more)
 
-    def _hit_at(self, time: float, touch: LazyContact, more: list[LazyContact] | None) -> Hit:
+    def _overlap_contact(self) -> LazyContact:
+        contact = LazyContact(
+            self.key_a, self.form_a, self.a_x, self.a_y, self.form_b, self.b_x, self.b_y, None
+        )
+        contact.first_revision, contact.second_revision = self.revision_a, self.revision_b
+        return contact
+
+    def _hit_at(self, time: float, first: LazyContact, more: list[LazyContact] | None) -> Hit:
         return Hit(
-            self.key_a, self.shape_a, self.facet_a, self.key_b, self.shape_b, self.facet_b,
-            time, touch, more,
+            self.key_a, self.shape_a, self.sub_a, self.key_b, self.shape_b, self.sub_b,
+            time, first, more,
         )  # fmt: skip
-
-
-@final
-class PairTable:
-    """Finds a pair by its keys and facets, without making an object for the look-up."""
-
-    def __init__(self) -> None:
-        self.buckets = vec[Pair | None]([None] * _FEWEST_BUCKETS)
-        self.count: i64 = 0
-
-    def _bucket(self, key_a: i64, facet_a: i64, key_b: i64, facet_b: i64) -> i64:
-        mixed = (key_a >> KIND_BITS) * 0x1E3779B97F4A7C15 + (
-            key_b >> KIND_BITS
-        ) * 0x42B2AE3D27D4EB4F
-        mixed += (key_a + facet_a + (key_b + facet_b) * 31) * 0x165667B19E3779F9
-        return (mixed >> 36) & (len(self.buckets) - 1)
-
-    def find(self, key_a: i64, facet_a: i64, key_b: i64, facet_b: i64) -> Pair | None:
-        pair = self.buckets[self._bucket(key_a, facet_a, key_b, facet_b)]
-        while pair is not None:
-            same_bodies = pair.key_a == key_a and pair.key_b == key_b
-            if same_bodies and pair.facet_a == facet_a and pair.facet_b == facet_b:
-                return pair
-            pair = pair.next_in_bucket
-        return None
-
-    def add(self, pair: Pair) -> None:
-        self.count += 1
-        if self.count * 2 > len(self.buckets):
-            self._resize(len(self.buckets) * 2)
-        self._link(pair)
-
-    def remove(self, pair: Pair) -> None:
-        bucket = self._bucket(pair.key_a, pair.facet_a, pair.key_b, pair.facet_b)
-        before = self.buckets[bucket]
-        if before is pair:
-            self.buckets[bucket] = pair.next_in_bucket
-        else:
-            while before is not None and before.next_in_bucket is not pair:
-                before = before.next_in_bucket
-            assert before is not None
-            before.next_in_bucket = pair.next_in_bucket
-        pair.next_in_bucket = None
-        self.count -= 1
-        if self.count * 32 < len(self.buckets) and len(self.buckets) > _FEWEST_BUCKETS:
-            self._resize(len(self.buckets) >> 1)
-
-    def _link(self, pair: Pair) -> None:
-        bucket = self._bucket(pair.key_a, pair.facet_a, pair.key_b, pair.facet_b)
-        pair.next_in_bucket = self.buckets[bucket]
-        self.buckets[bucket] = pair
-
-    def _resize(self, size: i64) -> None:
-        old = self.buckets
-        self.buckets = vec[Pair | None]([None] * size)
-        for first in old:
-            pair = first
-            while pair is not None:
-                following = pair.next_in_bucket
-                self._link(pair)
-                pair = following

@@ -1,4 +1,4 @@
-"""The pairs of one world, from one frame to the next."""
+"""The contact manager: one world's pairs, and every change of their states (see pair.py)."""
 
 from __future__ import annotations
 
@@ -6,61 +6,69 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..colliders.collider import Collider, EditListener
-from .hit import touches_of
-from .mover_contacts import MoverContacts
-from .pair import Pair, PairTable
+from ..colliders.collider import Collider
+from .pair import ENDED, ENTER_OWED, ENTER_PENDING, ENTERED, FOUND, SEVERED, Pair
+from .pair_table import PairTable
 
 
 @final
-class PairCache(EditListener):
+class PairCache:
     def __init__(self, max_hits: i64) -> None:
-        self.max_hits = max_hits
+        self.max_hits: Final = max_hits
         self.table: Final = PairTable()
+        # All that are in the table, in no fixed order.
         self.pairs: list[Pair] = []
-        self.bumps = MoverContacts()
         # Counts detections, failed ones too.
-        self.stamp: i64 = 0
-        self.found: i64 = 0
-        # Pairs that wait for their enter, and ended ones that wait for their exit.
+        self.frame_id: i64 = 0
+        self.new_count: i64 = 0
+        # Those that wait for their enter, and ended ones that wait for their exit.
         self.entering: list[Pair] = []
         self.exiting: list[Pair] = []
-        # Ended pairs whose exit came this frame.
+        # Those whose enter or exit has been announced in this frame.
+        self.entered: list[Pair] = []
         self.exited: list[Pair] = []
-        self.settled: set[Collider] = set()
+        self.skipped: list[Pair] = []
+        self.has_severed = False
+
+    # Detection
 
     def open_frame(self) -> None:
-        self.stamp += 1
-        self.found = 0
-        self.entering = []
-        self.exited = []
-        if self.settled:
-            self.settled.clear()
+        self.frame_id += 1
+        self.new_count = 0
+        self.entering.clear()
+        self.entered.clear()
+        self.exited.clear()
+        for pair in self.skipped:
+            pair.is_skipped = False
+        self.skipped.clear()
+        if self.has_severed:
+            self.has_severed = False
+            for pair in self.pairs:
+                if pair.state == SEVERED:
+                    self._end(pair)
+            self.pairs = [pair for pair in self.pairs if pair.state != ENDED]
 
-    def note(self, a: Collider, facet_a: i64, b: Collider, facet_b: i64) -> Pair:
-        """Record that two facets meet in this frame. `a` has the lower key."""
-        pair = self.table.find(a.key, facet_a, b.key, facet_b)
+    def add_or_refresh(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> Pair:
+        """Record that two sub-shapes meet in this frame. `a` has the lower key."""
+        pair = self.table.find(a.key, sub_a, b.key, sub_b)
         if pair is None:
-            self.found += 1
-            self._check_count(self.found)
-            pair = Pair(a, facet_a, b, facet_b, self.stamp)
+            self.new_count += 1
+            self._check_count(self.new_count)
+            pair = Pair(a, sub_a, b, sub_b, self.frame_id)
             self.table.add(pair)
             self.pairs.append(pair)
+        elif pair.frame_id != self.frame_id and pair.is_resting():
+            # It is found by an impact alone, and its overlap still holds.
+            pair.frame_id = self.frame_id
+            pair.forget_details()
+            pair.rest()
         else:
-            pair.renew(a, b, self.stamp)
+            pair.refresh(a, b, self.frame_id)
         return pair
 
-    def note_impact(self, a: Collider, facet_a: i64, b: Collider, facet_b: i64) -> Pair:
-        """As `note`, for two bodies whose overlap, if neither stirred, was not looked at again."""
-        pair = self.table.find(a.key, facet_a, b.key, facet_b)
-        if pair is not None and pair.stamp != self.stamp and _still_overlaps(pair):
-            pair.stamp = self.stamp
-            pair.forget_impacts()
-        return self.note(a, facet_a, b, facet_b)
-
-    def met_last_frame(self, a: Collider, facet_a: i64, b: Collider, facet_b: i64) -> bool:
-        pair = self.table.find(a.key, facet_a, b.key, facet_b)
-        return pair is not None and pair.began != self.stamp
+    def met_last_frame(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> bool:
+        pair = self.table.find(a.key, sub_a, b.key, sub_b)
+        return pair is not None and pair.state != FOUND
 
     def check_total(self) -> None:
         if len(self.pairs) > self.max_hits:
@@ -75,63 +83,72 @@ class PairCache(EditListener):
 
     def abandon_frame(self) -> None:
         """Forget the pairs that a failed detection began."""
-        while self.pairs and self.pairs[-1].began == self.stamp:
-            self.table.remove(self.pairs.pop())
-
-    def _goes_on(self, pair: Pair) -> bool:
-        if pair.stamp == self.stamp or _still_overlaps(pair):
-            return True
-        if not pair.owed or pair.a.grid is None or pair.b.grid is None:
-            return False
-        return pair.a.shape is pair.shape_a and pair.b.shape is pair.shape_b
+        while self.pairs and self.pairs[-1].state == FOUND:
+            self._end(self.pairs.pop())
 
     def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""
         pairs = self.pairs
-        place: i64 = 0
-        while place < len(pairs):
-            pair = pairs[place]
-            if pair.stamp == self.stamp and pair.announced:
-                place += 1
+        i: i64 = 0
+        while i < len(pairs):
+            pair = pairs[i]
+            if pair.frame_id == self.frame_id and pair.state == ENTERED:
+                i += 1
             elif self._goes_on(pair):
-                if not pair.announced:
-                    self.entering.append(pair)
-                if pair.stamp != self.stamp:
+                if pair.frame_id != self.frame_id:
                     _carry_over(pair)
-                pair.owed = False
-                place += 1
+                if pair.state != ENTERED:
+                    pair.state = ENTER_PENDING
+                    self.entering.append(pair)
+                i += 1
             else:
-                self.table.remove(pair)
-                if pair.announced:
-                    self.exiting.append(pair)
+                self._end(pair)
                 # Their order here does not matter, and this leaves the others untouched.
-                pairs[place] = pairs[-1]
+                pairs[i] = pairs[-1]
                 pairs.pop()
 
-    def has_hits(self) -> bool:
-        return len(self.pairs) + len(self.exiting) + len(self.exited) > 0
+    def _goes_on(self, pair: Pair) -> bool:
+        if pair.frame_id == self.frame_id or pair.is_resting():
+            return True
+        if pair.state != ENTER_OWED or not (pair.a.is_active() and pair.b.is_active()):
+            return False
+        return pair.a.shape is pair.shape_a and pair.b.shape is pair.shape_b
 
-    def settle(self, collider: Collider) -> None:
-        self.bumps.settle()
-        if collider in self.settled:
-            return
-        self.settled.add(collider)
-        for pairs in (self.pairs, self.exiting, self.exited):
-            for pair in pairs:
-                if pair.a is collider or pair.b is collider:
-                    for touch in touches_of(pair.hit()):
-                        touch.settle()
+    def _end(self, pair: Pair) -> None:
+        self.table.remove(pair)
+        if pair.state == ENTERED or pair.state == SEVERED:
+            self.exiting.append(pair)
+        pair.state = ENDED
+
+    # Dispatch
+
+    def mark_entered(self, pair: Pair) -> None:
+        pair.state = ENTERED
+        self.entered.append(pair)
+
+    def skip(self, pair: Pair) -> None:
+        pair.is_skipped = True
+        self.skipped.append(pair)
+
+    def owe_unannounced_enters(self) -> None:
+        for pair in self.entering:
+            if pair.state == ENTER_PENDING and not pair.is_skipped:
+                pair.state = ENTER_OWED
+                self.skip(pair)
+
+    def sever(self, pair: Pair) -> None:
+        if pair.state == ENTERED:
+            pair.state = SEVERED
+            self.has_severed = True
 
 
 def _carry_over(pair: Pair) -> None:
     """For a pair that goes on although it was not found again."""
-    if not _still_overlaps(pair):
+    if not pair.is_resting():
         # It is here only for its owed enter, and ends in the next frame.
         pair.hit()
         pair.overlaps = False
-    elif pair.impacts is not None and not pair.owed:
-        pair.forget_impacts()
-
-
-def _still_overlaps(pair: Pair) -> bool:
-    return pair.overlaps and pair.a.is_calm() and pair.b.is_calm()
+        return
+    if pair.impacts is not None and pair.state != ENTER_OWED:
+        pair.forget_details()
+    pair.rest()

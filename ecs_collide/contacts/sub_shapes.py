@@ -1,4 +1,8 @@
-"""Each sensor tile pairs on its own. So a body meets others as facets: those, and all the rest."""
+"""Sub-shapes: the parts of a collider that make pairs of their own.
+
+Each sensor tile is one, so that a coin has an enter although the player already stands on that map.
+All the rest of a collider pairs as one.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +16,13 @@ from ..forms.tiles import basis_of, tiles_of
 from ..geometry.ray import Ray
 from ..narrowphase.tile_coverage import Cell, cells_near_ray
 
-# The facet that is no sensor tile. The others are numbered by their cell.
+# The id of all the rest. A sensor tile's id is made from its cell.
 NO_SUB_SHAPE: Final = -1
 _COLUMN_BITS: Final = 30
 
 
-def cell_of(facet: i64) -> Cell:
-    return facet & ((1 << _COLUMN_BITS) - 1), facet >> _COLUMN_BITS
+def cell_of(sub_shape: i64) -> Cell:
+    return sub_shape & ((1 << _COLUMN_BITS) - 1), sub_shape >> _COLUMN_BITS
 
 
 def without_sensor_tiles(collider: Collider) -> Form:
@@ -28,17 +32,17 @@ def without_sensor_tiles(collider: Collider) -> Form:
     )
 
 
-def facets_near(
+def sub_shapes_near(
     collider: Collider, other: Form, x: float, y: float, move_x: float, move_y: float
 ) -> list[tuple[i64, Form]]:
-    """The facets that another form might meet as it moves on from (x, y), relative to the body."""
-    facets: list[tuple[i64, Form]] = [(NO_SUB_SHAPE, without_sensor_tiles(collider))]
+    """Those that another form might meet as it moves on from (x, y), relative to the collider."""
+    found: list[tuple[i64, Form]] = [(NO_SUB_SHAPE, without_sensor_tiles(collider))]
     tiles = tiles_of(collider.form)
     if tiles is not None and collider.has_sensor_tiles:
         basis = basis_of(collider.form)
-        path = Ray(x, y, move_x, move_y, 0.0)
-        for column, row in cells_near_ray(other, path, tiles.sensor_tiles().transformed(basis)):
-            facets.append(
+        ray = Ray(x, y, move_x, move_y, 0.0)
+        for column, row in cells_near_ray(other, ray, tiles.sensor_tiles().transformed(basis)):
+            found.append(
                 (row << _COLUMN_BITS | column, tiles.sensor_in(column, row).transformed(basis))
             )
-    return facets
+    return found

@@ -8,7 +8,7 @@ from typing import Final, final
 from ..checks import wrong_type
 from ..components.shape import Shape
 from ..contacts.hit import Hit, swapped
-from ..esper_link.tables import Listeners
+from ..esper_link.listeners import Listeners
 
 HIT_ENTER: Final = "ecs_collide.hit_enter"
 HIT: Final = "ecs_collide.hit"
@@ -43,6 +43,8 @@ class TypeFilter:
 
 @final
 class Route:
+    """A handler, and the hits that it wants."""
+
     def __init__(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
         self.a = a
         self.b = b
@@ -57,6 +59,9 @@ class Channel:
     def __init__(self, event: str) -> None:
         self.listeners: Final = Listeners(event)
         self.routes: list[Route] = []
+
+    def is_heard(self) -> bool:
+        return len(self.routes) > 0 or len(self.listeners.current()) > 0
 
     def add(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
         if not callable(handler):
@@ -84,6 +89,8 @@ class Channel:
 
 @final
 class Handlers:
+    """One processor's handlers, which serve all of its worlds."""
+
     def __init__(self) -> None:
         self.enter = Channel(HIT_ENTER)
         self.hit = Channel(HIT)
@@ -98,5 +105,5 @@ class Handlers:
         self.hit.listeners.let_go()
         self.exit.listeners.let_go()
 
-    def is_empty(self) -> bool:
-        return not (self.enter.routes or self.hit.routes or self.exit.routes)
+    def has_routes(self) -> bool:
+        return len(self.enter.routes) + len(self.hit.routes) + len(self.exit.routes) > 0

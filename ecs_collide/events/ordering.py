@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from mypy_extensions import i64
 
-from ..colliders.collider import KIND_BITS
+from ..colliders.keys import entity_of
 from ..contacts.pair import Pair
 
 
 def comes_before(one: Pair, other: Pair, by_time: bool) -> bool:
     if by_time and one.time != other.time:
         return one.time < other.time
-    if one.key_a >> KIND_BITS != other.key_a >> KIND_BITS:
+    if entity_of(one.key_a) != entity_of(other.key_a):
         return one.key_a < other.key_a
-    if one.key_b >> KIND_BITS != other.key_b >> KIND_BITS:
+    if entity_of(one.key_b) != entity_of(other.key_b):
         return one.key_b < other.key_b
     if one.key_a != other.key_a:
         return one.key_a < other.key_a
     if one.key_b != other.key_b:
         return one.key_b < other.key_b
-    if one.facet_a != other.facet_a:
-        return one.facet_a < other.facet_a
-    return one.facet_b < other.facet_b
+    if one.sub_a != other.sub_a:
+        return one.sub_a < other.sub_a
+    return one.sub_b < other.sub_b
 
 
 def in_order(pairs: list[Pair], by_time: bool) -> list[Pair]:
@@ -39,10 +39,10 @@ def _sort_into(spare: list[Pair], out: list[Pair], start: i64, end: i64, by_time
     _sort_into(out, spare, start, middle, by_time)
     _sort_into(out, spare, middle, end, by_time)
     left, right = start, middle
-    for place in range(start, end):
+    for i in range(start, end):
         if right == end or (left < middle and not comes_before(spare[right], spare[left], by_time)):
-            out[place] = spare[left]
+            out[i] = spare[left]
             left += 1
         else:
-            out[place] = spare[right]
+            out[i] = spare[right]
             right += 1

@@ -51,7 +51,7 @@ class Bitmap:
 
     def meets(self, other: Bitmap, column: i64, row: i64) -> bool:
         """Whether a pixel is set in both, with `other`'s top-left at (column, row)."""
-        first_strip, end_strip, first_row, end_row = self._shared(other, column, row)
+        first_strip, end_strip, first_row, end_row = self.covered_by(other, column, row)
         for strip in range(first_strip, end_strip):
             for y in range(first_row, end_row):
                 if self.words[strip * self.height + y] & other.span(strip * WORD - column, y - row):
@@ -60,7 +60,7 @@ class Bitmap:
 
     def stamp(self, other: Bitmap, column: i64, row: i64, erase: bool) -> None:
         """Set or clear the pixels that are set in `other`, with its top-left at (column, row)."""
-        first_strip, end_strip, first_row, end_row = self._shared(other, column, row)
+        first_strip, end_strip, first_row, end_row = self.covered_by(other, column, row)
         for strip in range(first_strip, end_strip):
             in_grid = low_bits(min(self.width - strip * WORD, WORD))
             for y in range(first_row, end_row):
@@ -70,7 +70,7 @@ class Bitmap:
                 else:
                     self.words[strip * self.height + y] |= pixels
 
-    def _shared(self, other: Bitmap, column: i64, row: i64) -> tuple[i64, i64, i64, i64]:
+    def covered_by(self, other: Bitmap, column: i64, row: i64) -> tuple[i64, i64, i64, i64]:
         """The strips and rows that `other` covers."""
         return (
             max(column >> 5, 0),

@@ -36,7 +36,7 @@ def separate(worlds: Worlds, hit: object) -> None:
         raise checks.wrong_type("hit", "a Hit", hit)
     world = worlds.synced()
     a, b = _collider_now(world, hit._key_a), _collider_now(world, hit._key_b)
-    if a is None or b is None or hit._facet_a != NO_SUB_SHAPE or hit._facet_b != NO_SUB_SHAPE:
+    if a is None or b is None or hit._sub_a != NO_SUB_SHAPE or hit._sub_b != NO_SUB_SHAPE:
         return
     if a.shape._static:
         a, b = b, a

@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from .. import checks
 from ..broadphase.hash_grid import Entry
-from ..broadphase.ray_traversal import RayCallback, trace, trace_to_first
+from ..broadphase.ray_traversal import RayCallback
 from ..colliders.collider import Collider, as_collider
 from ..forms.form import Form
 from ..forms.tiles import tiles_of
@@ -35,7 +35,7 @@ class _Caster(RayCallback):
         )
 
     def result(self, collider: Collider) -> Cast:
-        touch, path = self.touch, self.path
+        touch, path = self.touch, self.ray
         contact = Contact(touch.normal_x, touch.normal_y, 0.0, touch.point_x, touch.point_y)
         time = touch.distance / path.length if path.length > 0.0 else 0.0
         cell: tuple[int, int] | None = None
@@ -53,7 +53,7 @@ class _First(_Caster):
         self.first_key: i64 = 0
         self.first_at_corner = False
 
-    def cross(self, entry: Entry) -> None:
+    def on_proxy(self, entry: Entry) -> None:
         collider = as_collider(entry)
         if self.touches(collider) and self._beats_first(collider):
             self.first = self.result(collider)
@@ -79,7 +79,7 @@ class _All(_Caster):
         super().__init__(form, path, query_filter)
         self.casts: dict[int, Cast] = {}
 
-    def cross(self, entry: Entry) -> None:
+    def on_proxy(self, entry: Entry) -> None:
         collider = as_collider(entry)
         if collider.key not in self.casts and self.touches(collider):
             self.casts[collider.key] = self.result(collider)
@@ -107,10 +107,7 @@ def raycast_all(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> list[Cast]:
     caster = _All(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors))
-    for group in worlds.synced().broad_phase.groups:
-        if group.layer & caster.query_filter.layers:
-            for grid in group.grids:
-                trace(grid, caster, caster.path.length)
+    worlds.synced().trace(caster, caster.query_filter.layers, False)
     return caster.nearest_first()
 
 
@@ -135,5 +132,5 @@ def shapecast(
 
 def _first(worlds: Worlds, form: Form, path: Ray, query_filter: QueryFilter) -> Cast | None:
     caster = _First(form, path, query_filter)
-    trace_to_first(worlds.synced().broad_phase, caster, query_filter.layers)
+    worlds.synced().trace(caster, query_filter.layers, True)
     return caster.first

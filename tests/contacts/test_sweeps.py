@@ -96,9 +96,7 @@ def test_sensor_tiles_and_pixels_are_hit_on_the_way(collisions):
     assert [hit.cells for hit in collisions.hits] == [[(1, 0)], [], [(3, 0)], [(5, 0)]]
 
 
-@pytest.mark.parametrize(
-    "how", ["teleport", "copy", "re-enable", "reparent", "mover", "late shape"]
-)
+@pytest.mark.parametrize("how", ["teleport", "copy", "re-enable", "reparent", "late shape"])
 def test_no_path_is_swept_for_a_jump(collisions, how):
     wall(50, sensor=True)
     shot, position, circle = bullet()
@@ -106,8 +104,6 @@ def test_no_path_is_swept_for_a_jump(collisions, how):
     esper.process()
     if how == "teleport":
         collisions.teleport(shot, 100, 0)
-    elif how == "mover":
-        collisions.move_and_slide(shot, (100, 0))
     else:
         esper.delete_entity(child)
     if how == "copy":
@@ -126,6 +122,15 @@ def test_no_path_is_swept_for_a_jump(collisions, how):
         position.x = 100
         esper.add_component(shot, circle)
     assert frame(collisions) == []
+
+
+def test_a_mover_sweeps_its_own_way_with_its_children(collisions):
+    line = wall(50, sensor=True)
+    shot, _, _ = bullet()
+    child = esper.create_entity(Position(), Parent(shot), Circle(1, swept=True))
+    esper.process()
+    collisions.move_and_slide(shot, (100, 0))
+    assert frame(collisions) == [(line, shot, 0.49), (line, child, 0.49)]
 
 
 def test_a_query_in_mid_frame_does_not_shorten_the_path(collisions):

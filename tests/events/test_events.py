@@ -175,11 +175,12 @@ def test_a_removed_shape_is_in_nothing_later_that_frame(collisions, removal, eve
 def test_a_skipped_enter_comes_later_if_the_shape_is_back(collisions):
     circle = Circle(5)
     a, b, c = esper.create_entity(Position(), circle), ball(-8), ball(8)
-    collisions.on_enter(None)(lambda hit: setattr(circle, "enabled", hit.b != b))
+    disable = collisions.on_enter(None)(lambda hit: setattr(circle, "enabled", False))
     esper.process()
+    collisions.off(disable)
     circle.enabled = True
     esper.process()
-    assert (ids(collisions.entered), collisions.exited) == ([(a, c)], [])
+    assert (ids(collisions.entered), ids(collisions.exited)) == ([(a, b), (a, c)], [(a, b)])
 
 
 def test_a_child_leaves_the_frame_with_its_deleted_parent(collisions):

@@ -1,0 +1,69 @@
+"""A bounding capsule, for a long diagonal shape whose bounding box is mostly empty."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..geometry.convex import Convex
+from ..geometry.ray import Ray
+from ..geometry.scalars import Bounds
+from ..geometry.tolerances import INFINITY, NOISE, PAD
+
+# A box is worth replacing if both its sides are this long, and this many times the shape's width.
+SHORTEST_SIDE: Final = 64.0
+_SIDE_TO_WIDTH: Final = 4.0
+
+
+@final
+class Spine:
+    """The shape lies within `radius` of `line`, which is relative to the proxy's place."""
+
+    def __init__(self, line: Ray, radius: float) -> None:
+        self.line: Final = line
+        self.radius: Final = radius
+
+    def misses(self, x: float, y: float, box: Bounds) -> bool:
+        """Whether a box is clear of the spine placed at (x, y)."""
+        grow = self.radius + (abs(x) + abs(y)) * NOISE
+        return self.line.passes_by(
+            box[0] - x - grow, box[1] - y - grow, box[2] - x + grow, box[3] - y + grow
+        )
+
+    def stretch_box(self, x: float, y: float, number: i64, count: i64) -> Bounds:
+        """The box round one of `count` equal stretches of the spine placed at (x, y)."""
+        step = self.line.length / float(count)
+        from_x, from_y = self.line.at(step * float(number))
+        to_x, to_y = self.line.at(step * float(number + 1))
+        grow = self.radius + (abs(x) + abs(y)) * NOISE
+        return (
+            x + min(from_x, to_x) - grow,
+            y + min(from_y, to_y) - grow,
+            x + max(from_x, to_x) + grow,
+            y + max(from_y, to_y) + grow,
+        )
+
+
+def spine_of(piece: Convex) -> Spine | None:
+    """Along the longest edge of a piece, if that bounds it much better than its box does."""
+    if piece.is_aabb:
+        return None
+    edge: i64 = 0
+    for other in range(piece.count):
+        if piece.edge_length(other) > piece.edge_length(edge):
+            edge = other
+    first, last, depth = INFINITY, -INFINITY, 0.0
+    for corner in range(piece.count):
+        x, y = piece.xs[corner], piece.ys[corner]
+        along = piece.along_edge(edge, x, y)
+        first, last = min(first, along), max(last, along)
+        depth = max(depth, -piece.beyond_edge(edge, x, y))
+    radius = depth * 0.5 + piece.radius + PAD + (last - first) * NOISE
+    if 2.0 * radius * _SIDE_TO_WIDTH > min(piece.right - piece.left, piece.bottom - piece.top):
+        return None
+    normal_x, normal_y = piece.normal_xs[edge], piece.normal_ys[edge]
+    x = piece.xs[edge] - normal_x * depth * 0.5 - normal_y * first
+    y = piece.ys[edge] - normal_y * depth * 0.5 + normal_x * first
+    size = last - first
+    return Spine(Ray(x, y, -normal_y * size, normal_x * size, 0.0), radius)

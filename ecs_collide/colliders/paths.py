@@ -1,0 +1,65 @@
+"""The way that each collider has come since the last frame, for swept shapes to test.
+
+A straight path needs only its start, which the proxy holds. The rest is plain data by key.
+"""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..broadphase.proxies import NO_SWEEP
+from .collider import Collider
+
+Place = tuple[float, float]
+
+# A game that moves things but never calls `process` must not pile up corners.
+_MOST_CORNERS: Final = 4096
+
+
+@final
+class Paths:
+    def __init__(self) -> None:
+        # Where movers have turned swept colliders, in order.
+        self.corners: dict[int, list[Place]] = {}
+        # Where inactive colliders were teleported to. If they come back, their paths start there.
+        self.waiting_starts: dict[int, Place] = {}
+
+    def start_at(self, collider: Collider, x: float, y: float) -> None:
+        """Make the path a straight line from a place."""
+        grid, proxy = collider.home(), i64(collider.proxy)
+        grid.touch(proxy)
+        grid.set_start(proxy, x, y)
+        grid.clear_flags(proxy, NO_SWEEP)
+        self.forget(collider)
+
+    def drop(self, collider: Collider) -> None:
+        """It has no path in this frame, however it moves from now on."""
+        grid, proxy = collider.home(), i64(collider.proxy)
+        # Only a proxy in the move buffer has its flags cleared at the end of the frame.
+        grid.touch(proxy)
+        grid.set_flags(proxy, NO_SWEEP)
+        self.forget(collider)
+
+    def forget(self, collider: Collider) -> None:
+        if self.corners:
+            self.corners.pop(collider.key, None)
+
+    def add_turns(self, collider: Collider, offsets: list[Place]) -> None:
+        """It is about to go from where it is through these offsets from there."""
+        x, y = collider.place()
+        if collider.home().has(i64(collider.proxy), NO_SWEEP):
+            self.start_at(collider, x, y)
+        collider.home().touch(i64(collider.proxy))
+        corners = self.corners.setdefault(collider.key, [])
+        if len(corners) > _MOST_CORNERS:
+            self.start_at(collider, x, y)
+            corners = self.corners[collider.key] = []
+        corners.append((x, y))
+        for offset_x, offset_y in offsets:
+            corners.append((x + offset_x, y + offset_y))
+
+    def end_frame(self) -> None:
+        if self.corners:
+            self.corners.clear()
