@@ -9,16 +9,17 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.ray import grazing_ray
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
+from ..geometry.up_frame import UpFrame
 from .mover import Mover
 from .obstacle_cast import ObstacleHit, cast_obstacles
-from .up_frame import UpFrame
 
 # Pixel terrain is all treads and risers, so its slope is judged over this many pixels.
 _PIXEL_SPAN: Final = 6.0
 _STEEPEST_PIXEL_GRADE: Final = 8.0
 # A contact that is more upright than this bears no weight.
 _LEAST_BEARING: Final = 0.05
-_PEEK: Final = 0.01
+# The length of a cast that only asks whether a direction is open.
+_PROBE: Final = 0.01
 
 
 @final
@@ -36,7 +37,7 @@ class Ground:
         return self.frame.across(hit.normal_x, hit.normal_y)
 
     def is_slope(self, hit: ObstacleHit) -> bool:
-        """Whether the mover may walk up along the struck surface."""
+        """Whether the mover may walk up along the surface that it hit."""
         return self.normal_up(hit) >= self.frame.cos_max_slope or self._is_ledge(hit)
 
     def supports(self, hit: ObstacleHit) -> bool:
@@ -61,8 +62,8 @@ class Ground:
         if self.height_of_contact(hit) > self.step + EPSILON:
             return False
         x, y = hit.point()
-        up_x, up_y = self.frame.vector(0.0, _PEEK * (self.frame.tan_max_slope + _PEEK))
-        in_x, in_y = self.frame.vector(-math.copysign(_PEEK, self.normal_across(hit)), 0.0)
+        up_x, up_y = self.frame.vector(0.0, _PROBE * (self.frame.tan_max_slope + _PROBE))
+        in_x, in_y = self.frame.vector(-math.copysign(_PROBE, self.normal_across(hit)), 0.0)
         over_the_top = grazing_ray(x + up_x, y + up_y, in_x, in_y)
         near = self.mover.near
         for i in range(near.first, near.count):
@@ -74,7 +75,7 @@ class Ground:
         """Held between two steep surfaces, a mover must be able to jump out."""
         normal_across, normal_up = self.normal_across(hit), self.normal_up(hit)
         down_x, down_y = self.frame.vector(
-            math.copysign(normal_up, normal_across) * _PEEK, -abs(normal_across) * _PEEK
+            math.copysign(normal_up, normal_across) * _PROBE, -abs(normal_across) * _PROBE
         )
         other = cast_obstacles(self.mover.near, hit.x, hit.y, down_x, down_y, 0.0, 0.0)
         return (
@@ -84,9 +85,9 @@ class Ground:
         )
 
     def tallest_riser(self, pixel_size: float) -> float:
-        return self._most_rise(_PIXEL_SPAN * 0.5) * pixel_size
+        return self._max_rise(_PIXEL_SPAN * 0.5) * pixel_size
 
-    def _most_rise(self, pixels: float) -> float:
+    def _max_rise(self, pixels: float) -> float:
         return float(
             math.ceil(pixels * min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE) - EPSILON)
         )
@@ -97,14 +98,14 @@ class Ground:
         if self._is_gentle(hit, side, 1.0):
             return self.tallest_riser(pixel_size)
         # Something steep is close ahead; gentle ground still leads right up to it.
-        riser = self._most_rise(1.0)
-        drop = self._most_rise(_PIXEL_SPAN) - riser + 0.5
+        riser = self._max_rise(1.0)
+        drop = self._max_rise(_PIXEL_SPAN) - riser + 0.5
         return 0.0 if self._is_free(hit, -side * (_PIXEL_SPAN - 1.0), -drop) else riser * pixel_size
 
     def pixel_wall_side(self, hit: ObstacleHit) -> float:
-        """If a struck tread or underside is part of a steep wall, the side it faces; else 0."""
+        """If a tread or underside is part of a steep wall, the side it faces; else 0."""
         away = 1.0 if self.normal_up(hit) > 0.0 else -1.0
-        past = -away * (self._most_rise(_PIXEL_SPAN) + 0.5)
+        past = -away * (self._max_rise(_PIXEL_SPAN) + 0.5)
         for side in (1.0, -1.0):
             recedes = self._is_free(hit, side * _PIXEL_SPAN, past)
             if recedes and not self._is_gentle(hit, -side, away):
@@ -113,7 +114,7 @@ class Ground:
 
     def _is_gentle(self, hit: ObstacleHit, side: float, away: float) -> bool:
         """Whether there is room a few pixels to one side, within the slope limit up or down."""
-        rise = i64(self._most_rise(_PIXEL_SPAN))
+        rise = i64(self._max_rise(_PIXEL_SPAN))
         while rise >= 0:
             if self._is_free(hit, side * _PIXEL_SPAN, away * float(rise)):
                 return True
@@ -123,7 +124,7 @@ class Ground:
     def pixel_margin(self, pixel_size: float) -> float:
         """How far round the mover the tests above look."""
         return (
-            (max(self._most_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * pixel_size
+            (max(self._max_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * pixel_size
             if pixel_size > 0.0
             else 0.0
         )

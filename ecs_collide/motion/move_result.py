@@ -9,10 +9,11 @@ from pygame import Vector2
 from .. import checks
 from ..checks import Point
 from ..contacts.mover_contacts import MoverContact
+from ..geometry.scalars import without_negative_zero
 from ..geometry.tolerances import NOISE
+from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
 from ..narrowphase.tile_coverage import most_covered_first
 from ..results import Cast, show
-from .up_frame import UpFrame, turned_by_wall
 
 
 @final
@@ -49,23 +50,16 @@ class Move:
     @property
     def contacts(self) -> list[Cast]:
         """What stopped or turned it, in order."""
-        bumps = self._contacts
+        met = self._contacts
         return [
-            _as_cast(bumps[i])
-            for i in range(len(bumps))
-            if i == 0 or not bumps[i].is_like(bumps[i - 1])
+            _as_cast(met[i]) for i in range(len(met)) if i == 0 or not met[i].is_like(met[i - 1])
         ]
 
     def clip(self, velocity: Point) -> Vector2:
         """The velocity without the part that was blocked."""
         x, y = checks.pair(velocity, "velocity")
-        if self.crushed:
-            x = y = 0.0
-        elif self._walked:
-            x, y = _clipped_for_walk(self, x, y)
-        elif self._walls is not None:
-            x, y = _nearest_allowed(x, y, self._walls)
-        return Vector2(x + 0.0, y + 0.0)
+        x, y = clip(self, x, y)
+        return Vector2(x, y)
 
     def __repr__(self) -> str:
         return (
@@ -75,6 +69,24 @@ class Move:
         )
 
 
+def free_move(dx: float, dy: float) -> Move:
+    """A Move that met nothing."""
+    move = Move(UPRIGHT, False)
+    move._moved_x, move._moved_y = dx, dy
+    return move
+
+
+def clip(move: Move, x: float, y: float) -> tuple[float, float]:
+    """A velocity without the part that was blocked."""
+    if move.crushed:
+        return 0.0, 0.0
+    if move._walked:
+        x, y = _clipped_for_walk(move, x, y)
+    elif move._walls is not None:
+        x, y = _nearest_allowed(x, y, move._walls)
+    return without_negative_zero(x), without_negative_zero(y)
+
+
 def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
     if move._walls is None:
         move._walls = [(normal_x, normal_y)]
@@ -82,12 +94,10 @@ def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
         move._walls.append((normal_x, normal_y))
 
 
-def _as_cast(bump: MoverContact) -> Cast:
-    cells = most_covered_first(bump.cells(False))
+def _as_cast(met: MoverContact) -> Cast:
+    cells = most_covered_first(met.cells(False))
     cell = cells[0] if cells else None
-    return Cast(
-        bump.other.entity(), bump.other_shape, bump.contact(), bump.time, bump.distance, cell
-    )
+    return Cast(met.other.entity(), met.other_shape, met.contact(), met.time, met.distance, cell)
 
 
 def _clipped_for_walk(move: Move, x: float, y: float) -> tuple[float, float]:

@@ -1,23 +1,26 @@
-"""An entity in the middle of a move: where it has got to, and what it has struck."""
+"""An entity in the middle of a move: where it has got to, and what it has hit."""
 
 from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 
 from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 from ..results import Contact
-from .move_result import Move
+from ..world import CollisionWorld
+from .move_result import Move, add_wall
 from .obstacle_cast import ObstacleHit, cast_obstacles, strike_on
 from .obstacles import UNLIMITED, ObstacleSet
 
 # How far past a corner to look when slipping round it.
-_PEEK: Final = 1e-3
+_PAST_CORNER: Final = 1e-3
 _SHORT_MOVE: Final = 48.0
+
+Mark = tuple[float, float, float, i64]
 
 
 @final
@@ -31,6 +34,31 @@ class Mover:
         self.whole_distance = whole_distance
         self.travelled = 0.0
         self.nudge_left = nudge
+        # Where it has turned, as offsets from its start. Only swept shapes need them.
+        self.corners: list[tuple[float, float]] | None = None
+
+    def start_path(self, world: CollisionWorld) -> None:
+        if world.has_swept():
+            self.corners = []
+
+    def place(self, x: float, y: float) -> None:
+        """Go in a straight line that is known to be free."""
+        corners = self.corners
+        if corners is not None and (x != self.x or y != self.y):
+            near = self.near
+            if corners or self.x != near.origin_x or self.y != near.origin_y:
+                corners.append((self.x - near.origin_x, self.y - near.origin_y))
+        self.x = x
+        self.y = y
+
+    def mark(self) -> Mark:
+        """What `rewind` needs to take back a trial."""
+        return self.x, self.y, self.travelled, 0 if self.corners is None else len(self.corners)
+
+    def rewind(self, mark: Mark) -> None:
+        self.x, self.y, self.travelled, count = mark
+        if self.corners is not None:
+            del self.corners[count:]
 
     def size(self) -> float:
         """The longer side of the box round its shapes."""
@@ -65,8 +93,7 @@ class Mover:
         limit = self.size() + EPSILON if depth > EPSILON else PAD
         push = self.near.escape_from(self.x, self.y, limit, least)
         if push is not None:
-            self.x += push[0]
-            self.y += push[1]
+            self.place(self.x + push[0], self.y + push[1])
         return push is not None or depth <= EPSILON
 
     def cast(
@@ -82,40 +109,51 @@ class Mover:
             return None
         hit = self.cast(move_x, move_y, preferred_x, preferred_y)
         if hit is None:
-            self.x += move_x
-            self.y += move_y
+            self.place(self.x + move_x, self.y + move_y)
             self.travelled += length(move_x, move_y)
         else:
             self.go_to(hit)
         return hit
 
     def go_to(self, hit: ObstacleHit) -> None:
-        self.x = hit.x
-        self.y = hit.y
+        self.place(hit.x, hit.y)
         self.travelled += hit.distance
 
-    def correct_corner(self, ahead_x: float, ahead_y: float, normal_across: float) -> bool:
-        """Shift sideways, by what is left of `nudge`, past a corner that blocks the way ahead.
+    def correct_corner(self, ahead_x: float, ahead_y: float, drift: float) -> bool:
+        """Corner correction: shift sideways, by what is left of `nudge`, past what is ahead.
 
-        `lean` is the mover's own sideways motion, which the shift must not go against.
+        `drift` is the mover's own sideways motion, which the shift must not go against.
         """
         shift = INFINITY
-        x, y = self.x + ahead_x * _PEEK, self.y + ahead_y * _PEEK
+        x, y = self.x + ahead_x * _PAST_CORNER, self.y + ahead_y * _PAST_CORNER
         limit = self.nudge_left + EPSILON
         for side in (1.0, -1.0):
-            if normal_across * side > -NOISE:
+            if drift * side > -NOISE:
                 needed = self.near.clearance(x, y, -ahead_y * side, ahead_x * side, limit, True)
                 if 0.0 < needed <= limit and needed < abs(shift):
                     shift = needed * side
         if shift == INFINITY or self.cast(-ahead_y * shift, ahead_x * shift, 0.0, 0.0) is not None:
             return False
-        self.x -= ahead_y * shift
-        self.y += ahead_x * shift
+        self.place(self.x - ahead_y * shift, self.y + ahead_x * shift)
         self.nudge_left -= abs(shift)
         return True
 
+    def report(self, hit: ObstacleHit) -> None:
+        """Record a hit, and tell the Move what kind of surface it was."""
+        move = self.move
+        self.record(hit)
+        add_wall(move, hit.normal_x, hit.normal_y)
+        normal_up = move._frame.rise(hit.normal_x, hit.normal_y)
+        if normal_up >= move._frame.cos_max_slope:
+            move.on_floor = True
+            move.floor = self.near.others[hit.obstacle.other].entity()
+        elif normal_up <= -move._frame.cos_max_slope:
+            move.on_ceiling = True
+        else:
+            move.on_wall = True
+
     def record(self, hit: ObstacleHit) -> None:
-        """Note what stopped it, and any other body that stopped it in the same place."""
+        """Note what stopped it, and any other collider that stopped it in the same place."""
         self._record_one(hit)
         near = self.near
         if len(near.others) < 2:
@@ -137,5 +175,6 @@ class Mover:
         point_x, point_y = hit.point()
         contact = Contact(hit.normal_x, hit.normal_y, 0.0, point_x, point_y)
         time = min(self.travelled / self.whole_distance, 1.0) if self.whole_distance > 0.0 else 0.0
-        bump = MoverContact(own, hit.x, hit.y, other, contact, time, self.travelled)
-        self.move._contacts.append(bump)
+        self.move._contacts.append(
+            MoverContact(own, hit.x, hit.y, other, contact, time, self.travelled)
+        )

@@ -13,6 +13,7 @@ from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import Collider, as_collider, sort_by_key
 from ..colliders.pairing import may_block
+from ..forms.form import Form
 from ..forms.tiles import basis_of
 from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.minkowski import minkowski_difference
@@ -22,20 +23,26 @@ from ..geometry.tolerances import INFINITY, LARGEST, PAD, SLOP
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.piece_pairs import PairSearch
 
-_NO_BROAD_PHASE: Final = BroadPhase(None)
 UNLIMITED: Final = 1 << 60
-_MOST_KEPT: Final = 1024
+_MAX_KEPT: Final = 1024
+
+
+def is_solid(form: Form | None) -> bool:
+    """Whether any piece of a form is no sensor."""
+    if form is None:
+        return False
+    return not form.any_flags() & SENSOR or form.filtered(False) is not None
 
 
 @final
 class Obstacle:
-    """One piece of a mover against one piece of another body."""
+    """One piece of a mover against one piece of another collider."""
 
     def __init__(self) -> None:
         self.minkowski = Convex()
         self.own_piece = Convex()
         self.piece = Convex()
-        # Places in the lists of Surroundings: obstacles are reused, and must not hold on to bodies.
+        # Indices into the lists of the set: obstacles are reused, and must not hold colliders.
         self.own: i64 = 0
         self.other: i64 = 0
         # The size of a pixel, if the piece is made of them.
@@ -58,9 +65,14 @@ class Obstacle:
 
 @final
 class ObstacleSet(PairSearch):
-    def __init__(self) -> None:
+    """The configuration-space obstacles of one mover. After `gather`, they are those from `first`
+    up to `count`, each against `others[obstacle.other]`.
+    """
+
+    def __init__(self, broad_phase: BroadPhase, pool: ObstaclePool) -> None:
         super().__init__()
-        self.broad_phase = _NO_BROAD_PHASE
+        self.broad_phase: Final = broad_phase
+        self.pool: Final = pool
         self.own_colliders: list[Collider] = []
         self.others: list[Collider] = []
         self.near: list[Entry] = []
@@ -72,33 +84,53 @@ class ObstacleSet(PairSearch):
         self.most: i64 = UNLIMITED
         self.own: i64 = 0
         self.skipped_moving_flags = SENSOR
-        # Where the mover's position was when its bodies were last placed.
+        # Where the mover's position was when its colliders were last placed.
         self.origin_x = self.origin_y = 0.0
         self.layers: i64 = 0
-        self.only_static = False
+        self.only_static = self.skips_crowd = False
         self.ignored_root: i64 = -1
         self.largest_pixel = 0.0
         self.has_segments = False
 
-    def begin(
-        self, broad_phase: BroadPhase, x: float, y: float, layers: i64, through_one_way: bool
-    ) -> None:
-        """Start on a move, with `own_bodies` filled in."""
-        self.broad_phase = broad_phase
-        self.origin_x = x
-        self.origin_y = y
+    def reset(self, layers: i64) -> None:
         self.layers = layers
-        self.skipped_flags = SENSOR | ONE_WAY if through_one_way else SENSOR
-        self.only_static = False
+        self.skipped_flags = self.skipped_moving_flags = SENSOR
+        self.only_static = self.skips_crowd = False
         self.ignore_root(-1)
         self.largest_pixel = 0.0
         self.has_segments = False
         self.first = self.count = 0
 
-    def end(self) -> None:
-        self.broad_phase = _NO_BROAD_PHASE
+    def add_own(self, first: Collider) -> bool:
+        """Take an entity's solid colliders for the mover, or else its sensors, if it has any."""
+        own = self.own_colliders
+        for wants_solid in (True, False):
+            collider: Collider | None = first
+            while collider is not None:
+                if collider.is_active() and is_solid(collider.shape._form) == wants_solid:
+                    own.append(collider)
+                collider = collider.sibling
+            if own:
+                self.origin_x, self.origin_y = own[0].place()
+                self.skipped_moving_flags = SENSOR if wants_solid else 0
+                return True
+        return False
+
+    def add_family(self, members: list[Collider], x: float, y: float) -> None:
+        """Take all that is solid in a family for the mover, whose root is at (x, y)."""
+        for member in members:
+            if is_solid(member.shape._form):
+                self.own_colliders.append(member)
+        self.origin_x, self.origin_y = x, y
+
+    def skip_one_way(self) -> None:
+        self.skipped_flags |= ONE_WAY
+
+    def release(self) -> None:
+        """Let go of the colliders, and go back to the pool."""
         self.own_colliders.clear()
         self.others.clear()
+        self.pool.spare.append(self)
 
     def ignore_root(self, root: i64) -> None:
         self.ignored_root = root
@@ -113,6 +145,7 @@ class ObstacleSet(PairSearch):
             and may_block(own, other, self.layers)
             and other.root != self.ignored_root
             and (other.shape._static or not self.only_static)
+            and not (self.skips_crowd and other.in_crowd)
         )
 
     def _offset(self, own: Collider) -> tuple[float, float]:
@@ -121,7 +154,7 @@ class ObstacleSet(PairSearch):
         return x - self.origin_x, y - self.origin_y
 
     def place_of(self, other: Collider, own: Collider) -> tuple[float, float]:
-        """Where another body is, as if `own` were at the mover's position."""
+        """Where another collider is, as if `own` were at the mover's position."""
         x, y = other.place()
         offset_x, offset_y = self._offset(own)
         return x - offset_x, y - offset_y
@@ -147,7 +180,7 @@ class ObstacleSet(PairSearch):
 
     def gather(self, left: float, top: float, right: float, bottom: float, most: i64) -> bool:
         """Find the obstacles for a range of positions. Gives up if there are more than `most`."""
-        if self.count > _MOST_KEPT:
+        if self.count > _MAX_KEPT:
             self.obstacles = []
             self.count = 0
         self.first = self.count
@@ -235,7 +268,7 @@ class ObstacleSet(PairSearch):
     ) -> tuple[float, float] | None:
         """The shortest push within `limit` that leaves no solid piece deeper than `least`."""
         escape = Depenetration(x, y, least, SENSOR | ONE_WAY)
-        escape.skipped_moving_flags = SENSOR
+        escape.skipped_moving_flags = self.skipped_moving_flags
         for own in self.own_colliders:
             self._find_near(own, x - limit, y - limit, x + limit, y + limit)
             for entry in self.near:
@@ -247,5 +280,14 @@ class ObstacleSet(PairSearch):
         return escape.shortest(limit)
 
 
-# Movers never run inside one another, so they share one set of buffers.
-SURROUNDINGS: Final = ObstacleSet()
+@final
+class ObstaclePool:
+    """A world's idle sets, kept for their buffers. A move within a move takes a second one."""
+
+    def __init__(self) -> None:
+        self.spare: list[ObstacleSet] = []
+
+    def take(self, broad_phase: BroadPhase, layers: i64) -> ObstacleSet:
+        near = self.spare.pop() if self.spare else ObstacleSet(broad_phase, self)
+        near.reset(layers)
+        return near

@@ -15,17 +15,16 @@ from ..contacts.sub_shapes import NO_SUB_SHAPE
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, SLOP
+from ..geometry.up_frame import UPRIGHT
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.overlap import overlap_except
 from ..narrowphase.penetration import compute_contact
 from ..world import CollisionWorld
 from ..worlds import Worlds
-from .calls import is_solid
 from .move_result import Move
 from .mover import Mover
-from .obstacles import SURROUNDINGS
 from .slide import slide
-from .up_frame import UPRIGHT
+from .state import motion_state
 
 _NOT_SOLID: Final = SENSOR | ONE_WAY
 _GOLDEN_ANGLE: Final = 2.399963229728653
@@ -81,20 +80,17 @@ def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
 
 
 def _family_as_mover(world: CollisionWorld, collider: Collider) -> Mover:
-    """All that is solid in a body's family, among static solids only."""
-    near = SURROUNDINGS
-    near.end()
-    for member in world.family_colliders(collider.root):
-        if is_solid(member.shape._form):
-            near.own_colliders.append(member)
+    """All that is solid in a collider's family, among static solids only."""
+    near = motion_state(world).pool.take(world.broad_phase, ALL)
     root = collider.root_position()
-    near.begin(world.broad_phase, root._x, root._y, ALL, True)
+    near.add_family(world.family_colliders(collider.root), root._x, root._y)
+    near.skip_one_way()
     near.only_static = True
     return Mover(near, Move(UPRIGHT, False), 0.0, 0.0)
 
 
-def _put_down(world: CollisionWorld, collider: Collider, mover: Mover) -> None:
-    mover.near.end()
+def _commit(world: CollisionWorld, collider: Collider, mover: Mover) -> None:
+    mover.near.release()
     world.move_to(collider.root, collider.root_position(), mover.x, mover.y)
 
 
@@ -106,7 +102,7 @@ def _push(
     x, y = mover.x, mover.y
     mover.look_ahead(0.0, 0.0, distance + 0.5)
     slide(mover, dx * distance, dy * distance, False)
-    _put_down(world, collider, mover)
+    _commit(world, collider, mover)
     return (mover.x - x) * dx + (mover.y - y) * dy
 
 
@@ -122,4 +118,4 @@ def _push_out_of_static(
     else:
         mover.x += push[0]
         mover.y += push[1]
-    _put_down(world, collider, mover)
+    _commit(world, collider, mover)

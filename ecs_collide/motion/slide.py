@@ -1,97 +1,101 @@
-"""Sliding along whatever is in the way."""
+"""Collide and slide: going on along whatever is in the way."""
 
 from __future__ import annotations
 
 import math
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.scalars import length
-from ..geometry.tolerances import NOISE, SLOP
-from .move_result import add_wall
+from ..geometry.tolerances import NOISE
 from .mover import Mover
 from .obstacle_cast import ObstacleHit, cones_at
+from .travel import Deflector
 
 # Enough to go right round the inside of a finely drawn bowl.
-_MOST_TURNS: Final = 512
-_MOST_STALLS: Final = 4
-_PEEK: Final = 0.01
-# A corner is "clipped" only if it is met more head-on than sideways.
-_HEAD_ON: Final = 0.7
+_MAX_LEGS: Final = 512
+_MAX_STALLS: Final = 4
+# The length of a cast that only asks whether a direction is open.
+_PROBE: Final = 0.01
+# `nudge` applies only to a corner that is met more head-on than sideways.
+_COS_HEAD_ON: Final = 0.7
 
 
-def slide(mover: Mover, move_x: float, move_y: float, reported: bool) -> None:
-    """At each surface, keep the part of the original motion that runs along it.
+def slide(mover: Mover, move_x: float, move_y: float, reports: bool) -> None:
+    """With `reports`, what it meets becomes part of the mover's Move."""
+    if move_x != 0.0 or move_y != 0.0:
+        Slider(mover, move_x, move_y, reports).travel(_MAX_LEGS)
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Slider(Deflector):
+    """At each surface, keeps the part of the original motion that runs along it.
 
     Starting from the original each time is what keeps a mover from rocking in a corner.
     """
-    whole = length(move_x, move_y)
-    if whole == 0.0:
-        return
-    dx, dy = move_x / whole, move_y / whole
-    along_x, along_y = move_x, move_y
-    time_left = 1.0
-    held_by: ObstacleHit | None = None
-    stalls = 0
-    for _ in range(_MOST_TURNS):
-        leg_x, leg_y = along_x * time_left, along_y * time_left
-        hit = mover.advance(leg_x, leg_y, dx, dy)
-        if hit is None:
-            return
-        time_left *= 1.0 - hit.distance / length(leg_x, leg_y)
-        if mover.nudge_left > 0.0 and _slips(mover, hit, dx, dy):
-            along_x, along_y, held_by = move_x, move_y, None
-            continue
-        if reported:
-            _report(mover, hit)
+
+    def __init__(self, mover: Mover, move_x: float, move_y: float, reports: bool) -> None:
+        super().__init__(mover)
+        self.leg_x = self.move_x = move_x
+        self.leg_y = self.move_y = move_y
+        self.distance = length(move_x, move_y)
+        self.preferred_x = move_x / self.distance
+        self.preferred_y = move_y / self.distance
+        self.reports = reports
+        self.time_left = 1.0
+        self.last_hit: ObstacleHit | None = None
+
+    def deflect(self, hit: ObstacleHit, stalls: i64) -> bool:
+        move_x, move_y = self.move_x, self.move_y
+        self.time_left *= 1.0 - hit.distance / length(self.leg_x, self.leg_y)
+        if self.mover.nudge_left > 0.0 and self._corrects_corner(hit):
+            self.last_hit = None
+            return self._go_along(move_x, move_y)
+        if self.reports:
+            self.mover.report(hit)
+        if stalls > _MAX_STALLS:
+            return False
         into = min(move_x * hit.normal_x + move_y * hit.normal_y, 0.0)
         along_x, along_y = move_x - hit.normal_x * into, move_y - hit.normal_y * into
-        stalls = 0 if hit.distance > SLOP else stalls + 1
-        if stalls > _MOST_STALLS:
-            return
         # The surface that held it before counts only if the mover has not left it since.
-        before, held_by = held_by if stalls > 0 else None, hit
+        before = self.last_hit if stalls > 0 else None
+        self.last_hit = hit
+        rounding = NOISE * self.distance
         wedged = before is not None and (
-            along_x * before.normal_x + along_y * before.normal_y < -NOISE * whole
+            along_x * before.normal_x + along_y * before.normal_y < -rounding
         )
-        if wedged or length(along_x, along_y) <= NOISE * whole:
+        if wedged or length(along_x, along_y) <= rounding:
             if not (hit.is_at_corner() or (before is not None and before.is_at_corner())):
-                return
-            along_x, along_y = _way_past_corners(mover, move_x, move_y)
-            held_by = None
+                return False
+            along_x, along_y = self._way_past_corners()
+            self.last_hit = None
+        return self._go_along(along_x, along_y)
 
+    def _go_along(self, x: float, y: float) -> bool:
+        self.leg_x, self.leg_y = x * self.time_left, y * self.time_left
+        return True
 
-def _way_past_corners(mover: Mover, move_x: float, move_y: float) -> tuple[float, float]:
-    """A corner can be passed on either side, and the side first chosen may be a dead end."""
-    best_x = best_y = 0.0
-    best = NOISE * length(move_x, move_y)
-    for cone in cones_at(mover.near, mover.x, mover.y, True).cones:
-        for normal_x, normal_y in ((cone[0], cone[1]), (cone[2], cone[3])):
-            speed = move_y * normal_x - move_x * normal_y
-            if abs(speed) > best:
-                peek = math.copysign(_PEEK, speed)
-                if mover.cast(-normal_y * peek, normal_x * peek, 0.0, 0.0) is None:
-                    best, best_x, best_y = abs(speed), -normal_y * speed, normal_x * speed
-    return best_x, best_y
+    def _way_past_corners(self) -> tuple[float, float]:
+        """A corner can be passed on either side, and the side first chosen may be a dead end."""
+        mover = self.mover
+        best_x = best_y = 0.0
+        best = NOISE * self.distance
+        for cone in cones_at(mover.near, mover.x, mover.y, True).cones:
+            for normal_x, normal_y in ((cone[0], cone[1]), (cone[2], cone[3])):
+                speed = self.move_y * normal_x - self.move_x * normal_y
+                if abs(speed) > best:
+                    probe = math.copysign(_PROBE, speed)
+                    if mover.cast(-normal_y * probe, normal_x * probe, 0.0, 0.0) is None:
+                        best, best_x, best_y = abs(speed), -normal_y * speed, normal_x * speed
+        return best_x, best_y
 
-
-def _slips(mover: Mover, hit: ObstacleHit, dx: float, dy: float) -> bool:
-    if hit.obstacle.minkowski.radius > 0.0 and hit.normal_x * hit.normal_y != 0.0:
-        return mover.correct_corner(dx, dy, 0.0)
-    ahead_x, ahead_y = -hit.normal_x, -hit.normal_y
-    if ahead_x * dx + ahead_y * dy < _HEAD_ON:
-        return False
-    return mover.correct_corner(ahead_x, ahead_y, ahead_x * dy - ahead_y * dx)
-
-
-def _report(mover: Mover, hit: ObstacleHit) -> None:
-    move = mover.move
-    mover.record(hit)
-    add_wall(move, hit.normal_x, hit.normal_y)
-    normal_up = move._frame.rise(hit.normal_x, hit.normal_y)
-    if normal_up >= move._frame.cos_max_slope:
-        move.on_floor = True
-        move.floor = mover.near.others[hit.obstacle.other].entity()
-    elif normal_up <= -move._frame.cos_max_slope:
-        move.on_ceiling = True
-    else:
-        move.on_wall = True
+    def _corrects_corner(self, hit: ObstacleHit) -> bool:
+        dx, dy = self.preferred_x, self.preferred_y
+        if hit.obstacle.minkowski.radius > 0.0 and hit.normal_x * hit.normal_y != 0.0:
+            return self.mover.correct_corner(dx, dy, 0.0)
+        ahead_x, ahead_y = -hit.normal_x, -hit.normal_y
+        if ahead_x * dx + ahead_y * dy < _COS_HEAD_ON:
+            return False
+        return self.mover.correct_corner(ahead_x, ahead_y, ahead_x * dy - ahead_y * dx)

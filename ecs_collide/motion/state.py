@@ -11,6 +11,7 @@ from ..colliders.listener import ColliderListener
 from ..geometry.basis import IDENTITY
 from ..geometry.convex import ONE_WAY
 from ..world import CollisionWorld
+from .obstacles import ObstaclePool
 
 
 @final
@@ -45,6 +46,7 @@ class MotionState(ColliderListener):
     """
 
     def __init__(self) -> None:
+        self.pool = ObstaclePool()
         self.clock: i64 = 0
         self.last_frame_at: i64 = 0
         self.recent: dict[int, OneWayMove] = {}

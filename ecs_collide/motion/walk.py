@@ -7,37 +7,43 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from ..components.responses import Walk
 from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import EPSILON, NOISE, PAD, SLOP
+from ..geometry.up_frame import turned_by_wall
 from .ground import Ground
 from .move_result import add_wall
 from .mover import Mover
 from .obstacle_cast import ObstacleHit
-from .up_frame import turned_by_wall
-
-# As `snap`: whatever the slope limit needs.
-AUTOMATIC: Final = -1.0
+from .travel import Deflector
 
 # Ground this near is being stood on.
 _CONTACT: Final = 2.0 * PAD
-_MOST_STALLS: Final = 3
-_MOST_LEGS: Final = 200_000
+_MAX_STALLS: Final = 3
+_MAX_LEGS: Final = 200_000
 _SHORTEST_LEG: Final = 0.01
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class Walker:
-    def __init__(self, mover: Mover, snap: float, step: float) -> None:
-        self.mover = mover
+class Walker(Deflector):
+    def __init__(self, mover: Mover, options: Walk) -> None:
+        super().__init__(mover)
         self.move = mover.move
-        self.frame = mover.move._frame
-        self.ground = Ground(mover, self.frame, step)
-        self.snap = snap
+        self.frame = options._frame
+        self.preferred_x, self.preferred_y = self.frame.up_x, self.frame.up_y
+        self.ground = Ground(mover, self.frame, options._step)
+        self.snap = options._snap
+        # Whether to reach down as far as the steepest floor could have fallen, in place of `snap`.
+        self.snaps_to_slope = options._snaps_to_slope
         # What is left of the motion.
         self.across = self.rise = 0.0
+        # On the ground, what is left of the sideways distance.
+        self.stride = 0.0
         # Since it last touched the ground: how far it went, and how far it overshot a crest.
         self.floated = self.lifted = 0.0
+        # The floor that ended a move through the air.
+        self.landing: ObstacleHit | None = None
 
     def walk(self, move_x: float, move_y: float) -> ObstacleHit | None:
         """Returns the floor that it ends on."""
@@ -49,7 +55,7 @@ class Walker:
         if abs(self.rise) <= rounding:
             self.rise = 0.0
         if self.rise > 0.0:
-            self.snap = 0.0
+            self.snap, self.snaps_to_slope = 0.0, False
         floor = self._land_within(self.lifted) if self.rise <= 0.0 else None
         if floor is None:
             floor = self._move_in_air()
@@ -97,7 +103,7 @@ class Walker:
         return hit
 
     def _snap_down(self) -> ObstacleHit | None:
-        automatic = self.snap == AUTOMATIC
+        automatic = self.snaps_to_slope
         snap = self.floated * self.frame.tan_max_slope * (1.0 + EPSILON) if automatic else self.snap
         reach = max(snap, -self.rise) + self.lifted
         hit = self._look_down(reach)
@@ -111,28 +117,33 @@ class Walker:
 
     def _move_in_air(self) -> ObstacleHit | None:
         """Go on in a straight line, turning along walls and ceilings, until it lands."""
-        stalls: i64 = 0
         wanted = self.across
-        for _ in range(_MOST_LEGS):
-            leg = length(self.across, self.rise)
-            hit = self._advance(self.across, self.rise)
-            if hit is None or stalls > _MOST_STALLS:
-                break
-            self.across *= 1.0 - hit.distance / leg
-            self.rise *= 1.0 - hit.distance / leg
-            stalls = 0 if hit.distance > SLOP else stalls + 1
-            floor = self._landing(hit)
-            if floor is not None:
-                # Speed that a steep slope has lent it must not carry it up the next one.
-                self.across = clamp(self.across, min(wanted, 0.0), max(wanted, 0.0))
-                return floor
-            if not self._slips(hit):
-                self._deflect(hit)
-            if stalls == _MOST_STALLS - 1:
-                # Wedged: going straight up or down may still be free.
-                self.across = 0.0
+        self.landing = None
+        self.leg_x, self.leg_y = self.frame.vector(self.across, self.rise)
+        self.travel(_MAX_LEGS)
+        if self.landing is not None:
+            # Speed that a steep slope has lent it must not carry it up the next one.
+            self.across = clamp(self.across, min(wanted, 0.0), max(wanted, 0.0))
+            return self.landing
         self.across = 0.0
         return self._land_within(0.0) if self.rise <= 0.0 else None
+
+    def deflect(self, hit: ObstacleHit, stalls: i64) -> bool:
+        if stalls > _MAX_STALLS + 1:
+            return False
+        share_left = 1.0 - hit.distance / length(self.across, self.rise)
+        self.across *= share_left
+        self.rise *= share_left
+        self.landing = self._landing(hit)
+        if self.landing is not None:
+            return False
+        if not self._corrects_corner(hit):
+            self._turn_along(hit)
+        if stalls == _MAX_STALLS - 1:
+            # Wedged: going straight up or down may still be free.
+            self.across = 0.0
+        self.leg_x, self.leg_y = self.frame.vector(self.across, self.rise)
+        return True
 
     def _landing(self, hit: ObstacleHit) -> ObstacleHit | None:
         ground = self.ground
@@ -146,7 +157,7 @@ class Walker:
             return self._land_within(min(ground.climbable_riser(hit, side), -self.rise))
         return None
 
-    def _slips(self, hit: ObstacleHit) -> bool:
+    def _corrects_corner(self, hit: ObstacleHit) -> bool:
         if self.mover.nudge_left <= 0.0:
             return False
         up_x, up_y = self.frame.up_x, self.frame.up_y
@@ -157,7 +168,7 @@ class Walker:
         ahead_x, ahead_y = self.frame.vector(math.copysign(1.0, self.across), 0.0)
         return self.mover.correct_corner(ahead_x, ahead_y, 0.0)
 
-    def _deflect(self, hit: ObstacleHit) -> None:
+    def _turn_along(self, hit: ObstacleHit) -> None:
         normal_across, normal_up = self.ground.normal_across(hit), self.ground.normal_up(hit)
         self.mover.record(hit)
         is_level = abs(normal_up) >= self.frame.cos_max_slope
@@ -195,39 +206,36 @@ class Walker:
     def _move_on_ground(self) -> None:
         """Spend the sideways motion on the ground, up slopes and over steps."""
         side = math.copysign(1.0, self.across)
-        way = abs(self.across)
+        self.stride = abs(self.across)
         self.across = 0.0
         hit: ObstacleHit | None = None
         stalls: i64 = 0
-        for _ in range(_MOST_LEGS):
-            leg, grade = way, 0.0
+        for _ in range(_MAX_LEGS):
+            leg, grade = self.stride, 0.0
             if hit is not None:
-                normal_across, normal_up = (
-                    self.ground.normal_across(hit) * side,
-                    self.ground.normal_up(hit),
-                )
+                normal_ahead = self.ground.normal_across(hit) * side
+                normal_up = self.ground.normal_up(hit)
                 is_ceiling = normal_up <= -self.frame.cos_max_slope
-                if stalls > _MOST_STALLS or normal_across > -NOISE:
+                if stalls > _MAX_STALLS or normal_ahead > -NOISE:
                     self._stop_at(hit)
                     return
                 if is_ceiling or self.ground.is_slope(hit):
                     self.mover.record(hit)
                     self.move.on_ceiling = self.move.on_ceiling or is_ceiling
-                    grade = -normal_across / normal_up
-                    leg = way if is_ceiling else self._leg_up(hit, side, way, grade)
+                    grade = -normal_ahead / normal_up
+                    leg = leg if is_ceiling else self._leg_up(hit, side, leg, grade)
+                elif self._gets_over(hit, side):
+                    stalls = 0 if leg - self.stride > SLOP else stalls
+                    leg = self.stride
                 else:
-                    gone = self._get_over(hit, side, way)
-                    if gone < 0.0:
-                        self._stop_at(hit)
-                        return
-                    way = leg = way - gone
-                    stalls = 0 if gone > SLOP else stalls
+                    self._stop_at(hit)
+                    return
             hit = self._advance(side * leg, grade * leg)
             gone = leg if hit is None else hit.distance / length(1.0, grade)
             stalls = 0 if gone > SLOP else stalls + 1
-            way -= gone
+            self.stride -= gone
             self.floated += gone
-            if hit is None and way <= 0.0:
+            if hit is None and self.stride <= 0.0:
                 return
 
     def _leg_up(self, hit: ObstacleHit, side: float, way: float, grade: float) -> float:
@@ -251,37 +259,35 @@ class Walker:
         elif normal_up < self.frame.cos_max_slope:
             self._meet_wall(hit.normal_x, hit.normal_y)
 
-    def _get_over(self, hit: ObstacleHit, side: float, way: float) -> float:
-        """Try to get past a wall, by coming down to the ground or by a hop.
-
-        Returns the way that this covered, or -1 if the wall holds.
-        """
+    def _gets_over(self, hit: ObstacleHit, side: float) -> bool:
+        """Try to get past a wall, by coming down to the ground or by stepping up."""
         floor = self._snap_down()
         if floor is None:
-            return -1.0
+            return False
         if floor.distance > EPSILON:
-            return 0.0
-        pixel_size, step = hit.obstacle.pixel_size, self.ground.step
-        gone = -1.0
+            return True
+        pixel_size, step, stride = hit.obstacle.pixel_size, self.ground.step, self.stride
         if pixel_size > 0.0:
-            gone = self._step_up(
-                side, min(way, pixel_size), self.ground.climbable_riser(hit, side), False
-            )
-        if gone < 0.0 and step > 0.0:
-            gone = self._step_up(side, min(way, 1.0), step, True)
-        if gone < 0.0 and step > 0.0 and way > 1.0:
-            # The edge of the step may be bevelled.
-            gone = self._step_up(side, min(way, 1.0 + step), step, True)
-        return gone
+            riser = self.ground.climbable_riser(hit, side)
+            if self._steps_up(side, min(stride, pixel_size), riser, False):
+                return True
+        if step == 0.0:
+            return False
+        if self._steps_up(side, min(stride, 1.0), step, True):
+            return True
+        # The edge of the step may be bevelled.
+        return stride > 1.0 and self._steps_up(side, min(stride, 1.0 + step), step, True)
 
-    def _step_up(self, side: float, forward: float, most: float, is_step: bool) -> float:
-        """Up, forward and down. Returns the way covered, or -1 having stayed where it was."""
+    def _steps_up(self, side: float, forward: float, max_height: float, is_step: bool) -> bool:
+        """Up, forward and down onto a floor; failing that, it stays where it was."""
         mover, frame = self.mover, self.frame
-        x, y, travelled = mover.x, mover.y, mover.travelled
+        x, y, start = mover.x, mover.y, mover.mark()
         ahead_x, ahead_y = frame.vector(side * forward, 0.0)
-        needed = mover.near.clearance(x + ahead_x, y + ahead_y, frame.up_x, frame.up_y, most, False)
+        needed = mover.near.clearance(
+            x + ahead_x, y + ahead_y, frame.up_x, frame.up_y, max_height, False
+        )
         # No higher than needed at first: there may be a lintel just above.
-        for height in (min(needed, most), most):
+        for height in (min(needed, max_height), max_height):
             self._advance(0.0, height)
             raised = frame.rise(mover.x - x, mover.y - y)
             blocked = self._advance(side * forward, 0.0)
@@ -289,7 +295,8 @@ class Walker:
             floor = self._land_within(raised) if blocked is None or gone > _CONTACT else None
             if floor is not None:
                 ledge = raised - floor.distance + self.ground.height_of_contact(floor)
-                if not is_step or ledge <= most + EPSILON:
-                    return gone
-            mover.x, mover.y, mover.travelled = x, y, travelled
-        return -1.0
+                if not is_step or ledge <= max_height + EPSILON:
+                    self.stride -= gone
+                    return True
+            mover.rewind(start)
+        return False

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import Final, final
 
-from .. import checks
-from ..geometry.scalars import length
+from mypy_extensions import mypyc_attr
+
+from .trig import cos_sin
 
 # Lets a slope of exactly the limit count as a floor, however its corners were rounded.
 _LENIENCE: Final = 1e-7
@@ -14,16 +14,18 @@ _STEEPEST: Final = 89.0
 
 
 @final
+@mypyc_attr(acyclic=True)
 class UpFrame:
-    """Splits vectors into `across` and `rise`; for a normal these are its `lean` and `level`."""
+    """Splits vectors into `across`, the sideways part, and `rise`, the part along a unit `up`."""
 
     def __init__(self, up_x: float, up_y: float, max_slope: float) -> None:
-        self.up_x = up_x
-        self.up_y = up_y
-        radians = min(max_slope, _STEEPEST) * (math.pi / 180.0)
-        self.cos_max_slope = math.cos(radians) - _LENIENCE
+        self.up_x: Final = up_x
+        self.up_y: Final = up_y
+        cos, sin = cos_sin(min(max_slope, _STEEPEST))
+        # A normal that rises at least this much is a floor's.
+        self.cos_max_slope: Final = cos - _LENIENCE
         # The rise of the steepest floor, for each pixel across.
-        self.tan_max_slope = math.tan(radians)
+        self.tan_max_slope: Final = sin / cos
 
     def across(self, x: float, y: float) -> float:
         return y * self.up_x - x * self.up_y
@@ -36,19 +38,6 @@ class UpFrame:
 
 
 UPRIGHT: Final = UpFrame(0.0, -1.0, 45.0)
-
-
-def checked_frame(up: object, max_slope: object) -> UpFrame:
-    x, y = checks.pair(up, "up")
-    degrees = checks.size(max_slope, "max_slope")
-    if x == 0.0 and y == -1.0 and degrees == 45.0:
-        return UPRIGHT
-    size = length(x, y)
-    if size == 0.0:
-        raise ValueError("up must have a direction, not be (0, 0)")
-    if degrees > 90.0:
-        raise ValueError(f"max_slope must be from 0 to 90 degrees, not {degrees:g}")
-    return UpFrame(x / size, y / size, degrees)
 
 
 def turned_by_wall(
