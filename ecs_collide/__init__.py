@@ -19,15 +19,19 @@ from .components import (
     Shape,
     TileMap,
 )
+from .components.responses import Bounce, Crowd, Slide, Walk
 from .contacts.hit import Hit
 from .debug import draw_debug
 from .events.handlers import HIT, HIT_ENTER, HIT_EXIT
 from .geometry.tolerances import EPSILON
 from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_tiled
 from .motion.move_result import Move
+from .motion.velocity import Velocity
+from .motion_processor import MotionProcessor
 from .pairwise import collide, side_of_line
 from .processor import CollisionProcessor, Stats
 from .results import Cast, Contact, Nearest
+from .selection import Selection
 
 __all__ = [
     "AABB",
@@ -37,16 +41,19 @@ __all__ = [
     "HIT",
     "HIT_ENTER",
     "HIT_EXIT",
+    "Bounce",
     "Capsule",
     "Cast",
     "Circle",
     "CollisionProcessor",
     "Compound",
     "Contact",
+    "Crowd",
     "Hit",
     "Level",
     "LevelError",
     "LevelObject",
+    "MotionProcessor",
     "Move",
     "Nearest",
     "Parent",
@@ -54,9 +61,13 @@ __all__ = [
     "Polygon",
     "Position",
     "Segment",
+    "Selection",
     "Shape",
+    "Slide",
     "Stats",
     "TileMap",
+    "Velocity",
+    "Walk",
     "collide",
     "draw_debug",
     "load_csv",

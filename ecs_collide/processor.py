@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 import esper
 from pygame import FRect, Rect, Vector2
@@ -24,10 +24,14 @@ from .narrowphase.overlap import least_depth
 from .queries import areas, casts, entities, tile_cells
 from .queries.explain import explain
 from .results import Cast, Nearest
-from .world import Settings
+from .selection import Selection
+from .world import CollisionWorld, Settings
 from .worlds import Worlds
 
 Handler = TypeVar("Handler", bound=Callable[[Hit], object])
+_A = TypeVar("_A")
+_B = TypeVar("_B")
+_C = TypeVar("_C")
 Types = type | tuple[type, ...] | None
 Ignored = int | Iterable[int]
 Rectangle = Rect | FRect | Sequence[float] | Sequence[Point]
@@ -157,6 +161,27 @@ class CollisionProcessor(esper.Processor):
     def off(self, handler: Callable[[Hit], object]) -> None:
         """Remove a handler from every event that it was added to."""
         self._worlds.handlers.remove(handler)
+
+    # Many entities at once
+
+    @overload
+    def select(self, a: type[_A], /) -> Selection[tuple[_A]]: ...
+    @overload
+    def select(self, a: type[_A], b: type[_B], /) -> Selection[tuple[_A, _B]]: ...
+    @overload
+    def select(self, a: type[_A], b: type[_B], c: type[_C], /) -> Selection[tuple[_A, _B, _C]]: ...
+    @overload
+    def select(self, *types: type) -> Selection[tuple[Any, ...]]: ...
+
+    def select(self, *types: type) -> Selection[Any]:
+        """The entities that have all of these component types (exactly, as in esper), by id.
+
+        The Selection stays up to date, and follows whichever world is current.
+        """
+        return Selection(self._synced_world, types)
+
+    def _synced_world(self) -> CollisionWorld:
+        return self._worlds.synced()
 
     # Questions about particular entities
 

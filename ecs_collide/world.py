@@ -10,8 +10,9 @@ from .broadphase.broad_phase import BroadPhase
 from .broadphase.hash_grid import Entry
 from .broadphase.layers import SWEPT
 from .broadphase.ray_traversal import RayCallback, trace_all, trace_to_first
-from .colliders.collider import Collider
+from .colliders.collider import Collider, as_collider, sort_by_key
 from .colliders.listener import ColliderListener
+from .colliders.observer import EntityObserver
 from .colliders.parent_chain import ParentChain
 from .colliders.paths import Place
 from .colliders.registry import ColliderRegistry
@@ -64,6 +65,7 @@ class CollisionWorld:
         )
         self.dispatcher: Final = EventDispatcher(self.registry, self.pair_cache, handlers)
         self.lists: Final = HitLists(self.pair_cache)
+        self.observers: Final[dict[object, EntityObserver]] = {}
         self.has_processor = False
         self.in_frame = False
 
@@ -78,6 +80,9 @@ class CollisionWorld:
         self.sync()
         self.registry.positions.reread_all()
         self.registry.proxy_sync.refresh()
+
+    def has_foreign_positions(self) -> bool:
+        return len(self.registry.positions.foreign) > 0
 
     def sync_foreign_of(self, entity: i64) -> None:
         """The same for one entity, in a world that is otherwise in sync."""
@@ -102,6 +107,7 @@ class CollisionWorld:
     def release(self) -> None:
         """Let go of all components: they may live on in other worlds."""
         self.registry.release()
+        self.observers.clear()
 
     # Finding colliders
 
@@ -130,6 +136,13 @@ class CollisionWorld:
         collider = self.registry.find(key)
         return collider if collider is not None and collider.is_active() else None
 
+    def colliders_by_key(self, entity: int) -> list[Collider]:
+        """An entity's active colliders, in order of key."""
+        colliders = self.registry.colliders_of(entity)
+        found: list[Entry] = [collider for collider in colliders if collider.is_active()]
+        sort_by_key(found)
+        return [as_collider(entry) for entry in found]
+
     def family_colliders(self, entity: int) -> list[Collider]:
         """The active colliders of an entity and its descendants."""
         return self.registry.family_colliders(entity)
@@ -143,6 +156,44 @@ class CollisionWorld:
     def locate(self, entity: int) -> tuple[Position, ParentChain | None]:
         """An entity's Position and ancestors. Raises if it has no Position."""
         return self.registry.locate(entity)
+
+    def position_in(self, entity: int, components: Components) -> Position | None:
+        """A game's own position object is stood in for by a Position."""
+        return self.registry.positions.find(entity, components)
+
+    def is_child(self, entity: int) -> bool:
+        links = self.registry.hierarchy.links
+        return len(links) > 0 and entity in links
+
+    def parent_of(self, entity: int) -> int:
+        return self.registry.hierarchy.links[entity].parent
+
+    def set_in_crowd(self, entity: int, in_crowd: bool) -> None:
+        """Crowd members get layer groups of their own, which their search for walls can skip."""
+        for collider in self.registry.colliders_of(entity):
+            if collider.in_crowd != in_crowd:
+                collider.in_crowd = in_crowd
+                collider.changed()
+
+    # Observers
+
+    def observer(self, name: object) -> EntityObserver | None:
+        return self.observers.get(name)
+
+    def add_observer(self, name: object, observer: EntityObserver) -> None:
+        """It is told of all entities now, and of each change from then on."""
+        self.registry.add_observer(observer)
+        self.observers[name] = observer
+        self.sync()
+
+    def look_again(self, entity: int) -> None:
+        """Show an entity to the observers again at the next sync."""
+        self.registry.dirty.entities[entity] = None
+
+    def free_later(self, thing: object) -> None:
+        """Keep what an observer has dropped until the sync is over: `__del__` may do anything."""
+        if thing is not None:
+            self.registry.departed.append(thing)
 
     # Moving
 

@@ -38,10 +38,11 @@ class BroadPhase:
         old = entry.grid
         if old is not grid:
             if old is None:
-                grid.add(entry, key)
+                grid.add(entry)
             else:
                 grid.take_over(old, entry)
             group.arrivals += 1
+        grid.keys[i64(entry.proxy)] = key
         if spine is not None:
             grid.spines[i64(entry.proxy)] = spine
         return grid

@@ -100,7 +100,7 @@ class HashGrid(Proxies):
         assert entry is not None
         return entry
 
-    def add(self, entry: Entry, key: i64) -> None:
+    def add(self, entry: Entry) -> None:
         """Give an entry a proxy. Its box follows with `put`."""
         proxy = self.first_free
         if proxy == NO_PROXY:
@@ -114,7 +114,6 @@ class HashGrid(Proxies):
             self.entries[proxy] = entry
         entry.grid = self
         entry.proxy = i32(proxy)
-        self.keys[proxy] = key
         self.set_flags(proxy, IN_USE)
         self.count += 1
 
@@ -125,8 +124,9 @@ class HashGrid(Proxies):
         start_x, start_y = old.start(old_proxy)
         flags = old.flags[old_proxy] & (NO_SWEEP | RESHAPED | IS_PRIMITIVE | IS_CIRCLE)
         old.remove(entry)
-        self.add(entry, old.keys[old_proxy])
+        self.add(entry)
         proxy = i64(entry.proxy)
+        self.keys[proxy] = old.keys[old_proxy]
         move_proxy(self, proxy, x, y)
         self.set_start(proxy, start_x, start_y)
         self.set_flags(proxy, flags)

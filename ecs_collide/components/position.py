@@ -178,6 +178,11 @@ def _orient(position: Position, angle: float, scale: float, flip_x: bool, flip_y
         report_change(position)
 
 
+def turn_by(position: Position, degrees: float) -> None:
+    old = position._basis
+    _orient(position, old.angle + degrees, old.scale, old.flip_x, old.flip_y)
+
+
 def placement(at: object, field: str) -> tuple[float, float, Basis]:
     """Read an argument that is a Position or a pair."""
     if isinstance(at, Position):

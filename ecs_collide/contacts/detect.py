@@ -13,6 +13,7 @@ from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, boxes_touch
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import are_related, may_pair
 from ..colliders.paths import Paths
+from ..forms.form import Form
 from ..geometry.tolerances import NOISE
 from ..narrowphase.overlap import is_within, overlap
 from .continuous import ContinuousPass
@@ -100,6 +101,8 @@ class ContactFinder(PairCallback):
         a_x, a_y = a.place()
         b_x, b_y = b.place()
         x, y = a_x - b_x, a_y - b_y
+        if not (_may_touch(a.form, x, y, b.form) and _may_touch(b.form, -x, -y, a.form)):
+            return
         pair_cache = self.pair_cache
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             # The loops below would run once, for the whole forms. This spares their lists.
@@ -119,6 +122,11 @@ class ContactFinder(PairCallback):
                 a, b = b, a
             if a.is_active() and b.is_active() and may_pair(a, b):
                 self.pair_cache.add_or_refresh(a, NO_SUB_SHAPE, b, NO_SUB_SHAPE).add_impact(contact)
+
+
+def _may_touch(a: Form, x: float, y: float, b: Form) -> bool:
+    """Most things in a level are within its bounds, and near none of its tiles."""
+    return b.may_touch(x + a.left, y + a.top, x + a.right, y + a.bottom)
 
 
 def _rounded_box(grid: HashGrid, proxy: i64) -> tuple[float, float, float, float, float]:

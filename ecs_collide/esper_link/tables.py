@@ -92,6 +92,10 @@ class EsperView:
         """None for an entity that is gone, or deleted and waiting to go."""
         return None if self.dying and entity in self.dying else self.table.get(entity)
 
+    def is_alive(self, entity: Any) -> bool:
+        table: dict[Any, Components] = self.table
+        return entity in table and not (self.dying and entity in self.dying)
+
     def poll_changes(self, changed: dict[int, None]) -> bool:
         """Add every entity that has been made, deleted or altered since the last poll.
 

@@ -35,6 +35,10 @@ class Form:
     def visit_at(self, visitor: Visitor, x: float, y: float) -> None:
         self.visit(visitor, IDENTITY, x, y, 0)
 
+    def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
+        """A quick test for a box within the bounds. If False, no piece is within PAD of it."""
+        return True
+
     def is_convex(self) -> bool:
         """Whether it is a single piece."""
         return False

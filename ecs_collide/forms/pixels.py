@@ -10,6 +10,7 @@ from mypy_extensions import i64
 
 from ..geometry.basis import Basis
 from ..geometry.convex import PIXEL
+from ..geometry.tolerances import PAD
 from .bitmap import WORD, Bitmap, low_bits
 from .cell_grid import Block, CellGridForm
 from .visitor import Visitor
@@ -46,6 +47,20 @@ class Pixels(CellGridForm):
             bitmap.width, bitmap.height, 1.0, 1.0, x, y, (0.0, 0.0, 0.0, 0.0), WORD, flags | PIXEL
         )
         self.bitmap = bitmap
+
+    def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
+        column, row, end_column, end_row = self.block_near(
+            left - PAD, top - PAD, right + PAD, bottom + PAD
+        )
+        if max(end_column - column, end_row - row) > 4 * WORD:
+            return True
+        while column < end_column:
+            in_box = low_bits(min(end_column - column, WORD))
+            for y in range(row, end_row):
+                if self.bitmap.span(column, y) & in_box:
+                    return True
+            column += WORD
+        return False
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64

@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, SENSOR
 from ..geometry.scalars import Bounds
+from ..geometry.tolerances import PAD
 from .bvh import CompoundForm
 from .cell_grid import Block, CellGridForm
 from .cells import Cells
@@ -64,6 +65,16 @@ class Tiles(CellGridForm):
 
     def any_flags(self) -> i64:
         return self.flags | self.tile_flags
+
+    def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
+        block = self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD)
+        if (block[2] - block[0]) * (block[3] - block[1]) > _BLOCK_SIDE * _BLOCK_SIDE:
+            return True
+        for column in range(block[0], block[2]):
+            for row in range(block[1], block[3]):
+                if self.cells.get(column, row) != 0:
+                    return True
+        return False
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64

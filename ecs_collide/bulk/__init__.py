@@ -1,0 +1,1 @@
+"""Many entities at once: selections, and moving all that has a Velocity."""

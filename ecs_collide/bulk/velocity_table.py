@@ -1,0 +1,130 @@
+"""The entities of one world that have a Position and a Velocity."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..colliders.collider import Collider
+from ..colliders.observer import EntityObserver
+from ..components.component import Watcher, unwatch, watch, watchers_of
+from ..components.position import Position
+from ..components.responses import Crowd
+from ..esper_link.journal import Components
+from ..motion.move_result import Move
+from ..motion.velocity import MoveFinisher, Velocity, velocity_in
+from ..world import CollisionWorld
+from .crowd_pushes import NO_PUSHES, add_crowd_contacts
+from .roster import Roster
+
+
+@final
+class Moving(MoveFinisher, Watcher):
+    """One such entity. It hears when its Velocity gets another kind of response."""
+
+    def __init__(
+        self, table: VelocityTable, entity: i64, position: Position, velocity: Velocity
+    ) -> None:
+        self.table: Final = table
+        self.entity: Final = entity
+        self.position: Final = position
+        self.velocity: Final = velocity
+        # These are kept only if it has a response.
+        self.first_collider: Collider | None = None
+        self.is_child = False
+        # Marks the step that last moved it, as a floor may be moved ahead of its turn.
+        self.stepped_in: object = None
+
+    def changed(self) -> None:
+        self.table.world.look_again(self.entity)
+
+    def finish(self, move: Move) -> None:
+        add_crowd_contacts(self.table.world, self.table.pushes, self.entity, move)
+
+    def let_go(self) -> None:
+        unwatch(self.velocity, self)
+        if self.velocity._finisher is self:
+            self.velocity._finisher = None
+
+
+class VelocityTable(EntityObserver):
+    """Each row's item is a Moving."""
+
+    def __init__(self, world: CollisionWorld) -> None:
+        self.world: Final = world
+        # Those with no response, and the others.
+        self.free = Roster()
+        self.responding = Roster()
+        self.pushes = NO_PUSHES
+
+    def on_entity(self, entity: int, components: Components | None) -> None:
+        velocity = None if components is None else velocity_in(components)
+        position: Position | None = None
+        if components is not None and velocity is not None:
+            position = self.world.position_in(entity, components)
+        old = self.responding.item_of(entity)
+        was_finisher = isinstance(old, Moving) and old.velocity._finisher is old
+        self._drop(self.free.remove(entity))
+        was_responding = self._drop(self.responding.remove(entity))
+        in_crowd = False
+        if velocity is not None and position is not None:
+            moving = Moving(self, entity, position, velocity)
+            watch(velocity, moving)
+            if velocity._response is None:
+                self.free.put(entity, moving, position, velocity)
+            else:
+                moving.first_collider = self.world.first_collider(entity)
+                moving.is_child = self.world.is_child(entity)
+                if was_finisher and isinstance(old, Moving) and old.velocity is velocity:
+                    velocity._finisher = moving
+                self.responding.put(entity, moving, position, velocity)
+                in_crowd = isinstance(velocity._response, Crowd)
+        if in_crowd or was_responding:
+            self.world.set_in_crowd(entity, in_crowd)
+
+    def _drop(self, moving: object) -> bool:
+        if not isinstance(moving, Moving):
+            return False
+        moving.let_go()
+        self.world.free_later(moving)
+        return True
+
+    def check_responses(self) -> None:
+        """A response needs a Velocity and a frame of its own."""
+        for moving in self.responding.items:
+            if not isinstance(moving, Moving):
+                continue
+            if moving.is_child:
+                parent = self.world.parent_of(moving.entity)
+                raise ValueError(
+                    f"entity {moving.entity} is a child of entity {parent}, so its Velocity can "
+                    "have no response. Give the response to the root of the family"
+                )
+            if moving.velocity._more_watchers is not None:
+                self._check_unshared(moving.velocity)
+
+    def _check_unshared(self, velocity: Velocity) -> None:
+        sharers = [
+            watcher.entity
+            for watcher in watchers_of(velocity)
+            if isinstance(watcher, Moving) and watcher.table is self
+        ]
+        if len(sharers) > 1:
+            names = ", ".join([str(entity) for entity in sorted(sharers)[:10]])
+            more = f" and {len(sharers) - 10} more" if len(sharers) > 10 else ""
+            raise ValueError(
+                f"entities {names}{more} share one Velocity, so it can have no response. Give "
+                "each a Velocity of its own; they may share the response"
+            )
+
+    def entities(self) -> list[int]:
+        return self.free.all_entities() + self.responding.all_entities()
+
+    def release(self) -> None:
+        for roster in (self.free, self.responding):
+            roster.merge_late()
+            for moving in roster.items:
+                if isinstance(moving, Moving):
+                    moving.let_go()
+        self.free, self.responding = Roster(), Roster()
