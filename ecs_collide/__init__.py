@@ -24,7 +24,7 @@ from .contacts.hit import Hit
 from .debug import draw_debug
 from .events.handlers import HIT, HIT_ENTER, HIT_EXIT
 from .geometry.tolerances import EPSILON
-from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_tiled
+from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_levels, load_tiled
 from .motion.move_result import Move
 from .motion.velocity import Velocity
 from .motion_processor import MotionProcessor
@@ -72,6 +72,7 @@ __all__ = [
     "draw_debug",
     "load_csv",
     "load_ldtk",
+    "load_levels",
     "load_tiled",
     "side_of_line",
 ]

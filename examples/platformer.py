@@ -10,7 +10,6 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 import esper
@@ -42,6 +41,8 @@ WORLD, HERO, ENEMY = 1, 2, 4  # collision layers
 HELP = "Arrows: run, climb, drop   Space: jump   X: sword   R: restart   F1: shapes   Esc: quit"
 
 level = load_tiled(HERE / "platformer.tmx")
+# By cell, so that only what is in view is drawn, and a coin's picture goes with its cell.
+art = {(x // TILE, y // TILE): image for image, (x, y) in level.images("Ground")}
 collisions = CollisionProcessor()
 esper.add_processor(collisions)
 
@@ -114,8 +115,8 @@ def new_game() -> int:
     return hero
 
 
-def kind_of(tilemap: TileMap, cell: tuple[int, int]) -> str | None:
-    return level.tile_properties(tilemap[cell]).get("kind")
+def kind_of(tilemap: TileMap, cell: tuple[int, int]) -> str:
+    return level.tile_kind(tilemap[cell])
 
 
 def is_ladder(x: float, y: float) -> bool:
@@ -255,17 +256,6 @@ def reach_flag(hit: Hit) -> None:
     player.won |= esper.component_for_entity(hit.b, LevelObject).kind == "goal"
 
 
-@cache
-def tile_image(value: int) -> Surface:
-    """A cell's value is the tile's number from 1, with Tiled's flips in its top three bits."""
-    sheet = pygame.image.load(HERE / "platformer_tiles.png")
-    row, column = divmod((value & 0xFFFF) - 1, sheet.get_width() // TILE)
-    image = sheet.subsurface(column * TILE, row * TILE, TILE, TILE)
-    if value >> 29 & 1:
-        image = pygame.transform.flip(pygame.transform.rotate(image, 90), False, True)
-    return pygame.transform.flip(image, bool(value >> 31 & 1), bool(value >> 30 & 1))
-
-
 def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
     player = esper.component_for_entity(hero, Player)
     ground, tilemap = esper.get_component(TileMap)[0]
@@ -279,8 +269,10 @@ def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
     for hill in range(-1, 6):
         centre = hill * 170 - camera.x / 4, 370 + hill % 2 * 30 - camera.y / 4
         pygame.draw.circle(screen, "#5283ad", centre, 170)
+    screen.blits(level.images("Behind", at=-camera))
     for cell in collisions.cells_in(ground, view):
-        screen.blit(tile_image(tilemap[cell]), Vector2(cell) * TILE - camera)
+        if kind_of(tilemap, cell) != "spent":  # a spent block's picture is in the layer behind
+            screen.blit(art[cell], Vector2(cell) * TILE - camera)
     for entity, _ in esper.get_component(Lift):
         pygame.draw.rect(screen, "#e8a040", box_of(entity), border_radius=2)
     for entity, (_, thing) in esper.get_components(Flag, LevelObject):

@@ -12,20 +12,22 @@ from typing import final
 
 from mypy_extensions import i64
 
-from ..geometry.convex import IN_TILE, Convex
+from ..geometry.convex import Convex
 from ..geometry.scalars import Bounds, within_horizon
 from .cell_grid import Block
-from .form import Box, Form, Hull
+from .form import Form, Hull
 
 
 class SlantedLayout:
     """An endless grid, measured from the top-left of the map's picture."""
 
-    def __init__(self, width: float, height: float, whole_cell: Form) -> None:
+    def __init__(self, width: float, height: float, across: float, down: float) -> None:
+        """A cell is its box with the corners cut off, leaving sides `across` and `down` long."""
         self.width = width
         self.height = height
-        # The diamond or hexagon, measured from the top-left of its box.
-        self.whole_cell = whole_cell
+        # Both are measured from the top-left of the cell's box.
+        self.cell_corners = _cut_corners(width, height, across, down)
+        self.whole_cell = _convex_form(self.cell_corners)
 
     def corner(self, column: i64, row: i64) -> tuple[float, float]:
         """The top-left of a cell's box."""
@@ -45,7 +47,7 @@ class IsometricLayout(SlantedLayout):
     """Columns run down to the right and rows down to the left, from a cell at the top."""
 
     def __init__(self, width: float, height: float, rows: i64) -> None:
-        super().__init__(width, height, _hexagon(width, height, 0.0, 0.0))
+        super().__init__(width, height, 0.0, 0.0)
         self.last_row = rows - 1
 
     def corner(self, column: i64, row: i64) -> tuple[float, float]:
@@ -82,7 +84,7 @@ class StaggeredLayout(SlantedLayout):
         self, width: float, height: float, side: float, by_column: bool, shifts_odd: bool
     ) -> None:
         across, down = (side, 0.0) if by_column else (0.0, side)
-        super().__init__(width, height, _hexagon(width, height, across, down))
+        super().__init__(width, height, across, down)
         self.by_column = by_column
         self.shifted_parity: i64 = 1 if shifts_odd else 0
         self.column_step = (width + side) * 0.5 if by_column else width
@@ -128,18 +130,23 @@ def _floor(value: float) -> i64:
     return i64(math.floor(within_horizon(value)))
 
 
-def _hexagon(width: float, height: float, across: float, down: float) -> Form:
-    """A box with its corners cut off, leaving sides of these lengths. With neither, a diamond."""
+def _cut_corners(
+    width: float, height: float, across: float, down: float
+) -> list[tuple[float, float]]:
     if across == width or down == height:
-        # IN_TILE makes a box turn with the map.
-        return Box(0.0, 0.0, width, height, IN_TILE)
+        return [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)]
     left, right = (width - across) * 0.5, (width + across) * 0.5
     top, bottom = (height - down) * 0.5, (height + down) * 0.5
-    xs = [left, right, width, width, right, left, 0.0, 0.0, left]
-    ys = [0.0, 0.0, top, bottom, height, height, bottom, top, 0.0]
+    xs = [left, right, width, width, right, left, 0.0, 0.0]
+    ys = [0.0, 0.0, top, bottom, height, height, bottom, top]
+    return [(xs[i], ys[i]) for i in range(8) if xs[i] != xs[i - 1] or ys[i] != ys[i - 1]]
+
+
+def _convex_form(corners: list[tuple[float, float]]) -> Form:
     outline = Convex()
     outline.begin(0.0)
-    for i in range(8):
-        if xs[i] != xs[i + 1] or ys[i] != ys[i + 1]:
-            outline.add_edge(xs[i], ys[i], xs[i + 1], ys[i + 1])
+    for i in range(len(corners)):
+        x, y = corners[i - 1]
+        next_x, next_y = corners[i]
+        outline.add_edge(x, y, next_x, next_y)
     return Hull(outline, 0.0, 0.0, 0)

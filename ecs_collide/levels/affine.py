@@ -1,15 +1,16 @@
-"""Affine frames: how a drawn shape is moved, turned, flipped and stretched into its place."""
+"""Affine maps: how a drawn shape is moved, turned, flipped and stretched into its place."""
 
-import math
 from typing import NamedTuple
+
+from ..geometry.scalars import length
+from ..geometry.trig import cos_sin
 
 Point = tuple[float, float]
 
-_QUARTER_TURNS = {0.0: (1.0, 0.0), 90.0: (0.0, 1.0), 180.0: (-1.0, 0.0), 270.0: (0.0, -1.0)}
 _ROUNDING = 1e-12
 
 
-class Frame(NamedTuple):
+class Affine(NamedTuple):
     """Takes (u, v) to (xx * u + xy * v + x, yx * u + yy * v + y). By default, to itself."""
 
     xx: float = 1.0
@@ -20,25 +21,33 @@ class Frame(NamedTuple):
     y: float = 0.0
 
     @staticmethod
-    def turned(degrees: float, x: float, y: float) -> "Frame":
+    def turned(degrees: float, x: float, y: float) -> "Affine":
         """Turn x towards y, exactly for quarter turns, then move to (x, y)."""
-        radians = math.radians(degrees)
-        cos, sin = _QUARTER_TURNS.get(degrees % 360) or (math.cos(radians), math.sin(radians))
-        return Frame(cos, -sin, sin, cos, x, y)
+        cos, sin = cos_sin(degrees)
+        return Affine(cos, -sin, sin, cos, x, y)
 
     def apply(self, u: float, v: float) -> Point:
         """Return where a point ends up."""
         return self.xx * u + self.xy * v + self.x, self.yx * u + self.yy * v + self.y
 
-    def then(self, outer: "Frame") -> "Frame":
-        """Return the frame that applies this one first and `outer` second."""
-        return Frame(
+    def moved(self, x: float, y: float) -> "Affine":
+        """Return this one, followed by a shift."""
+        return Affine(self.xx, self.xy, self.yx, self.yy, self.x + x, self.y + y)
+
+    def then(self, outer: "Affine") -> "Affine":
+        """Return the affine that applies this one first and `outer` second."""
+        return Affine(
             outer.xx * self.xx + outer.xy * self.yx,
             outer.xx * self.xy + outer.xy * self.yy,
             outer.yx * self.xx + outer.yy * self.yx,
             outer.yx * self.xy + outer.yy * self.yy,
             *outer.apply(self.x, self.y),
         )
+
+    @property
+    def linear(self) -> "Affine":
+        """This one without its shift."""
+        return Affine(self.xx, self.xy, self.yx, self.yy)
 
     @property
     def keeps_axes(self) -> bool:
@@ -58,11 +67,11 @@ class Frame(NamedTuple):
     # Every 2x2 matrix is the sum of a scaled turn and a scaled mirror; these are the two scales.
     @property
     def _turning(self) -> float:
-        return math.hypot(self.xx + self.yy, self.yx - self.xy) / 2
+        return length(self.xx + self.yy, self.yx - self.xy) / 2
 
     @property
     def _mirroring(self) -> float:
-        return math.hypot(self.xx - self.yy, self.yx + self.xy) / 2
+        return length(self.xx - self.yy, self.yx + self.xy) / 2
 
 
-IDENTITY = Frame()
+IDENTITY = Affine()

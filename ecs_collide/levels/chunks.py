@@ -1,11 +1,17 @@
 """The cells of a layer, kept as the rectangles in which the file gave them."""
 
+import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from .errors import LevelError
 from .record import to_integer
+
+# Cells are decoded and kept in batches of this many, so a huge layer is never whole in memory at
+# four bytes a cell.
+BATCH_CELLS = 2**18
 
 
 class Area(NamedTuple):
@@ -21,12 +27,63 @@ class Area(NamedTuple):
         """How many cells it holds."""
         return self.columns * self.rows
 
+    def cell(self, index: int) -> tuple[int, int]:
+        """Return the column and row of the cell at a place in reading order."""
+        row, column = divmod(index, self.columns)
+        return self.left + column, self.top + row
 
-class Chunk(NamedTuple):
-    """The values of an area's cells, row by row."""
 
-    area: Area
-    values: "array[int]"
+class Chunk:
+    """The values of an area's cells in reading order, in compressed batches."""
+
+    def __init__(self, area: Area) -> None:
+        self.area = area
+        self._batches: dict[int, bytes] = {}
+
+    @staticmethod
+    def dense(area: Area, batches: Iterable["array[int]"]) -> "Chunk":
+        """Take a value for every cell. There must be exactly enough."""
+        chunk, count = Chunk(area), 0
+        for values in batches:
+            chunk._keep(count, values)
+            count += len(values)
+        if count != area.cells:
+            fault = "truncated" if count < area.cells else "too long"
+            raise LevelError(
+                f"the data is {fault}: {count:,} cells, "
+                f"where {area.columns}x{area.rows} needs {area.cells:,}"
+            )
+        return chunk
+
+    @staticmethod
+    def sparse(area: Area, filled: Mapping[int, int]) -> "Chunk":
+        """Take the values of some cells, by their places in reading order."""
+        if filled and max(filled) >= area.cells:
+            raise LevelError(f"cell {max(filled)} is outside its {area.columns}x{area.rows} cells")
+        chunk = Chunk(area)
+        for start, indices in groupby(sorted(filled), lambda index: index - index % BATCH_CELLS):
+            values = [0] * min(BATCH_CELLS, area.cells - start)
+            for index in indices:
+                values[index - start] = filled[index]
+            chunk._keep(start, pack(values))
+        return chunk
+
+    def _keep(self, start: int, values: "array[int]") -> None:
+        content = values.tobytes()
+        if content != bytes(len(content)):
+            self._batches[start] = zlib.compress(content, 1)
+
+    def batches(self) -> Iterator[tuple[int, "array[int]"]]:
+        """Yield each batch that is not all zeros, after the place of its first cell."""
+        for start, content in self._batches.items():
+            yield start, array("I", zlib.decompress(content))
+
+    def filled_cells(self) -> Iterator[tuple[int, int, int]]:
+        """Yield the column, row and value of each cell that is not empty."""
+        for start, values in self.batches():
+            for index, value in enumerate(values, start):
+                if value:
+                    yield *self.area.cell(index), value
 
 
 def enclose(areas: Iterable[Area]) -> Area:
@@ -51,32 +108,3 @@ def pack_list(values: list[Any]) -> "array[int]":
     """Store a JSON list of cells, which a script may have written as 1.0 or "1"."""
     plain = set(map(type, values)) <= {int}
     return pack(values if plain else [to_integer(value, "a cell") for value in values])
-
-
-def whole_chunk(area: Area, values: "array[int]") -> Chunk:
-    """Pair an area with its values, of which there must be exactly enough."""
-    if len(values) != area.cells:
-        fault = "truncated" if len(values) < area.cells else "too long"
-        raise LevelError(
-            f"the data is {fault}: {len(values):,} cells, "
-            f"where {area.columns}x{area.rows} needs {area.cells:,}"
-        )
-    return Chunk(area, values)
-
-
-def join_rows(chunks: Sequence[Chunk], bounds: Area) -> list["array[int]"]:
-    """Lay chunks out as the rows of `bounds`, with 0 between them."""
-    # Empty rows are all one object, so the gap between far chunks costs little.
-    blank = array("I", [0]) * bounds.columns
-    rows = [blank] * bounds.rows
-    for area, values in chunks:
-        left = area.left - bounds.left
-        for row in range(area.rows if area.columns else 0):
-            index = area.top - bounds.top + row
-            piece = values[row * area.columns : (row + 1) * area.columns]
-            if rows[index] is blank:
-                if not any(piece):
-                    continue
-                rows[index] = blank[:]
-            rows[index][left : left + area.columns] = piece
-    return rows

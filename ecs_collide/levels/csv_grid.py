@@ -18,6 +18,11 @@ _SEPARATORS = ",;\t"
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _WORD = re.compile(r"[^\W\d_]{2}")
+_LETTER = re.compile(r"[^\W\d_]")
+_NAMED_TILE = (
+    ". Tiled's export writes a tile's `name` property in place of its id: "
+    "rename that property, or read the map itself with load_tiled"
+)
 
 
 class _Line(NamedTuple):
@@ -91,9 +96,10 @@ def _rows(text: str, empty: int) -> list[list[int]]:
 
 def _number(cell: str) -> int:
     if not _NUMBER.fullmatch(cell):
+        hint = _NAMED_TILE if _LETTER.search(cell) else ""
         raise LevelError(
             f"{quote(cell)} is not a whole number: the file must hold only the grid, "
-            "with commas, semicolons or tabs between its cells"
+            f"with commas, semicolons or tabs between its cells{hint}"
         )
     if _PERHAPS_THOUSANDS.fullmatch(cell):
         raise LevelError(f"the point in {cell} may mark decimals or thousands: write it without")

@@ -18,6 +18,8 @@ def inside(place: object, *also: type[Exception]) -> Iterator[None]:
         yield
     except LevelError as error:
         raise LevelError(f"{place}: {error}") from error.__cause__
+    except MemoryError:
+        raise LevelError(f"{place}: it is past the limit of the memory that is free") from None
     except also as error:
         raise LevelError(f"{place}: {error}") from error
 

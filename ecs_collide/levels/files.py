@@ -10,6 +10,8 @@ from .record import Record
 
 MAX_FILE_BYTES = 2**30
 
+_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
+
 FilePath = str | os.PathLike[str]
 
 
@@ -36,6 +38,11 @@ def read_bytes(path: Path) -> bytes:
 def beside(path: Path, reference: str) -> Path:
     """Find the file that the one at `path` refers to, even if it was saved on Windows."""
     return path.parent / reference.replace("\\", "/")
+
+
+def is_xml(content: bytes) -> bool:
+    """Tell XML from JSON, in any of the encodings that their parsers read."""
+    return content.lstrip(_MARKS_AND_SPACE).startswith(b"<")
 
 
 def parse_json(content: bytes) -> Record:

@@ -1,7 +1,7 @@
 """Finding a layer or a level by name, where names may repeat and sit in groups."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from .errors import LevelError, listed
 
@@ -18,11 +18,26 @@ class Names:
         )
         """One name each: its own, else `group/name`, else `group/name#2`."""
 
+    def extended(self, paths: Sequence[tuple[str, ...]]) -> "Names":
+        """Return these names as they are, followed by names for more things."""
+        names = Names(self._what, [*self._paths, *paths])
+        taken = set(self.unique)
+        for index in range(len(self.unique), len(names.unique)):
+            while names.unique[index] in taken:
+                names.unique[index] += "#2"
+            taken.add(names.unique[index])
+        names.unique[: len(self.unique)] = self.unique
+        return names
+
+    def matches(self, name: object) -> list[int]:
+        """Return the places of the things that `name` may mean."""
+        if name in self.unique:
+            return [self.unique.index(name)]
+        return [index for index, path in enumerate(self._paths) if name in _endings(path)]
+
     def index(self, name: str) -> int:
         """Return the place of the one thing that `name` means."""
-        if name in self.unique:
-            return self.unique.index(name)
-        matches = [index for index, path in enumerate(self._paths) if name in _endings(path)]
+        matches = self.matches(name)
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -35,8 +50,8 @@ class Names:
         return LevelError(f"no {self._what} {wanted!r}; its {self._what}s: {listed(self.unique)}")
 
 
-def _endings(path: tuple[str, ...]) -> Iterable[str]:
-    return ("/".join(path[start:]) for start in range(len(path)))
+def _endings(path: tuple[str, ...]) -> list[str]:
+    return ["/".join(path[start:]) for start in range(len(path))]
 
 
 def _number_repeats(names: list[str]) -> list[str]:

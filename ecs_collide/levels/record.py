@@ -93,9 +93,9 @@ class Record:
             raise LevelError(f"'{key}' must be at least {least}, not {found}")
         return found
 
-    def boolean(self, key: str) -> bool:
-        """Return a truth value, false if missing."""
-        return to_boolean(self.value(key, False), f"'{key}'")
+    def boolean(self, key: str, default: bool = False) -> bool:
+        """Return a truth value."""
+        return to_boolean(self.value(key, default), f"'{key}'")
 
     def array(self, key: str) -> list[Any]:
         """Return a list, empty if missing."""
@@ -104,12 +104,17 @@ class Record:
             raise LevelError(f"'{key}' must be a list, not {quote(found)}")
         return found
 
+    def numbers(self, key: str, count: int) -> list[float]:
+        """Return a list of so many numbers."""
+        found = self.array(key)
+        if len(found) != count:
+            raise LevelError(f"'{key}' must be {count} numbers, not {quote(found)}")
+        return [to_number(item, f"'{key}'") for item in found]
+
     def pair(self, key: str) -> tuple[float, float]:
         """Return a list of two numbers."""
-        found = self.array(key)
-        if len(found) != 2:
-            raise LevelError(f"'{key}' must be two numbers, not {quote(found)}")
-        return to_number(found[0], f"'{key}'"), to_number(found[1], f"'{key}'")
+        first, second = self.numbers(key, 2)
+        return first, second
 
     def record(self, key: str) -> "Record":
         """Return an object, empty if missing."""

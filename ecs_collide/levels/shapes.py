@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..components import AABB, Capsule, Circle, Compound, Polygon, Segment, Shape
+from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
-from .affine import Frame, Point
+from .affine import Affine, Point
 from .errors import LevelError, inside
 from .model import Figure, Flags
 
@@ -31,7 +32,7 @@ class ShapeBuilder:
             raise LevelError(f"the layer's shapes pass the limit of {MAX_LAYER_POINTS:,} points")
 
     def build(
-        self, figures: Sequence[Figure], frame: Frame, flags: Flags, *, upright: bool = True
+        self, figures: Sequence[Figure], affine: Affine, flags: Flags, *, upright: bool = True
     ) -> Shape | None:
         """Return one shape for all the figures, or None if they cover nothing.
 
@@ -41,7 +42,7 @@ class ShapeBuilder:
         parts: list[Shape] = []
         for figure in figures:
             with inside(figure.label, ValueError):
-                own_parts = self._parts(figure, figure.frame.then(frame), upright)
+                own_parts = self._parts(figure, figure.affine.then(affine), upright)
             own_flags = flags.updated(figure.properties)
             for part in own_parts:
                 part.sensor, part.one_way = own_flags
@@ -55,20 +56,20 @@ class ShapeBuilder:
                 setattr(part, name, False)
         return Compound(parts, sensor=shared["sensor"], one_way=shared["one_way"])
 
-    def _parts(self, figure: Figure, frame: Frame, upright: bool) -> list[Shape]:
+    def _parts(self, figure: Figure, affine: Affine, upright: bool) -> list[Shape]:
         self.spend(len(figure.points) or 1)
-        if figure.form == "polyline":
-            return _segments([frame.apply(*point) for point in figure.points])
-        if figure.form == "polygon":
-            return self._polygon(figure.label, [frame.apply(*point) for point in figure.points])
+        if figure.kind == "polyline":
+            return _segments([affine.apply(*point) for point in figure.points])
+        if figure.kind == "polygon":
+            return self._polygon(figure.label, [affine.apply(*point) for point in figure.points])
         if 0 in figure.size:
             self._warn(figure.label, "it has no area")
-            return _segments([frame.apply(0, 0), frame.apply(*figure.size)])
-        if exact := _exact_shape(figure, frame, upright):
+            return _segments([affine.apply(0, 0), affine.apply(*figure.size)])
+        if exact := _exact_shape(figure, affine, upright):
             return [exact]
-        outline = _outline(figure, frame.stretch)
+        outline = _outline(figure, affine.stretch)
         self.spend(len(outline))
-        return self._polygon(figure.label, [frame.apply(*point) for point in outline])
+        return self._polygon(figure.label, [affine.apply(*point) for point in outline])
 
     def _polygon(self, label: str, points: list[Point]) -> list[Shape]:
         _check_points(len(points))
@@ -91,40 +92,40 @@ def _segments(points: list[Point]) -> list[Shape]:
     return [Segment(start, end) for start, end in pairwise(points) if start != end]
 
 
-def _exact_shape(figure: Figure, frame: Frame, upright: bool) -> Shape | None:
+def _exact_shape(figure: Figure, affine: Affine, upright: bool) -> Shape | None:
     """Return the box, circle or capsule that is exactly this figure, if there is one."""
     width, height = figure.size
-    if figure.form == "rectangle":
-        if not (upright and frame.keeps_axes):
+    if figure.kind == "rectangle":
+        if not (upright and affine.keeps_axes):
             return None
-        (x0, y0), (x1, y1) = frame.apply(0, 0), frame.apply(width, height)
+        (x0, y0), (x1, y1) = affine.apply(0, 0), affine.apply(width, height)
         return AABB(abs(x1 - x0), abs(y1 - y0), offset=(min(x0, x1), min(y0, y1)))
-    if figure.form == "ellipse" or width == height:
-        from_circle = Frame(xx=width / 2, yy=height / 2, x=width / 2, y=height / 2).then(frame)
+    if figure.kind == "ellipse" or width == height:
+        from_circle = Affine(xx=width / 2, yy=height / 2, x=width / 2, y=height / 2).then(affine)
         if not from_circle.keeps_circles:
             return None
         return Circle(from_circle.stretch, offset=from_circle.apply(0, 0))
-    if not frame.keeps_circles:
+    if not affine.keeps_circles:
         return None
     radius = min(width, height) / 2
-    start, end = frame.apply(radius, radius), frame.apply(width - radius, height - radius)
-    return Capsule(start, end, radius * frame.stretch)
+    start, end = affine.apply(radius, radius), affine.apply(width - radius, height - radius)
+    return Capsule(start, end, radius * affine.stretch)
 
 
 def _outline(figure: Figure, stretch: float) -> list[Point]:
     """Trace a box whose corners are rounded not at all, to an ellipse or to a capsule."""
     width, height = figure.size
-    if figure.form == "rectangle":
+    if figure.kind == "rectangle":
         return [(0, 0), (width, 0), (width, height), (0, height)]
     radius_x, radius_y = width / 2, height / 2
-    if figure.form == "capsule":
+    if figure.kind == "capsule":
         radius_x = radius_y = min(radius_x, radius_y)
     # A chord over the angle a lies at most r * a**2 / 8 inside its arc.
     radius = max(radius_x, radius_y) * stretch
     needed = math.pi / 2 * math.sqrt(radius / (8 * CURVE_TOLERANCE))
     _check_points(4 * (needed + 2))
     steps = max(2, math.ceil(needed))
-    sines = [math.sin(math.pi / 2 * step / steps) for step in range(steps + 1)]
+    sines = [cos_sin(90 * step / steps)[1] for step in range(steps + 1)]
     corner = [
         (radius_x * (1 - cos), radius_y * (1 - sin))
         for sin, cos in zip(sines, reversed(sines), strict=True)

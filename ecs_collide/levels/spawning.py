@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
 from ..components import AABB, Position, Shape, TileMap
-from .affine import IDENTITY
-from .chunks import enclose, join_rows
+from ..components.tile_values import TileValues
+from .affine import IDENTITY, Point
 from .errors import LevelError, listed
 from .level_object import LevelObject
-from .model import Figure, Flags, GridLayer, Layer, ObjectLayer, Thing
+from .model import Figure, Flags, GridLayer, Layer, ObjectLayer, PlacedObject
 from .record import copy_value
 from .shapes import ShapeBuilder
 
@@ -21,7 +21,7 @@ class Spawner:
 
     def __init__(
         self,
-        at: Position,
+        at: Point,
         geometry: Geometry,
         tiles: Mapping[int, Shape | None],
         keywords: dict[str, Any],
@@ -39,62 +39,87 @@ class Spawner:
 
     def entities(self, layer: Layer) -> list[Components]:
         """Return the components of each of a layer's entities."""
-        if isinstance(layer, ObjectLayer):
-            return [self._object(thing, layer) for thing in layer.things]
-        assert isinstance(layer, GridLayer)
-        return [self._grid(layer)]
+        if isinstance(layer, GridLayer):
+            return [(self._position(layer, *layer.corner), self._tilemap(layer))]
+        return [
+            (position, record) if shape is None else (position, shape, record)
+            for record, position, shape in self.objects(layer)
+        ]
+
+    def objects(self, layer: Layer) -> list[tuple[LevelObject, Position, Shape | None]]:
+        """Return the components of each of a layer's objects."""
+        if not isinstance(layer, ObjectLayer):
+            raise LevelError("it is a layer of cells, which has no objects: use spawn")
+        return [
+            (
+                LevelObject(placed.name, placed.kind, copy_value(placed.properties), id=placed.id),
+                self._position(layer, *placed.position, placed.angle),
+                self._object_shape(placed, layer),
+            )
+            for placed in layer.objects
+        ]
 
     def _position(self, layer: Layer, x: float, y: float, angle: float = 0.0) -> Position:
         left, top = layer.offset
-        return Position(self._at.x + left + x, self._at.y + top + y, angle=angle)
+        return Position(self._at[0] + left + x, self._at[1] + top + y, angle=angle)
 
-    def _grid(self, layer: GridLayer) -> Components:
-        bounds = enclose(chunk.area for chunk in layer.chunks)
-        tilemap = TileMap(
-            join_rows(layer.chunks, bounds),
-            layer.cell_size,
+    def _tilemap(self, layer: GridLayer) -> TileMap:
+        bounds = layer.bounds
+        grid = TileValues.blank(bounds.columns, bounds.rows)
+        for chunk in layer.chunks:
+            area = chunk.area
+            left = area.left - bounds.left
+            for start, values in chunk.batches():
+                column, row = area.cell(start)
+                grid.fill(
+                    column - bounds.left, row - bounds.top, (left, left + area.columns), values
+                )
+        return TileMap(
+            grid,
             tiles={**self._tile_shapes(layer), **self._tiles},
             fill_unlisted=self._geometry != "authored",
+            **layer.geometry._asdict(),
             **{**layer.flags._asdict(), **self._keywords},
         )
-        width, height = layer.cell_size
-        return self._position(layer, bounds.left * width, bounds.top * height), tilemap
 
     def _tile_shapes(self, layer: GridLayer) -> dict[int, Shape | None]:
         """Cover every tile, placed or not, because a game may write any of them into a cell."""
         self.shapes.spend(len(layer.tiles))
-        whole_cell = (Figure("rectangle", layer.cell_size, label="a cell"),)
+        whole_cell = (_whole_cell(layer),)
         shapes: dict[int, Shape | None] = {}
-        # A tileset repeats a few shapes many times, and each tile comes in eight flips.
+        # A tileset repeats a few shapes many times, and each tile comes in every flip.
         built: dict[object, Shape | None] = {}
         for value, tile in layer.tiles.items():
             flags = Flags().updated(tile.properties)
             if tile.figures and self._geometry != "cells":
-                figures, frame = tile.figures, tile.frame
+                figures, affine = tile.figures, tile.affine
             elif any(flags) and self._geometry != "authored":
-                figures, frame = whole_cell, IDENTITY
+                figures, affine = whole_cell, IDENTITY
             else:
                 continue
-            key = figures, frame, *(flags.updated(figure.properties) for figure in figures)
+            key = figures, affine, *(flags.updated(figure.properties) for figure in figures)
             if key not in built:
-                built[key] = self.shapes.build(figures, frame, flags)
+                built[key] = self.shapes.build(figures, affine, flags)
             shapes[value] = built[key]
         return shapes
 
-    def _object(self, thing: Thing, layer: Layer) -> Components:
-        position = self._position(layer, *thing.position, thing.angle)
-        record = LevelObject(thing.name, thing.kind, copy_value(thing.properties), id=thing.id)
-        flags = layer.flags.updated(thing.properties)
-        upright = thing.angle % 360 == 0
-        shape = self.shapes.build(self._figures(thing), thing.frame, flags, upright=upright)
-        if shape is None:
-            return position, record
-        keywords = {"static": True, **self._keywords, "offset": shape.offset + self._offset}
-        for name, value in keywords.items():
-            setattr(shape, name, value)
-        return position, shape, record
+    def _object_shape(self, placed: PlacedObject, layer: Layer) -> Shape | None:
+        flags = layer.flags.updated(placed.properties)
+        upright = placed.angle % 360 == 0
+        shape = self.shapes.build(self._figures(placed), placed.affine, flags, upright=upright)
+        if shape is not None:
+            keywords = {"static": True, **self._keywords, "offset": shape.offset + self._offset}
+            for name, value in keywords.items():
+                setattr(shape, name, value)
+        return shape
 
-    def _figures(self, thing: Thing) -> tuple[Figure, ...]:
-        if thing.tile_box is None or self._geometry == "authored":
-            return thing.figures
-        return thing.figures if thing.figures and self._geometry == "auto" else (thing.tile_box,)
+    def _figures(self, placed: PlacedObject) -> tuple[Figure, ...]:
+        if placed.tile_box is None or self._geometry == "authored":
+            return placed.figures
+        return placed.figures if placed.figures and self._geometry == "auto" else (placed.tile_box,)
+
+
+def _whole_cell(layer: GridLayer) -> Figure:
+    if layout := layer.geometry.slanted_layout(layer.bounds.rows):
+        return Figure("polygon", points=tuple(layout.cell_corners), label="a cell")
+    return Figure("rectangle", layer.geometry.tile_size, label="a cell")

@@ -497,7 +497,7 @@ def test_a_level_object_survives_pickle_and_deepcopy():
 
 
 class TestRefusals:
-    @pytest.mark.parametrize("orientation", ["isometric", "staggered", "hexagonal", "oblique"])
+    @pytest.mark.parametrize("orientation", ["oblique", "spherical"])
     def test_other_orientations_are_named(self, load, orientation):
         with pytest.raises(LevelError, match=rf"map\.tmx: the map is '{orientation}'"):
             load("", orientation=orientation)

@@ -9,19 +9,23 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ..errors import LevelError, check_nesting, quote
-from ..files import parse_json, read_bytes
+from ..files import is_xml, parse_json, read_bytes
 from ..record import Record, to_integer
 
 _Fields = dict[str, Any]
 
-_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
-_LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
+_LAYER_TYPES = {
+    "layer": "tilelayer",
+    "objectgroup": "objectgroup",
+    "imagelayer": "imagelayer",
+    "group": "group",
+}
 
 
 def read_document(path: Path, kind: str) -> Record:
     """Read a "map", "tileset" or "template" file in either syntax, whatever its extension."""
     content = read_bytes(path)
-    if content.lstrip(_MARKS_AND_SPACE).startswith(b"<"):
+    if is_xml(content):
         root = _parse_xml(content)
         convert = {"map": _map, "tileset": _tileset, "template": _template}.get(root.tag)
         document = Record({**(convert(root) if convert else {}), "type": root.tag}, "the file")
@@ -70,7 +74,7 @@ def _property(element: Element, depth: int) -> _Fields:
 
 def _map(element: Element) -> _Fields:
     tilesets = [_tileset(tileset) for tileset in element.iterfind("tileset")]
-    return {**element.attrib, "tilesets": tilesets, "layers": _layers(element, 0)}
+    return {**_fields(element), "tilesets": tilesets, "layers": _layers(element, 0)}
 
 
 def _layers(parent: Element, depth: int) -> list[_Fields]:
@@ -79,7 +83,7 @@ def _layers(parent: Element, depth: int) -> list[_Fields]:
 
 
 def _layer(element: Element, depth: int) -> _Fields:
-    fields = {**_fields(element), "type": _LAYER_TYPES[element.tag]}
+    fields = {**_fields(element), **_image(element), "type": _LAYER_TYPES[element.tag]}
     fields["objects"] = [_object(child) for child in element.iterfind("object")]
     if element.tag == "group":
         fields["layers"] = _layers(element, depth + 1)
@@ -116,17 +120,28 @@ def _point(pair: str) -> _Fields:
     return {"x": x, "y": y}
 
 
+def _image(owner: Element) -> _Fields:
+    if (image := owner.find("image")) is None:
+        return {}
+    names = {
+        "image": "source",
+        "imagewidth": "width",
+        "imageheight": "height",
+        "transparentcolor": "trans",
+    }
+    return {key: image.get(attribute) for key, attribute in names.items()}
+
+
 def _tileset(element: Element) -> _Fields:
-    fields: _Fields = {**element.attrib, "tiles": list(map(_tile, element.iterfind("tile")))}
-    if (offset := element.find("tileoffset")) is not None:
-        fields["tileoffset"] = offset.attrib
-    return fields
+    fields = {**element.attrib, **_image(element)}
+    fields["tiles"] = list(map(_tile, element.iterfind("tile")))
+    return fields | {
+        child.tag: child.attrib for child in element if child.tag in ("tileoffset", "grid")
+    }
 
 
 def _tile(element: Element) -> _Fields:
-    fields = _fields(element)
-    if (image := element.find("image")) is not None:
-        fields.update(imagewidth=image.get("width"), imageheight=image.get("height"))
+    fields = _fields(element) | _image(element)
     if (shapes := element.find("objectgroup")) is not None:
         fields["objectgroup"] = _layer(shapes, 0)
     return fields

@@ -2,10 +2,9 @@
 
 HORIZONTAL = 0x8000_0000
 VERTICAL = 0x4000_0000
+# On a hexagonal map, this turns a tile by 60 degrees instead.
 DIAGONAL = 0x2000_0000
-# It means nothing on a rectangular grid, yet a map that was once hexagonal may still have it.
+# A turn of 120 degrees. Other maps ignore it, yet one that was once hexagonal may still have it.
 HEXAGONAL_TURN = 0x1000_0000
 TILE_BITS = HEXAGONAL_TURN - 1
 LARGEST_GID = 0xFFFF_FFFF
-
-ALL_FLIPS = tuple(flips * DIAGONAL for flips in range(8))

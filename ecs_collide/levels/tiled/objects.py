@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from ..affine import Frame, Point
+from ..affine import Affine, Point
 from ..errors import LevelError
-from ..model import Figure, Properties, Thing, describe
+from ..model import Figure, PlacedObject, Properties, describe
 from ..record import Record
 from .gids import LARGEST_GID
-from .properties import read_properties
+from .properties import PropertyReader
 from .tilesets import Palette
 
 _RECTANGLE = Figure("rectangle")
@@ -26,18 +26,20 @@ class TiledObject:
     gid: int = 0
     figure: Figure | None = _RECTANGLE
     properties: Properties = field(default_factory=dict)
+    visible: bool = True
+    opacity: float = 1.0
 
     def own_figures(self, label: str) -> tuple[Figure, ...]:
         """Return the figure it draws round its position, unless it is no more than a point."""
         if self.figure is None:
             return ()
-        if self.figure.form in ("polygon", "polyline"):
+        if self.figure.kind in ("polygon", "polyline"):
             return (replace(self.figure, label=label),)
         width, height = self.size
         # Old editors let a box be dragged out backwards.
-        frame = Frame(x=min(width, 0), y=min(height, 0))
+        affine = Affine(x=min(width, 0), y=min(height, 0))
         size = abs(width), abs(height)
-        return (replace(self.figure, size=size, frame=frame, label=label),) if any(size) else ()
+        return (replace(self.figure, size=size, affine=affine, label=label),) if any(size) else ()
 
 
 def read_class(record: Record) -> str:
@@ -50,7 +52,9 @@ def label_of(record: Record) -> str:
     return describe(record.text("name", ""), record.integer("id") if "id" in record else None)
 
 
-def read_object(record: Record, template: TiledObject | None) -> TiledObject:
+def read_object(
+    record: Record, properties: Properties, template: TiledObject | None
+) -> TiledObject:
     """Read an object, taking from its template whatever it does not say itself."""
     defaults = template or TiledObject()
     size = record.number("width", 0), record.number("height", 0)
@@ -65,7 +69,9 @@ def read_object(record: Record, template: TiledObject | None) -> TiledObject:
         angle=record.number("rotation", defaults.angle),
         gid=gid or defaults.gid,
         figure=_figure(record, defaults.figure),
-        properties={**defaults.properties, **read_properties(record)},
+        properties=defaults.properties | properties,
+        visible=record.boolean("visible", defaults.visible),
+        opacity=record.number("opacity", defaults.opacity),
     )
 
 
@@ -85,34 +91,41 @@ def _points(record: Record, key: str) -> tuple[Point, ...]:
     return tuple((point.number("x"), point.number("y")) for point in record.records(key))
 
 
-def as_tile_figures(source: TiledObject, tile: str, inherited: Properties) -> list[Figure]:
+def tile_figures(
+    source: TiledObject, tile: str, projection: Affine, properties: Properties
+) -> list[Figure]:
     """Return what an object drawn on a tile adds to that tile's collision shapes."""
-    frame = Frame.turned(source.angle, *source.position)
-    if source.gid:
-        # A tile stamped on a tile counts as its box, which rises from its position.
-        frame = Frame(y=-source.size[1]).then(frame)
+    # A tile stamped on a tile counts as its box, which rises from its position.
+    own = Affine(y=-source.size[1]) if source.gid else projection.linear
+    affine = own.then(Affine.turned(source.angle, *projection.apply(*source.position)))
     return [
-        replace(figure, frame=figure.frame.then(frame), properties=inherited | source.properties)
+        replace(figure, affine=figure.affine.then(affine), properties=properties)
         for figure in source.own_figures(f"{describe(source.name, source.id)} of {tile}")
     ]
 
 
-def as_thing(source: TiledObject, palette: Palette, *, templated: bool) -> Thing:
-    """Return an object of a layer. `palette` holds the tilesets in which its gid counts."""
+def placed_object(
+    source: TiledObject, palette: Palette, projection: Affine, reader: PropertyReader
+) -> PlacedObject:
+    """Return an object of a layer. `palette` holds the tilesets in which its gid counts.
+
+    `projection` moves every object, but slants only those that do not show a tile.
+    """
     label = describe(source.name, source.id)
-    thing = Thing(
-        source.name, source.kind, source.id, source.properties, source.position, source.angle
-    )
+    tile = palette.tile(source.gid)
+    kind = source.kind or tile.kind
+    defaults = reader.defaults(kind, "object") or (tile.defaults if kind == tile.kind else {})
+    properties = defaults | tile.properties | source.properties
+    position = projection.apply(*source.position)
+    placed = PlacedObject(source.name, kind, source.id, properties, position, source.angle)
     if not source.gid:
-        return replace(thing, figures=source.own_figures(label))
-    tileset, tile = palette.find(source.gid)
-    width, height = source.size[0] or tile.size[0], source.size[1] or tile.size[1]
-    bottom_left = -tileset.anchor[0] * width, (1 - tileset.anchor[1]) * height
+        return replace(placed, figures=source.own_figures(label), affine=projection.linear)
+    # The box of an object that has a size is the same whatever its tile's.
+    needs_size = tile.stated_size or tile.figures or 0 in source.size
+    size = tile.size if needs_size else source.size
     return replace(
-        thing,
-        kind=source.kind if source.kind or templated else tile.kind,
-        properties=tile.properties | source.properties,
+        placed,
         figures=tile.figures,
-        frame=tileset.frame(tile, source.gid, (width, height), bottom_left),
-        tile_box=Figure("rectangle", tile.size, label=label),
+        affine=palette.as_object(source.gid, size, source.size),
+        tile_box=Figure("rectangle", size, label=label),
     )

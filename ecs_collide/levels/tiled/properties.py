@@ -1,33 +1,136 @@
-"""Tiled's custom properties as plain Python values."""
+"""Tiled's custom properties as plain Python values, and the defaults of a project's classes."""
 
-from typing import Any
+import os
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
-from ..errors import check_nesting
+from ..errors import LevelError, check_nesting, inside
+from ..files import FilePath, beside, parse_json, read_bytes
 from ..model import Properties
 from ..record import Record, copy_value, to_boolean, to_integer, to_number
 
-
-def read_properties(owner: Record, depth: int = 1) -> Properties:
-    """Return the custom properties of a layer, tile or object."""
-    if isinstance(found := owner.value("properties", []), dict):
-        # JSON before Tiled 1.2 maps names straight to values.
-        return dict(copy_value(found))
-    return {entry.text("name"): _value(entry, depth) for entry in owner.records("properties")}
+# Classes may have members of other classes, so a few of them can describe astronomically many.
+MAX_CLASS_VALUES = 10_000
 
 
-def _value(entry: Record, depth: int) -> Any:
-    check_nesting(depth, "properties")
-    kind = entry.keyword("type")
-    value = entry.fields.get("value")
-    if kind == "list":
-        return [_value(item, depth + 1) for item in entry.records("value")]
-    if kind == "class" and value is None:
-        return read_properties(entry, depth + 1)
-    name = f"property {entry.text('name', kind)!r}"
-    if kind == "bool":
-        return to_boolean(value or False, name)
-    if kind in ("int", "object"):
-        return to_integer(value or 0, name)
-    if kind == "float":
-        return to_number(value or 0, name)
-    return copy_value(value, depth)
+class Project(NamedTuple):
+    """The classes of a `.tiled-project`, by their name and by what they may be used as."""
+
+    path: Path
+    classes: dict[tuple[str, str], Record]
+
+
+def read_project(path: FilePath | None) -> Project:
+    """Read a project's classes. With no project there are none."""
+    if path is None:
+        return Project(Path(), {})
+    with inside(f"project {path}", TypeError):
+        project = parse_json(read_bytes(Path(path)))
+        if "propertyTypes" not in project and "folders" not in project:
+            raise LevelError("it has no 'propertyTypes', so it is not a .tiled-project")
+        classes = {
+            (entry.text("name"), str(use)): entry
+            for entry in project.records("propertyTypes")
+            if entry.keyword("type") == "class"
+            for use in entry.array("useAs") or ["property", "map", "layer", "object", "tile"]
+        }
+    return Project(Path(path).absolute(), classes)
+
+
+class PropertyReader:
+    """Reads properties for one map. `path` is always that of the file in which they stand."""
+
+    def __init__(self, map_path: Path, project: Project) -> None:
+        self._folder = map_path.absolute().parent
+        self._project = project
+        self._defaults: dict[tuple[str, str], Properties] = {}
+
+    def own(self, owner: Record, path: Path, depth: int = 1) -> Properties:
+        """Return the properties that a map, layer, tile or object sets itself."""
+        if isinstance(found := owner.value("properties", []), dict):
+            # JSON before Tiled 1.2 maps names straight to values, and keeps their types apart.
+            types = owner.record("propertytypes").fields
+            return {
+                name: self._file(value, path) if types.get(name) == "file" else copy_value(value, 1)
+                for name, value in found.items()
+            }
+        entries = owner.records("properties")
+        return {entry.text("name"): self._value(entry, path, depth) for entry in entries}
+
+    def with_class(self, owner: Record, use: str, path: Path) -> Properties:
+        """Return a map's or a layer's properties, over the defaults of its class."""
+        return self.defaults(owner.text("class", ""), use) | self.own(owner, path)
+
+    def defaults(self, name: str, use: str, depth: int = 1) -> Properties:
+        """Return the members of a class, if the project has it for that use."""
+        if (name, use) not in self._project.classes:
+            return {}
+        if (name, use) not in self._defaults:
+            members = self._project.classes[name, use].records("members")
+            values = {m.text("name"): self._value(m, self._project.path, depth) for m in members}
+            if _count(values) > MAX_CLASS_VALUES:
+                raise LevelError(f"class {name!r} passes the limit of {MAX_CLASS_VALUES:,} values")
+            self._defaults[name, use] = values
+        return self._defaults[name, use]
+
+    def _value(self, entry: Record, path: Path, depth: int) -> Any:
+        check_nesting(depth, "properties")
+        kind = entry.keyword("type")
+        value = entry.fields.get("value")
+        if kind == "list":
+            return [self._value(item, path, depth + 1) for item in entry.records("value")]
+        if kind == "class":
+            return self._class_value(entry, path, depth + 1)
+        name = f"property {entry.text('name', kind)!r}"
+        if kind == "bool":
+            return to_boolean(value or False, name)
+        if kind in ("int", "object"):
+            return to_integer(value or 0, name)
+        if kind == "float":
+            return to_number(value or 0, name)
+        return self._file(value, path) if kind == "file" else copy_value(value, depth)
+
+    def _class_value(self, entry: Record, path: Path, depth: int) -> Properties:
+        name = entry.text("propertytype", entry.text("propertyType", ""))
+        if "value" not in entry:
+            members = self.own(entry, path, depth)
+        else:
+            # JSON gives members no types. The project has them, if there is one.
+            declared = self._project.classes.get((name, "property"), entry).records("members")
+            types = {member.text("name"): member.fields for member in declared}
+            members = {
+                key: self._value(_typed(value, types.get(key)), path, depth)
+                for key, value in entry.record("value").fields.items()
+            }
+        return _merged(self.defaults(name, "property", depth), members)
+
+    def _file(self, value: object, path: Path) -> Any:
+        """Make a file's name relative to the map, whichever file names it."""
+        if not isinstance(value, str) or not value or path.absolute().parent == self._folder:
+            return copy_value(value)
+        if PureWindowsPath(value).anchor or "://" in value:
+            return value
+        with inside(f"the file {value!r}", ValueError):
+            return Path(os.path.relpath(beside(path, value), self._folder)).as_posix()
+
+
+def _typed(value: object, declared: dict[str, Any] | None) -> Record:
+    """Give a member of a class the layout of a property."""
+    kind = "class" if isinstance(value, dict) else ""
+    if isinstance(value, list) and all(isinstance(item, dict) and "type" in item for item in value):
+        kind = "list"
+    return Record({"type": kind, **(declared or {}), "value": value}, "a member")
+
+
+def _merged(defaults: Properties, own: Properties) -> Properties:
+    """A member that is itself of a class keeps the defaults that its own value leaves out."""
+    merged = defaults | own
+    for name, value in own.items():
+        if isinstance(value, dict) and isinstance(defaults.get(name), dict):
+            merged[name] = _merged(defaults[name], value)
+    return merged
+
+
+def _count(value: object) -> int:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + sum(map(_count, items))

@@ -1,0 +1,1 @@
+"""Reading LDtk projects into the model."""

@@ -1,0 +1,33 @@
+"""Loading all the levels of a file, from either editor."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from .errors import LevelError, inside
+from .files import FilePath, is_xml, parse_json, read_bytes
+from .ldtk.project import is_project, read_project
+from .level import Level
+from .tiled.worlds import is_world, read_world
+from .world import World
+
+
+def load_levels(path: FilePath, *, project: FilePath | None = None) -> Mapping[str, Level]:
+    """Read an LDtk project or a Tiled `.world`, as a mapping from names to levels.
+
+    The file is parsed once, and each level is built when it is first asked for. `project` is a
+    `.tiled-project`, as for `load_tiled`.
+    """
+    with inside(path):
+        path = Path(path)
+        content = read_bytes(path)
+        document = None if is_xml(content) else parse_json(content)
+        if document and is_world(document):
+            return World(path, read_world(document, path, project))
+        if not (document and is_project(document)):
+            raise LevelError(
+                "it is neither an LDtk project (.ldtk) nor a Tiled world (.world). "
+                "Use load_tiled for one map"
+            )
+        if project is not None:
+            raise LevelError("it is an LDtk project, and `project` is only for Tiled's worlds")
+        return World(path, read_project(document, path))

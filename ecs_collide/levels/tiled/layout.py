@@ -1,0 +1,79 @@
+"""Where Tiled puts a map's cells and objects, in each orientation."""
+
+from typing import NamedTuple
+
+from ...components.tile_geometry import TileGeometry
+from ..affine import IDENTITY, Affine, Point
+from ..chunks import Area
+from ..errors import LevelError, inside, quote
+from ..record import Record
+
+
+class MapLayout(NamedTuple):
+    """A map's grid. `rows` counts because an isometric map's first cell is that far right."""
+
+    geometry: TileGeometry
+    rows: int
+
+    def corner(self, column: int, row: int) -> Point:
+        """Return the top-left of a cell's box."""
+        return self.geometry.corner(column, row, self.rows)
+
+    def far_corner(self, area: Area) -> Point:
+        """Return how far right and down the boxes of an area's cells reach."""
+        # On a staggered map, the last line but one may stick out further than the last.
+        columns, rows = (
+            (start, start + max(count - 2, 0), start + count - 1)
+            for start, count in ((area.left, area.columns), (area.top, area.rows))
+        )
+        corners = [self.corner(column, row) for column in columns for row in rows]
+        width, height = self.geometry.tile_size
+        return max(x for x, _ in corners) + width, max(y for _, y in corners) + height
+
+    def part(self, area: Area) -> tuple[TileGeometry, Point]:
+        """Return the geometry and position of a TileMap that holds just an area of the map."""
+        geometry = self.geometry
+        first_line = area.left if geometry.stagger_axis == "x" else area.top
+        if geometry.orientation in ("staggered", "hexagonal") and first_line % 2:
+            other = "even" if geometry.stagger_index == "odd" else "odd"
+            geometry = geometry.updated(stagger_index=other)
+        x, y = self.corner(area.left, area.top)
+        own_x, own_y = geometry.corner(0, 0, area.rows)
+        return geometry, (x - own_x, y - own_y)
+
+    @property
+    def projection(self) -> Affine:
+        """What takes the coordinates of objects to the map's pixels."""
+        if self.geometry.orientation != "isometric":
+            return IDENTITY
+        return isometric_projection(self.geometry.tile_size, self.rows)
+
+
+def isometric_projection(tile_size: Point, rows: int) -> Affine:
+    """Isometric objects are measured along the grid's axes, with the tile height for one cell."""
+    width, height = tile_size
+    return Affine(width / height / 2, -width / height / 2, 0.5, 0.5, rows * width / 2, 0)
+
+
+def read_layout(tiled_map: Record) -> MapLayout:
+    """Read a map's orientation and the size of its cells."""
+    orientation = tiled_map.keyword("orientation", "orthogonal")
+    if orientation not in ("orthogonal", "isometric", "staggered", "hexagonal"):
+        raise LevelError(
+            f"the map is {quote(orientation)}, and only orthogonal, isometric, staggered and "
+            "hexagonal maps can be used"
+        )
+    staggered = orientation in ("staggered", "hexagonal")
+    width, height = (
+        tiled_map.count(key, least=1 + staggered) for key in ("tilewidth", "tileheight")
+    )
+    axis, index, side = "y", "odd", 0
+    if staggered:
+        axis = tiled_map.keyword("staggeraxis") or axis
+        index = tiled_map.keyword("staggerindex") or index
+        side = tiled_map.count("hexsidelength", 0) if orientation == "hexagonal" else 0
+        # Tiled keeps these grids on whole pixels, by rounding their sizes down to even numbers.
+        width, height, side = width & ~1, height & ~1, side & ~1
+    with inside("its grid", ValueError):
+        geometry = TileGeometry.checked((width, height), orientation, axis, index, side)
+    return MapLayout(geometry, tiled_map.count("height", 0) if orientation == "isometric" else 0)

@@ -1,0 +1,97 @@
+"""The levels of an LDtk project or a Tiled world, each built when it is first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from .affine import Point
+from .errors import LevelError, inside
+from .images import Painter
+from .level import Level, Placement
+from .model import LevelData
+from .names import Names
+
+
+@dataclass
+class Member:
+    """What a world says about one of its levels. `read` and `measure` may open its file.
+
+    `path` ends with its name, and `world` tells apart the worlds of one LDtk project.
+    """
+
+    path: tuple[str, ...]
+    topleft: Point
+    measure: Callable[[], Point]
+    read: Callable[[], LevelData]
+    depth: int = 0
+    world: int = 0
+    iid: str = ""
+
+    @cached_property
+    def size(self) -> Point:
+        """Its width and height."""
+        return self.measure()
+
+    def touches(self, other: "Member") -> bool:
+        """Whether the two share at least a corner."""
+        return (self.world, self.depth) == (other.world, other.depth) and all(
+            self.topleft[axis] <= other.topleft[axis] + other.size[axis]
+            and other.topleft[axis] <= self.topleft[axis] + self.size[axis]
+            for axis in (0, 1)
+        )
+
+
+class _NoSuchLevel(LevelError, KeyError):
+    """A KeyError too, as a mapping's `get` and its users expect."""
+
+    __str__ = LevelError.__str__
+
+
+class World(Mapping[str, Level]):
+    """What `load_levels` returns."""
+
+    def __init__(self, path: Path, members: Sequence[Member]) -> None:
+        self._path = path
+        self.members = members
+        self.names = Names("level", [member.path for member in members])
+        self._by_iid = {member.iid: index for index, member in enumerate(members) if member.iid}
+        self._built: dict[int, Level] = {}
+        self._painter = Painter()
+
+    def __repr__(self) -> str:
+        return f"<Levels of {str(self._path)!r}: {self.names.unique}>"
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names.unique)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_iid or len(self.names.matches(name)) == 1
+
+    def __getitem__(self, name: str) -> Level:
+        try:
+            index = self.index(name)
+        except LevelError as error:
+            raise _NoSuchLevel(f"{self._path}: {error}") from None
+        if index not in self._built:
+            member = self.members[index]
+            with inside(self._path):
+                data = member.read()
+                neighbors = partial(self._neighbors, member)
+                place = Placement(self.names.unique[index], member.topleft, member.size, neighbors)
+            self._built[index] = Level(self._path, data, place, self._painter)
+        return self._built[index]
+
+    def index(self, name: str) -> int:
+        """Return the place of the level with this name or iid."""
+        return self._by_iid[name] if name in self._by_iid else self.names.index(name)
+
+    def _neighbors(self, member: Member) -> list[str]:
+        return [
+            name
+            for name, other in zip(self.names.unique, self.members, strict=True)
+            if other is not member and member.touches(other)
+        ]
