@@ -7,6 +7,9 @@ from pathlib import Path
 from setuptools import Extension, setup
 
 from build_support.commands import DEBUG_LEVEL, OPT_LEVEL, BuildAllOrNothing, BuildSource, fall_back
+from build_support.setters import refuse_deletion
+
+C_FOLDER = "build"
 
 # All else is compiled. These are cold, and keep their docstrings and signatures by staying plain.
 UNCOMPILED = [
@@ -20,6 +23,7 @@ UNCOMPILED = [
     "components/compound.py",
     "components/mask_io.py",
     "components/nesting.py",
+    "components/outline.py",
     "components/pixelmask.py",
     "components/polygon.py",
     "components/tile_geometry.py",
@@ -48,12 +52,15 @@ def extensions() -> list[Extension]:
     try:
         from mypyc.build import mypycify
 
-        return mypycify(
+        modules = mypycify(
             ["--follow-imports=silent", *compiled_sources()],
             group_name="ecs_collide._core",
             opt_level=OPT_LEVEL,
             debug_level=DEBUG_LEVEL,
+            target_dir=C_FOLDER,
         )
+        refuse_deletion(C_FOLDER)
+        return modules
     except (Exception, SystemExit) as error:
         fall_back(f"mypyc failed: {error!r}")
         return []

@@ -19,6 +19,7 @@ from .components import (
     Shape,
     TileMap,
 )
+from .components.outline import trace_outline
 from .components.responses import Bounce, Crowd, Slide, Walk
 from .contacts.hit import Hit
 from .debug import draw_debug
@@ -75,6 +76,7 @@ __all__ = [
     "load_levels",
     "load_tiled",
     "side_of_line",
+    "trace_outline",
 ]
 
 for _name in __all__:

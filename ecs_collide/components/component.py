@@ -40,13 +40,31 @@ class Summary:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
-class Component:
-    __slots__ = ("__weakref__", "_more_watchers", "_watcher")
+class _Allocated:
+    """Compiled, this default is written as an object is allocated, for far less than a __new__."""
+
+    __slots__ = ("__weakref__",)
+
+    _constructed: bool = False
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
+class Component(_Allocated):
+    """A value that tells its watchers when it changes.
+
+    `__init__` may run again on one that is in use, as `__setstate__` has it do. So a constructor
+    checks all its arguments before it changes anything, keeps its links to other objects if it is
+    `_constructed` already, and reports a change.
+    """
+
+    __slots__ = ("_constructed", "_more_watchers", "_watcher")
 
     def __init__(self) -> None:
-        # Most components have one watcher; a shared one may have thousands.
-        self._watcher: Watcher | None = None
-        self._more_watchers: dict[Watcher, None] | None = None
+        if not self._constructed:
+            self._constructed = True
+            # Most components have one watcher; a shared one may have thousands.
+            self._watcher: Watcher | None = None
+            self._more_watchers: dict[Watcher, None] | None = None
 
     def _keywords(self) -> dict[str, Any]:
         """What the constructor needs to make this again, as plain values, less the defaults."""
@@ -86,6 +104,18 @@ class Component:
             object.__setattr__(self, name, value)
 
 
+def _allocate(kind: type[Component], /, *args: object, **keywords: object) -> Component:
+    parent: Any = super(Component, kind)
+    component: Component = parent.__new__(kind)
+    component._constructed = False
+    return component
+
+
+# Uncompiled, the slot hides that default.
+if isinstance(vars(Component).get("_constructed"), MemberDescriptorType):
+    setattr(Component, "__new__", staticmethod(_allocate))  # noqa: B010
+
+
 def _is_ours(kind: type) -> bool:
     return kind.__module__.partition(".")[0] == "ecs_collide"
 
@@ -101,13 +131,11 @@ def _subclass_attributes(component: Component) -> dict[str, Any]:
 
 
 def require_constructed(component: Component) -> None:
-    try:
-        component._watcher  # noqa: B018
-    except AttributeError:
+    if not component._constructed:
         raise TypeError(
             f"{type(component).__name__} never ran its base class's __init__. A @dataclass "
             "subclass skips it: call super().__init__(...) in __post_init__"
-        ) from None
+        )
 
 
 def watch(component: Component, watcher: Watcher) -> None:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from .. import checks
 from ..forms.bvh import CompoundForm, build_bvh
-from ..forms.form import Form
+from ..forms.form import Form, PartForm
+from ..forms.visitor import PartId
 from .component import Summary
-from .nesting import adopt, check_nesting, disown
+from .nesting import PartRecord, adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
 
 if TYPE_CHECKING:
@@ -20,15 +21,18 @@ class Compound(Shape):
     """Several shapes as one collider.
 
     A part keeps its own `offset`, `enabled`, `sensor` and `one_way`, and may be edited later.
-    Layers, `static` and `swept` are the compound's.
+    Layers, `static`, `swept`, `pushes` and `collision_group` are the compound's.
     """
 
-    __slots__ = ("_parts",)
+    __slots__ = ("_part_ids", "_part_record", "_parts")
 
     def __init__(self, parts: Iterable[Shape], **options: Unpack[ShapeOptions]) -> None:
+        checked = self._checked_parts(parts)
+        if not self._constructed:
+            self._parts: tuple[Shape, ...] = ()
+            self._part_record = PartRecord()
         super().__init__(**options)
-        self._parts: tuple[Shape, ...] = ()
-        self._set_parts(parts)
+        self._set_parts(checked)
 
     @property
     def parts(self) -> tuple[Shape, ...]:
@@ -37,30 +41,42 @@ class Compound(Shape):
 
     @parts.setter
     def parts(self, parts: Iterable[Shape]) -> None:
-        self._set_parts(parts)
+        self._set_parts(self._checked_parts(parts))
 
-    def _set_parts(self, parts: Iterable[Shape]) -> None:
+    def _checked_parts(self, parts: Iterable[Shape]) -> tuple[Shape, ...]:
         if not isinstance(parts, Iterable):
             raise checks.wrong_type("parts", "a list of shapes", parts)
         checked = tuple(checked_shape(part, "each of parts") for part in parts)
         check_nesting(self, checked, "parts")
+        return checked
+
+    def _set_parts(self, parts: tuple[Shape, ...]) -> None:
         for part in self._parts:
             disown(self, part)
-        for part in checked:
+        for part in parts:
             adopt(self, part)
-        self._parts = checked
+        self._parts = parts
+        self._part_ids = self._part_record.new_ids(list(parts))
         self._reshape()
 
     def _inner_shapes(self) -> list[Shape]:
         return list(self._parts)
 
+    def _shape_of(self, part: PartId | None) -> Shape:
+        return self if part is None else self._part_record.shape_of(part)
+
+    def _has_geometry(self) -> bool:
+        return True
+
     def _make_form(self) -> Form | None:
-        forms = [part._form for part in self._parts if part._enabled and part._form is not None]
-        return (
-            CompoundForm(build_bvh(forms), self._offset_x, self._offset_y, self._flags)
-            if forms
-            else None
-        )
+        forms: list[Form] = [
+            PartForm(form, part_id)
+            for part, part_id in zip(self._parts, self._part_ids, strict=True)
+            if part._enabled and (form := part._form) is not None
+        ]
+        if not forms:
+            return None
+        return CompoundForm(build_bvh(forms), self._offset_x, self._offset_y, self._flags)
 
     def _keywords(self) -> dict[str, Any]:
         return {"parts": list(self._parts)} | super()._keywords()

@@ -6,9 +6,12 @@ import sys
 from array import array
 from typing import cast
 
-from pygame import Mask
+from pygame import Mask, Surface
+from pygame.mask import from_surface
 
+from .. import checks
 from ..forms.bitmap import WORD, Bitmap
+from ..limits import MAX_CELLS
 
 
 def _halves(mask: Mask) -> tuple[memoryview, list[slice]]:
@@ -29,15 +32,29 @@ def _halves(mask: Mask) -> tuple[memoryview, list[slice]]:
     return view.cast("B").cast("I"), strips
 
 
-def bitmap_from_mask(mask: Mask) -> Bitmap:
-    width, height = mask.get_size()
-    words = array("I")
+def checked_threshold(value: object) -> int:
+    threshold = checks.whole(value, "threshold")
+    if not 0 <= threshold <= 255:
+        raise ValueError(f"threshold must be from 0 to 255, not {threshold}")
+    return threshold
+
+
+def read_bitmap(source: object, threshold: int, field: str) -> Bitmap:
+    """The set pixels of a Mask, or those of a Surface whose alpha is above `threshold`."""
+    if not isinstance(source, (Surface, Mask)):
+        raise checks.wrong_type(field, "a pygame Surface or Mask", source)
+    width, height = source.get_size()
+    if width * height > MAX_CELLS:
+        raise ValueError(f"{field} is {width}x{height}, past the limit of 2^28 pixels")
     # The buffer of an empty mask must not be read.
-    if width and height:
-        buffer, strips = _halves(mask)
-        for strip in strips:
-            words.frombytes(buffer[strip].tobytes())
-    return Bitmap(width, height, words)
+    if not (width and height):
+        return Bitmap(width, height, b"", 4)
+    mask = source if isinstance(source, Mask) else from_surface(source, threshold)
+    view = memoryview(cast("bytes", mask))
+    data = view.tobytes()
+    if sys.byteorder == "big":
+        data = _little_endian(array("L", data)).tobytes()
+    return Bitmap(width, height, data, view.itemsize)
 
 
 def mask_from_bitmap(bitmap: Bitmap) -> Mask:
@@ -56,7 +73,7 @@ def bytes_from_bitmap(bitmap: Bitmap) -> bytes:
 
 
 def bitmap_from_bytes(width: int, height: int, data: bytes) -> Bitmap:
-    return Bitmap(width, height, _little_endian(array("I", data)))
+    return Bitmap(width, height, data, 4)
 
 
 def _little_endian(words: array[int]) -> array[int]:

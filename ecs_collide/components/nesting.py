@@ -3,10 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from weakref import ref
+from weakref import WeakKeyDictionary, ref
 
+from ..forms.visitor import PartId, PartList
 from ..limits import MAX_COMPOUND_PARTS, MAX_NESTING
 from .shape import Shape, owners_of
+
+
+class PartRecord:
+    """The shapes that an owner's part ids stand for.
+
+    An earlier list is kept for as long as a hit or cast refers to it. The ids do not hold the
+    shapes themselves, since forms are hidden from the garbage collector and could leak a cycle.
+    """
+
+    def __init__(self) -> None:
+        self._lists: WeakKeyDictionary[PartList, list[Shape]] = WeakKeyDictionary()
+
+    def new_ids(self, shapes: list[Shape]) -> list[PartId]:
+        part_list = PartList()
+        self._lists[part_list] = shapes
+        return [PartId(part_list, index) for index in range(len(shapes))]
+
+    def shape_of(self, part: PartId) -> Shape:
+        return self._lists[part.part_list][part.index]
 
 
 def adopt(owner: Shape, part: Shape) -> None:
@@ -26,7 +46,7 @@ def disown(owner: Shape, part: Shape) -> None:
 
 def check_nesting(owner: Shape, parts: Iterable[Shape], field: str) -> None:
     """Refuse parts that would put `owner` inside itself, or go past a limit."""
-    room = MAX_NESTING - _levels_above(owner, {})
+    room = MAX_NESTING - (_levels_above(owner, {}) if owner._constructed else 0)
     measured: dict[int, tuple[int, int]] = {}
 
     def levels_and_leaves(shapes: Iterable[Shape]) -> tuple[int, int]:

@@ -20,8 +20,10 @@ class Parent(Component):
     __slots__ = ("_entity",)
 
     def __init__(self, entity: SupportsIndex) -> None:
-        super().__init__()
         self._entity = checks.entity_id(entity, "entity")
+        super().__init__()
+        if self._watcher is not None or self._more_watchers is not None:
+            report_change(self)
 
     @property
     def entity(self) -> int:

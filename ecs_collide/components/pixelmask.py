@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import pygame
 from pygame import Mask, Surface
 
 from .. import checks
@@ -14,10 +13,15 @@ from ..forms.form import Form
 from ..forms.history import PixelPatch
 from ..forms.pixels import Pixels
 from ..geometry.scalars import within_horizon
-from ..limits import MAX_CELLS
 from .anchors import anchored, checked_anchor
 from .component import Summary
-from .mask_io import bitmap_from_bytes, bitmap_from_mask, bytes_from_bitmap, mask_from_bitmap
+from .mask_io import (
+    bitmap_from_bytes,
+    bytes_from_bitmap,
+    checked_threshold,
+    mask_from_bitmap,
+    read_bitmap,
+)
 from .shape import Shape, ShapeOptions
 
 if TYPE_CHECKING:
@@ -35,18 +39,22 @@ class PixelMask(Shape):
 
     def __init__(
         self,
-        source: Surface | Mask,
+        source: Surface | Mask | Bitmap,
         *,
         threshold: int = 127,
         anchor: str = "topleft",
         **options: Unpack[ShapeOptions],
     ) -> None:
+        anchor, threshold = checked_anchor(anchor), checked_threshold(threshold)
+        # The library itself may pass a bitmap that is ready made. The mask then owns it.
+        bitmap = source if isinstance(source, Bitmap) else read_bitmap(source, threshold, "source")
+        if not self._constructed:
+            # Grows with every change of pixels, so that a copy can tell whether it is still good.
+            self._edit_count = 0
         super().__init__(**options)
-        self._anchor = checked_anchor(anchor)
-        self._threshold = _checked_threshold(threshold)
-        # Grows with every change of pixels, so that a copy can tell whether it is still good.
-        self._edit_count: int = getattr(self, "_edit_count", 0)
-        self._set_bitmap(self._read(source, "source"))
+        self._anchor = anchor
+        self._threshold = threshold
+        self._set_bitmap(bitmap)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -70,11 +78,11 @@ class PixelMask(Shape):
 
     @threshold.setter
     def threshold(self, value: int) -> None:
-        self._threshold = _checked_threshold(value)
+        self._threshold = checked_threshold(value)
 
     def set_mask(self, source: Surface | Mask) -> None:
         """Replace all pixels, with an image of any size: the next frame of an animation, say."""
-        self._set_bitmap(self._read(source, "source"))
+        self._set_bitmap(read_bitmap(source, self._threshold, "source"))
 
     def draw(self, mask: Surface | Mask, offset: Point = (0, 0)) -> None:
         """Set the pixels that are set in `mask`, whose top-left is `offset` from this one's."""
@@ -94,7 +102,7 @@ class PixelMask(Shape):
         self._reshape()
 
     def _stamp(self, mask: Surface | Mask, offset: Point, *, erase: bool) -> None:
-        bitmap = self._read(mask, "mask")
+        bitmap = read_bitmap(mask, self._threshold, "mask")
         # Truncated, as Mask does, so that a game's own copy of the mask stays in step.
         column, row = (int(within_horizon(value)) for value in checks.pair(offset, "offset"))
         form = self._form
@@ -107,21 +115,14 @@ class PixelMask(Shape):
         self._edit_count += 1
         self._after_edit(*bounds)
 
-    def _read(self, source: object, field: str) -> Bitmap:
-        if not isinstance(source, (Surface, Mask)):
-            raise checks.wrong_type(field, "a pygame Surface or Mask", source)
-        width, height = source.get_size()
-        if width * height > MAX_CELLS:
-            raise ValueError(f"{field} is {width}x{height}, past the limit of 2^28 pixels")
-        if isinstance(source, Surface):
-            source = pygame.mask.from_surface(source, self._threshold)
-        return bitmap_from_mask(source)
+    def _has_geometry(self) -> bool:
+        return True
 
     def _make_form(self) -> Form | None:
-        width, height = self.size
+        width, height = self._bitmap.width, self._bitmap.height
         if width == 0 or height == 0:
             return None
-        left, top, _, _ = anchored(self._anchor, width, height)
+        left, top, _, _ = anchored(self._anchor, float(width), float(height))
         return Pixels(self._bitmap, self._offset_x + left, self._offset_y + top, self._flags)
 
     def _settings(self) -> dict[str, Any]:
@@ -139,12 +140,4 @@ class PixelMask(Shape):
         return {"source": Summary("{}x{} pixels".format(*self.size))} | self._settings()
 
     def _restore(self, keywords: dict[str, Any]) -> None:
-        super()._restore(keywords | {"source": Mask((0, 0))})
-        self._set_bitmap(bitmap_from_bytes(*keywords["source"]))
-
-
-def _checked_threshold(value: object) -> int:
-    threshold = checks.whole(value, "threshold")
-    if not 0 <= threshold <= 255:
-        raise ValueError(f"threshold must be from 0 to 255, not {threshold}")
-    return threshold
+        super()._restore(keywords | {"source": bitmap_from_bytes(*keywords["source"])})

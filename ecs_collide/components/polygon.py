@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from ..checks import Point
 from ..forms.bvh import CompoundForm
 from ..forms.decompose import decompose
 from ..forms.form import Form, Hull
+from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
 from .anchors import anchored, checked_anchor
 from .component import Summary
@@ -20,6 +22,8 @@ from .shape import Shape, ShapeOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+_ELLIPSE_ERROR = 0.1
 
 
 class Polygon(Shape):
@@ -31,8 +35,10 @@ class Polygon(Shape):
     __slots__ = ("_pieces", "_points")
 
     def __init__(self, points: Iterable[Point], **options: Unpack[ShapeOptions]) -> None:
+        checked = _points_and_pieces(points)
         super().__init__(**options)
-        self._set_points(points)
+        self._points, self._pieces = checked
+        self._reshape()
 
     @classmethod
     def box(
@@ -49,6 +55,30 @@ class Polygon(Shape):
         )
         return cls([(left, top), (right, top), (right, bottom), (left, bottom)], **options)
 
+    @classmethod
+    def ellipse(
+        cls,
+        width: float,
+        height: float,
+        *,
+        anchor: str = "center",
+        **options: Unpack[ShapeOptions],
+    ) -> Self:
+        """A polygon within 0.1 px of the ellipse that fills a box, with its corners on it."""
+        half_width, half_height = checks.size(width, "width") / 2, checks.size(height, "height") / 2
+        left, top, right, bottom = anchored(checked_anchor(anchor), 2 * half_width, 2 * half_height)
+        # A chord over an angle of t radians is at most radius * t * t / 8 from its arc.
+        steps_per_radian = math.sqrt(max(half_width, half_height) / 8 / _ELLIPSE_ERROR)
+        count = 4 * max(3, math.ceil(steps_per_radian * math.pi / 2))
+        if count > MAX_POLYGON_POINTS:
+            raise ValueError(
+                f"width, height: an ellipse of {width}x{height} is past the limit of "
+                f"{MAX_POLYGON_POINTS:,} points"
+            )
+        x, y = (left + right) / 2, (top + bottom) / 2
+        turns = [cos_sin(360 * step / count) for step in range(count)]
+        return cls([(x + half_width * cos, y + half_height * sin) for cos, sin in turns], **options)
+
     @property
     def points(self) -> tuple[Vector2, ...]:
         """A copy of the points as they were given. Assign to change them."""
@@ -56,17 +86,11 @@ class Polygon(Shape):
 
     @points.setter
     def points(self, points: Iterable[Point]) -> None:
-        self._set_points(points)
-
-    def _set_points(self, points: Iterable[Point]) -> None:
-        if not isinstance(points, Iterable):
-            raise checks.wrong_type("points", "a list of pairs", points)
-        checked = [checks.pair(point, "points") for point in islice(points, MAX_POLYGON_POINTS + 1)]
-        if len(checked) > MAX_POLYGON_POINTS:
-            raise ValueError(f"points: a polygon has a limit of {MAX_POLYGON_POINTS:,} points")
-        self._pieces = decompose(checked)
-        self._points = checked
+        self._points, self._pieces = _points_and_pieces(points)
         self._reshape()
+
+    def _has_geometry(self) -> bool:
+        return True
 
     def _make_form(self) -> Form:
         first = self._pieces[0]
@@ -82,3 +106,12 @@ class Polygon(Shape):
         if len(self._points) > 12:
             shown["points"] = Summary(f"{len(self._points)} points")
         return shown
+
+
+def _points_and_pieces(points: Iterable[Point]) -> tuple[list[tuple[float, float]], list[Form]]:
+    if not isinstance(points, Iterable):
+        raise checks.wrong_type("points", "a list of pairs", points)
+    checked = [checks.pair(point, "points") for point in islice(points, MAX_POLYGON_POINTS + 1)]
+    if len(checked) > MAX_POLYGON_POINTS:
+        raise ValueError(f"points: a polygon has a limit of {MAX_POLYGON_POINTS:,} points")
+    return checked, decompose(checked)

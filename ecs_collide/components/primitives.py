@@ -35,10 +35,9 @@ class AABB(Shape):
         anchor: object = "topleft",
         **options: Unpack[ShapeOptions],
     ) -> None:
+        checked = checks.size(width, "width"), checks.size(height, "height"), checked_anchor(anchor)
         super().__init__(**options)
-        self._width = checks.size(width, "width")
-        self._height = checks.size(height, "height")
-        self._anchor = checked_anchor(anchor)
+        self._width, self._height, self._anchor = checked
         self._reshape()
 
     @property
@@ -71,6 +70,9 @@ class AABB(Shape):
         self._anchor = checked_anchor(value)
         self._reshape()
 
+    def _has_geometry(self) -> bool:
+        return True
+
     def _make_form(self) -> Form | None:
         if self._width == 0.0 or self._height == 0.0:
             return None
@@ -92,8 +94,9 @@ class Circle(Shape):
     __slots__ = ("_radius",)
 
     def __init__(self, radius: SupportsFloat, **options: Unpack[ShapeOptions]) -> None:
+        checked = checks.size(radius, "radius")
         super().__init__(**options)
-        self._radius = checks.size(radius, "radius")
+        self._radius = checked
         self._reshape()
 
     @property
@@ -105,6 +108,9 @@ class Circle(Shape):
     def radius(self, value: SupportsFloat) -> None:
         self._radius = checks.size(value, "radius")
         self._reshape()
+
+    def _has_geometry(self) -> bool:
+        return True
 
     def _make_form(self) -> Form | None:
         if self._radius == 0.0:
@@ -125,10 +131,12 @@ class _Line(Shape):
     def __init__(
         self, start: Point, end: Point, radius: SupportsFloat, **options: Unpack[ShapeOptions]
     ) -> None:
+        checked_start, checked_end = checks.pair(start, "start"), checks.pair(end, "end")
+        checked_radius = checks.size(radius, "radius")
         super().__init__(**options)
-        self._start = checks.pair(start, "start")
-        self._end = checks.pair(end, "end")
-        self._radius = checks.size(radius, "radius")
+        self._start = checked_start
+        self._end = checked_end
+        self._radius = checked_radius
         self._reshape()
 
     @property
@@ -150,6 +158,9 @@ class _Line(Shape):
     def end(self, value: Point) -> None:
         self._end = checks.pair(value, "end")
         self._reshape()
+
+    def _has_geometry(self) -> bool:
+        return True
 
     def _make_form(self) -> Form | None:
         x, y = self._offset_x, self._offset_y

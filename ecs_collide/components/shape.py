@@ -12,6 +12,7 @@ from .. import checks
 from ..checks import ALL, Point
 from ..forms.form import Form
 from ..forms.history import History, Patch, Revision
+from ..forms.visitor import PartId
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.tolerances import HORIZON
 from .component import Component, report_change, require_constructed, watchers_of
@@ -51,8 +52,9 @@ class Shape(Component):
         "_collision_group",
         "_enabled",
         "_flags",
-        "_form",
+        "_form_is_stale",
         "_history",
+        "_latest_form",
         "_layer",
         "_offset_x",
         "_offset_y",
@@ -76,25 +78,34 @@ class Shape(Component):
         pushes: object = False,
         collision_group: SupportsIndex = 0,
     ) -> None:
-        super().__init__()
-        self._offset_x, self._offset_y = checks.pair(offset, "offset")
-        self._layer = checks.layer_bits(layer, "layer")
-        self._collides_with = checks.layer_bits(collides_with, "collides_with")
-        self._static = checks.flag(static, "static")
-        self._swept = checks.flag(swept, "swept")
-        self._enabled = checks.flag(enabled, "enabled")
-        self._pushes = checks.flag(pushes, "pushes")
-        self._collision_group = checks.whole_i64(collision_group, "collision_group")
-        self._flags: i64 = 0
-        if checks.flag(sensor, "sensor"):
-            self._flags |= SENSOR
+        if not self._has_geometry():
+            raise TypeError(
+                f"{type(self).__name__} has no geometry: use or subclass a shape such as AABB, "
+                "Circle or Polygon, not Shape itself"
+            )
+        offset_x, offset_y = checks.pair(offset, "offset")
+        own_layers = checks.layer_bits(layer, "layer")
+        wanted_layers = checks.layer_bits(collides_with, "collides_with")
+        group = checks.whole_i64(collision_group, "collision_group")
+        is_static, is_swept = checks.flag(static, "static"), checks.flag(swept, "swept")
+        is_enabled, does_push = checks.flag(enabled, "enabled"), checks.flag(pushes, "pushes")
+        flags: i64 = SENSOR if checks.flag(sensor, "sensor") else 0
         if checks.flag(one_way, "one_way"):
-            self._flags |= ONE_WAY
-        self._history: History | None = None
-        # None while the shape has no extent.
-        self._form: Form | None = None
-        # The compounds and tile maps that this is a part of. Weak: parts outlive levels.
-        self._owners: dict[int, ref[Shape]] | None = None
+            flags |= ONE_WAY
+
+        if not self._constructed:
+            # The compounds and tile maps that this is a part of. Weak: parts outlive levels.
+            self._owners: dict[int, ref[Shape]] | None = None
+            self._history: History | None = None
+        super().__init__()
+        self._offset_x, self._offset_y = offset_x, offset_y
+        self._layer, self._collides_with = own_layers, wanted_layers
+        self._collision_group = group
+        self._static, self._swept = is_static, is_swept
+        self._enabled, self._pushes = is_enabled, does_push
+        self._flags = flags
+        self._latest_form: Form | None = None
+        self._form_is_stale = False
 
     @property
     def offset(self) -> Vector2:
@@ -200,14 +211,30 @@ class Shape(Component):
         self._flags = self._flags | flag if on else self._flags & ~flag
         self._reshape()
 
+    def _has_geometry(self) -> bool:
+        return False
+
+    @property
+    def _form(self) -> Form | None:
+        """Its geometry, or None while it has no extent."""
+        if self._form_is_stale:
+            self._latest_form = self._make_form()
+            self._form_is_stale = False
+        return self._latest_form
+
     def _make_form(self) -> Form | None:
         raise NotImplementedError
 
     def _inner_shapes(self) -> list[Shape]:
         return []
 
+    def _shape_of(self, part: PartId | None) -> Shape:
+        """The part or tile that some pieces came from. Those that are its own give itself."""
+        return self
+
     def _reshape(self) -> None:
-        self._form = self._make_form()
+        """The form is made when it is next needed, so that many edits cost one rebuild."""
+        self._form_is_stale = True
         self._spread_change()
 
     def _spread_change(self) -> None:

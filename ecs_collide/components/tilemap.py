@@ -10,12 +10,13 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
-from ..forms.form import Form
+from ..forms.form import Form, PartForm
 from ..forms.history import CellPatch
 from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
+from ..forms.visitor import PartId
 from .component import Summary
-from .nesting import adopt, check_nesting, disown
+from .nesting import PartRecord, adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
 from .tile_geometry import Orientation, StaggerAxis, StaggerIndex, TileGeometry
 from .tile_values import TileValues, Value
@@ -45,7 +46,16 @@ class TileMap(Shape):
     `tilemap[column, row]` reads and writes a cell. Outside the map it reads as empty.
     """
 
-    __slots__ = ("_edit_count", "_fill_unlisted", "_geometry", "_grid", "_palette", "_tiles")
+    __slots__ = (
+        "_edit_count",
+        "_fill_unlisted",
+        "_geometry",
+        "_grid",
+        "_palette",
+        "_part_ids",
+        "_part_record",
+        "_tiles",
+    )
 
     def __init__(
         self,
@@ -62,17 +72,22 @@ class TileMap(Shape):
         **options: Unpack[ShapeOptions],
     ) -> None:
         options.setdefault("static", True)
-        super().__init__(**options)
-        self._geometry = TileGeometry.checked(
+        geometry = TileGeometry.checked(
             tile_size, orientation, stagger_axis, stagger_index, hex_side
         )
-        self._fill_unlisted = checks.flag(fill_unlisted, "fill_unlisted")
-        self._tiles: dict[Value, Shape | None] = {}
-        self._palette: list[Tile] = []
-        # Grows whenever cells change, so that an unedited map need not be copied again.
-        self._edit_count: int = getattr(self, "_edit_count", 0)
+        fills = checks.flag(fill_unlisted, "fill_unlisted")
         # The library itself may pass a grid that is ready made. The map then owns it.
-        self._replace(rows if isinstance(rows, TileValues) else TileValues(rows, empty), tiles)
+        grid = rows if isinstance(rows, TileValues) else TileValues(rows, empty)
+        checked_tiles = self._checked_tiles(grid, tiles)
+        if not self._constructed:
+            self._tiles: dict[Value, Shape | None] = {}
+            self._part_record = PartRecord()
+            # Grows whenever cells change, so that an unedited map need not be copied again.
+            self._edit_count = 0
+        super().__init__(**options)
+        self._geometry = geometry
+        self._fill_unlisted = fills
+        self._set_cells(grid, checked_tiles)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -184,7 +199,6 @@ class TileMap(Shape):
             grid.cells.put(column, row, entry)
             self._edit_count += 1
             if entry == len(self._palette):
-                self._palette = [*self._palette, self._tile_for(value)]
                 self._reshape()
             else:
                 self._after_edit(*bounds)
@@ -204,6 +218,9 @@ class TileMap(Shape):
         self._replace(TileValues(rows, self._grid.empty), self._tiles)
 
     def _replace(self, grid: TileValues, tiles: object) -> None:
+        self._set_cells(grid, self._checked_tiles(grid, tiles))
+
+    def _checked_tiles(self, grid: TileValues, tiles: object) -> dict[Value, Shape | None]:
         if tiles is None:
             tiles = {}
         if not isinstance(tiles, Mapping):
@@ -215,15 +232,24 @@ class TileMap(Shape):
             for value, shape in tiles.items()
         }
         check_nesting(self, [shape for shape in checked.values() if shape is not None], "tiles")
+        return checked
+
+    def _set_cells(self, grid: TileValues, tiles: dict[Value, Shape | None]) -> None:
         for shape in self._inner_shapes():
             disown(self, shape)
         self._grid = grid
         self._edit_count += 1
-        self._tiles = checked
+        self._tiles = tiles
+        shapes = self._inner_shapes()
+        for shape in shapes:
+            adopt(self, shape)
+        values = [value for value, shape in tiles.items() if shape is not None]
+        self._part_ids = dict(zip(values, self._part_record.new_ids(shapes), strict=True))
         self._part_changed()
 
     def _part_changed(self) -> None:
-        self._palette = [self._tile_for(value) for value in self._grid.values]
+        # `_make_form` fills it again.
+        self._palette: list[Tile] = []
         self._reshape()
 
     def _tile_for(self, value: Value) -> Tile:
@@ -232,15 +258,21 @@ class TileMap(Shape):
         if value not in self._tiles:
             return _FILLED if self._fill_unlisted else _NOTHING
         shape = self._tiles[value]
-        if shape is None:
-            return _NOTHING
-        adopt(self, shape)
-        return Tile(False, shape._form) if shape._enabled else _NOTHING
+        form = shape._form if shape is not None and shape._enabled else None
+        return _NOTHING if form is None else Tile(False, PartForm(form, self._part_ids[value]))
+
+    def _shape_of(self, part: PartId | None) -> Shape:
+        return self if part is None else self._part_record.shape_of(part)
 
     def _inner_shapes(self) -> list[Shape]:
         return [shape for shape in self._tiles.values() if shape is not None]
 
+    def _has_geometry(self) -> bool:
+        return True
+
     def _make_form(self) -> Form | None:
+        new_values = self._grid.values[len(self._palette) :]
+        self._palette = self._palette + [self._tile_for(value) for value in new_values]
         if 0 in self.size or not self._geometry.has_area():
             return None
         cells, x, y = self._grid.cells, self._offset_x, self._offset_y

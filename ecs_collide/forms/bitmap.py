@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Final, final
 
 from librt.vecs import vec
@@ -22,13 +21,23 @@ def low_bits(count: i64) -> i64:
 class Bitmap:
     """Stored as pygame stores a Mask: in strips one word wide, each from top to bottom."""
 
-    def __init__(self, width: i64, height: i64, words: Iterable[int]) -> None:
+    def __init__(self, width: i64, height: i64, data: bytes, item_size: i64) -> None:
+        """`data` holds little-endian items of 4 or 8 bytes, in strips that are one item wide."""
         self.width = width
         self.height = height
         self.strips = (width + WORD - 1) >> 5
-        self.words = vec[i64]([i64(word) for word in words])
-        if len(self.words) != self.strips * height:
+        words_per_item = item_size >> 2
+        data_strips = (self.strips + words_per_item - 1) // words_per_item
+        if width < 0 or height < 0 or len(data) != data_strips * height * item_size:
             raise ValueError(f"the pixel data does not fit a {width}x{height} mask")
+        words = vec[i64]([0] * (self.strips * height))
+        for strip in range(self.strips):
+            at = (strip // words_per_item) * height * item_size + (strip % words_per_item) * 4
+            for i in range(strip * height, (strip + 1) * height):
+                low = i64(data[at]) | i64(data[at + 1]) << 8
+                words[i] = low | i64(data[at + 2]) << 16 | i64(data[at + 3]) << 24
+                at += item_size
+        self.words = words
         # pygame leaves stray bits past the right edge after some operations.
         if width & 31:
             for i in range((self.strips - 1) * height, self.strips * height):

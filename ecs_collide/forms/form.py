@@ -14,7 +14,7 @@ from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
 from ..geometry.scalars import within_horizon
 from ..geometry.tolerances import INFINITY
-from .visitor import Visitor
+from .visitor import PartId, Visitor
 
 
 @mypyc_attr(acyclic=True)
@@ -90,6 +90,40 @@ class Transformed(Form):
 
     def any_flags(self) -> i64:
         return self.inner.any_flags()
+
+
+@final
+@mypyc_attr(acyclic=True)
+class PartForm(Form):
+    """Marks the pieces of a form as those of one part."""
+
+    def __init__(self, inner: Form, part: PartId) -> None:
+        super().__init__(inner.left, inner.top, inner.right, inner.bottom, inner.flags)
+        self.inner: Final = inner
+        self.part: Final = part
+
+    def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
+        # Of parts within parts, the outermost is the one that is named.
+        outer = visitor.part
+        if outer is None:
+            visitor.part = self.part
+        self.inner.visit(visitor, basis, x, y, flags)
+        visitor.part = outer
+
+    def any_flags(self) -> i64:
+        return self.inner.any_flags()
+
+    def upright_overhang(self) -> float:
+        return self.inner.upright_overhang()
+
+    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+        return self.inner.transformed_bounds(basis, flags)
+
+    def filtered(self, sensors: bool) -> Form | None:
+        rest = self.inner.filtered(sensors)
+        if rest is None:
+            return None
+        return self if rest is self.inner else PartForm(rest, self.part)
 
 
 @final

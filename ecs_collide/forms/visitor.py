@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
+from typing import Final, final
+
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import ONE_WAY, Convex
 from ..geometry.scalars import within_horizon
 from ..geometry.tolerances import HORIZON, INFINITY, LARGEST, PAD
+
+
+@final
+@mypyc_attr(weakrefs=True)
+class PartList:
+    """Stands for a compound's parts, or a map's tiles, as they were once assigned."""
+
+
+@final
+@mypyc_attr(acyclic=True)
+class PartId:
+    """A sub-shape id: which part or tile of a shape some pieces came from."""
+
+    def __init__(self, part_list: PartList, index: int) -> None:
+        self.part_list: Final = part_list
+        self.index: Final = index
 
 
 @mypyc_attr(acyclic=True)
@@ -29,6 +47,8 @@ class Visitor:
         # The cell of a tile map that the current piece belongs to.
         self.column: i64 = 0
         self.row: i64 = 0
+        # The part that it belongs to, if any.
+        self.part: PartId | None = None
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
         """A lower bound on the score of any piece in a box."""
