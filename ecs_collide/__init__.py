@@ -31,7 +31,7 @@ from .motion.velocity import Velocity
 from .motion_processor import MotionProcessor
 from .pairwise import collide, side_of_line
 from .processor import CollisionProcessor, Stats
-from .results import Cast, Contact, Nearest
+from .results import Cast, Contact, Gap, Nearest
 from .selection import Selection
 
 __all__ = [
@@ -50,6 +50,7 @@ __all__ = [
     "Compound",
     "Contact",
     "Crowd",
+    "Gap",
     "Hit",
     "Level",
     "LevelError",

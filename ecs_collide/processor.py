@@ -23,7 +23,7 @@ from .motion.state import MotionState
 from .narrowphase.overlap import least_depth
 from .queries import areas, casts, entities, tile_cells
 from .queries.explain import explain
-from .results import Cast, Nearest
+from .results import Cast, Gap, Nearest
 from .selection import Selection
 from .world import CollisionWorld, Settings
 from .worlds import Worlds
@@ -193,6 +193,10 @@ class CollisionProcessor(esper.Processor):
         """Whether two entities overlap, children included, whatever their layers."""
         return entities.overlaps(self._worlds, a, b, exact)
 
+    def distance(self, a: int, b: int) -> Gap | None:
+        """The gap between two entities, children included. None if either has no geometry."""
+        return entities.distance(self._worlds, a, b)
+
     def bounds(self, entity: int) -> FRect:
         """The world box round an entity and its children, rounded outwards.
 
@@ -264,6 +268,19 @@ class CollisionProcessor(esper.Processor):
     ) -> Nearest | None:
         """The entity whose shape is nearest to a point, or None."""
         return areas.nearest(self._worlds, point, max_distance, layers, ignore, sensors)
+
+    def nearest_all(
+        self,
+        point: Point,
+        count: int,
+        max_distance: float = math.inf,
+        *,
+        layers: int = ALL,
+        ignore: Ignored = (),
+        sensors: bool = True,
+    ) -> list[Nearest]:
+        """Up to `count` entities, nearest to a point first, and then by id."""
+        return areas.nearest_all(self._worlds, point, count, max_distance, layers, ignore, sensors)
 
     def raycast(
         self,

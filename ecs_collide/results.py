@@ -2,13 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple, final
+import operator
+from typing import Any, Final, NamedTuple, final
 
 from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .components.shape import Shape
+from .forms.visitor import PartId
 from .geometry.scalars import without_negative_zero
+
+# A shape, which is None in a result that has been through pickle. Type checkers take it for a
+# Shape, as nearly every program may.
+ShapeOrNone = Shape | Any
+
+# A stored result is a call of its class's `_unpickle`, with this number and then plain values.
+_FORMAT: Final = 1
+
+
+def stored(kind: type, *values: object) -> tuple[Any, ...]:
+    """For `__reduce__`. It names only the public class, so that modules can move."""
+    return operator.methodcaller("_unpickle", _FORMAT, *values), (kind,)
+
+
+def check_format(name: str, version: object) -> None:
+    if version != _FORMAT:
+        raise ValueError(
+            f"this {name} was stored in format {version}; upgrade ecs_collide to open it"
+        )
 
 
 def show(x: float, y: float) -> str:
@@ -44,8 +65,16 @@ class Contact:
         """Where they meet, in the world."""
         return Vector2(self._point_x, self._point_y)
 
-    def _values(self) -> object:
+    def _values(self) -> tuple[float, float, float, float, float]:
         return self._normal_x, self._normal_y, self.depth, self._point_x, self._point_y
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return stored(Contact, *self._values())
+
+    @staticmethod
+    def _unpickle(version: object, *values: Any) -> Contact:
+        check_format("Contact", version)
+        return Contact(*values)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Contact) and self._values() == other._values()
@@ -65,6 +94,7 @@ class Cast:
     """Where a ray, a cast shape or a mover met something.
 
     entity, shape: what was hit.
+    part: the part of a Compound, or the shape from a TileMap's `tiles`, that was hit; else `shape`.
     point, normal: the place of the touch, and the unit vector out of what was hit.
     time, distance: how far along the path, from 0 to 1 and in pixels.
     cell: the (column, row) if it was a TileMap, else None.
@@ -73,11 +103,12 @@ class Cast:
     def __init__(
         self,
         entity: i64,
-        shape: Shape,
+        shape: ShapeOrNone,
         contact: Contact,
         time: float,
         distance: float,
         cell: tuple[int, int] | None,
+        part: PartId | None,
     ) -> None:
         self.entity: Final = entity
         self.shape: Final = shape
@@ -85,6 +116,12 @@ class Cast:
         self.time: Final = time
         self.distance: Final = distance
         self.cell: Final = cell
+        self._part = part
+
+    @property
+    def part(self) -> ShapeOrNone:
+        """The part or tile that was hit, or else the shape itself."""
+        return self.shape if self._part is None else self.shape._shape_of(self._part)
 
     @property
     def normal(self) -> Vector2:
@@ -97,7 +134,25 @@ class Cast:
         return self._contact.point
 
     def _values(self) -> object:
-        return self.entity, id(self.shape), self._contact, self.time, self.distance, self.cell
+        shapes = id(self.shape), id(self.part)
+        return self.entity, shapes, self._contact, self.time, self.distance, self.cell
+
+    def __copy__(self) -> Cast:
+        return Cast(
+            self.entity, self.shape, self._contact, self.time, self.distance, self.cell, self._part
+        )
+
+    def __deepcopy__(self, memo: object) -> Cast:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return stored(Cast, self.entity, self._contact, self.time, self.distance, self.cell)
+
+    @staticmethod
+    def _unpickle(version: object, *values: Any) -> Cast:
+        check_format("Cast", version)
+        entity, contact, time, distance, cell = values
+        return Cast(entity, None, contact, time, distance, cell, None)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Cast) and self._values() == other._values()
@@ -120,3 +175,11 @@ class Nearest(NamedTuple):
     entity: int
     point: Vector2
     distance: float
+
+
+class Gap(NamedTuple):
+    """The distance between two entities (0 if they overlap), and the nearest point of each."""
+
+    distance: float
+    point_a: Vector2
+    point_b: Vector2

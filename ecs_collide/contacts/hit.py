@@ -2,18 +2,41 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from mypy_extensions import i64
 from pygame import Vector2
 
+from ..colliders.collider import NO_FORM
 from ..colliders.keys import entity_of
 from ..components.shape import Shape
+from ..forms.visitor import PartId
 from ..geometry.convex import SENSOR
+from ..geometry.scalars import without_negative_zero
 from ..narrowphase.tile_coverage import Cell, most_covered_first
-from ..results import show
+from ..results import Contact, ShapeOrNone, check_format, show, stored
 from .lazy_contact import LazyContact
 from .sub_shapes import NO_SUB_SHAPE, cell_of
+
+
+@final
+class _Unpickled(LazyContact):
+    """All that a stored hit knows. It has no shapes to work anything out from."""
+
+    def __init__(
+        self,
+        key: i64,
+        contact: Contact,
+        cells: list[Cell],
+        sensor: bool,
+        parts_a: int,
+        parts_b: int,
+    ) -> None:
+        super().__init__(key, NO_FORM, 0.0, 0.0, NO_FORM, 0.0, 0.0, contact)
+        self.cells = cells
+        self.sensor = sensor
+        self.parts_a = parts_a
+        self.parts_b = parts_b
 
 
 @final
@@ -26,16 +49,18 @@ class Hit:
     point: a world point on or in both.
     time: when a swept shape first touched, from 0 to 1; 1 for anything else.
     cells: with a TileMap, each (column, row) overlapped or run into, the most covered first.
+    parts_a, parts_b: the parts of a Compound, or the shapes from a TileMap's `tiles`, that were
+        hit, in their own order. A plain shape, or a map on a plain cell, gives itself.
     sensor: whether either side is a sensor or a sensor tile.
     """
 
     def __init__(
         self,
         key_a: i64,
-        shape_a: Shape,
+        shape_a: ShapeOrNone,
         sub_a: i64,
         key_b: i64,
-        shape_b: Shape,
+        shape_b: ShapeOrNone,
         sub_b: i64,
         time: float,
         first: LazyContact,
@@ -59,7 +84,9 @@ class Hit:
         contact = self._first.contact()
         if self._first.first_key == self._key_a:
             return contact.normal
-        return Vector2(0.0 - contact._normal_x, 0.0 - contact._normal_y)
+        return Vector2(
+            without_negative_zero(-contact._normal_x), without_negative_zero(-contact._normal_y)
+        )
 
     @property
     def depth(self) -> float:
@@ -74,15 +101,56 @@ class Hit:
     @property
     def cells(self) -> list[Cell]:
         """The cells of a TileMap that were met, the most covered first."""
+        if isinstance(self._first, _Unpickled):
+            return list(self._first.cells)
         return _cells_of(self, self._key_b, self._sub_b) or _cells_of(
             self, self._key_a, self._sub_a
         )
 
     @property
+    def parts_a(self) -> list[ShapeOrNone]:
+        """The parts or tiles of `shape_a` that were hit, in their own order."""
+        if isinstance(self._first, _Unpickled):
+            return [None] * self._first.parts_a
+        return _parts_of(self, self._key_a, self.shape_a)
+
+    @property
+    def parts_b(self) -> list[ShapeOrNone]:
+        """The parts or tiles of `shape_b` that were hit, in their own order."""
+        if isinstance(self._first, _Unpickled):
+            return [None] * self._first.parts_b
+        return _parts_of(self, self._key_b, self.shape_b)
+
+    @property
     def sensor(self) -> bool:
         """Whether either side is a sensor or a sensor tile."""
+        if isinstance(self._first, _Unpickled):
+            return self._first.sensor
         is_tile = self._sub_a != NO_SUB_SHAPE or self._sub_b != NO_SUB_SHAPE
         return is_tile or (self.shape_a._flags | self.shape_b._flags) & SENSOR != 0
+
+    def __copy__(self) -> Hit:
+        # A copy is made to be kept, and edits of cells and pixels are remembered only so long.
+        for contact in contacts_of(self):
+            contact.resolve()
+        return swapped(swapped(self))
+
+    def __deepcopy__(self, memo: object) -> Hit:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        normal, point = self.normal, self.point
+        contact = Contact(normal.x, normal.y, self.depth, point.x, point.y)
+        a = self._key_a, self._sub_a, len(self.parts_a)
+        b = self._key_b, self._sub_b, len(self.parts_b)
+        return stored(Hit, a, b, self.time, contact, self.cells, self.sensor)
+
+    @staticmethod
+    def _unpickle(version: object, *values: Any) -> Hit:
+        check_format("Hit", version)
+        a, b, time, contact, cells, sensor = values
+        known = _Unpickled(a[0], contact, cells, sensor, a[2], b[2])
+        return Hit(a[0], None, a[1], b[0], None, b[1], time, known, None)
 
     def __repr__(self) -> str:
         normal = self.normal
@@ -98,9 +166,26 @@ def _cells_of(hit: Hit, key: i64, sub_shape: i64) -> list[Cell]:
         return [cell_of(sub_shape)]
     areas: dict[Cell, float] = {}
     for contact in contacts_of(hit):
-        for cell, area in contact.cells(contact.first_key == key).items():
+        for cell, area in contact.covered(contact.first_key == key).cells.items():
             areas[cell] = max(area, areas.get(cell, area))
     return most_covered_first(areas)
+
+
+def _parts_of(hit: Hit, key: i64, shape: Shape) -> list[Shape]:
+    """A map that was hit on plain cells too comes after its tiles."""
+    met: list[PartId | None] = []
+    for contact in contacts_of(hit):
+        met.extend(contact.covered(contact.first_key == key).parts)
+    named = sorted([part for part in met if part is not None], key=_index_of)
+    parts = [shape._shape_of(part) for part in named]
+    if None in met or not met:
+        parts.append(shape)
+    # One shape may be listed twice, or be met twice in a frame.
+    return list({id(part): part for part in parts}.values())
+
+
+def _index_of(part: PartId) -> int:
+    return part.index
 
 
 def contacts_of(hit: Hit) -> list[LazyContact]:

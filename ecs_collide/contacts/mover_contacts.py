@@ -7,6 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..colliders.collider import Collider
+from ..geometry.convex import SENSOR
 from ..results import Contact
 from .lazy_contact import LazyContact
 from .sub_shapes import without_sensor_tiles
@@ -37,6 +38,9 @@ class MoverContact(LazyContact):
         self.other_shape = other.shape
         self.time = time
         self.distance = distance
+
+    def skipped_flags(self) -> i64:
+        return SENSOR
 
     def is_like(self, earlier: MoverContact) -> bool:
         """Whether both are against one surface, if at different places along it."""

@@ -11,7 +11,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
-from ..geometry.convex import IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
+from ..geometry.convex import HAS_PARTS, IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
 from ..geometry.scalars import within_horizon
 from ..geometry.tolerances import INFINITY
 from .visitor import PartId, Visitor
@@ -111,7 +111,7 @@ class PartForm(Form):
         visitor.part = outer
 
     def any_flags(self) -> i64:
-        return self.inner.any_flags()
+        return self.inner.any_flags() | HAS_PARTS
 
     def upright_overhang(self) -> float:
         return self.inner.upright_overhang()

@@ -17,6 +17,8 @@ ONE_WAY: Final = 2
 IN_TILE: Final = 4
 PIXEL: Final = 8
 SEGMENT: Final = 16
+# Only in a form's `any_flags`: some piece belongs to a part.
+HAS_PARTS: Final = 32
 
 
 @final

@@ -12,7 +12,6 @@ from ..contacts.mover_contacts import MoverContact
 from ..geometry.scalars import without_negative_zero
 from ..geometry.tolerances import NOISE
 from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
-from ..narrowphase.tile_coverage import most_covered_first
 from ..results import Cast, show
 
 
@@ -95,9 +94,11 @@ def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
 
 
 def _as_cast(met: MoverContact) -> Cast:
-    cells = most_covered_first(met.cells(False))
-    cell = cells[0] if cells else None
-    return Cast(met.other.entity(), met.other_shape, met.contact(), met.time, met.distance, cell)
+    covered = met.covered(False)
+    cell, part = covered.main_cell(), covered.main_part()
+    return Cast(
+        met.other.entity(), met.other_shape, met.contact(), met.time, met.distance, cell, part
+    )
 
 
 def _clipped_for_walk(move: Move, x: float, y: float) -> tuple[float, float]:

@@ -33,6 +33,10 @@ class PairSearch(Visitor):
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
         raise NotImplementedError
 
+    def rank_moving(self, left: float, top: float, right: float, bottom: float) -> float:
+        """As `rank`, for a region of the moving form, relative to its position."""
+        return 0.0
+
     def finish_moving_piece(self) -> None:
         """Called after all pairs of one moving piece."""
 
@@ -82,8 +86,10 @@ class _MovingPieces(Visitor):
         if piece.flags & self.search.skipped_moving_flags:
             return
         self.search.search_piece(self.fixed, self.x, self.y)
-        if self.search.stopped():
-            self.stop()
+        self.limit = self.search.limit
+
+    def rank(self, left: float, top: float, right: float, bottom: float) -> float:
+        return self.search.rank_moving(left, top, right, bottom)
 
 
 @mypyc_attr(acyclic=True)

@@ -7,6 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..forms.form import Disc, Form
+from ..forms.visitor import PartId
 from ..geometry.clipping import shared_point, touch_point
 from ..geometry.convex import ONE_WAY, SEGMENT, Convex
 from ..geometry.ray import INSIDE, Ray
@@ -41,6 +42,7 @@ class ShapeCast(RaySearch):
         self.normal_x = self.normal_y = self.point_x = self.point_y = 0.0
         self.touched_column: i64 = 0
         self.touched_row: i64 = 0
+        self.touched_part: PartId | None = None
         self.at_corner = False
         # False while the normal is one piece's alone, and may be that of a hidden edge.
         self.normal_is_final = True
@@ -134,6 +136,7 @@ class ShapeCast(RaySearch):
         self.point_x, self.point_y = point
         self.touched_column = self.column
         self.touched_row = self.row
+        self.touched_part = self.part
         self.at_corner = False
         self.normal_is_final = True
 

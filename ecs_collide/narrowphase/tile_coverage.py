@@ -1,12 +1,16 @@
-"""Which cells of a tile map another form covers, and by how much."""
+"""Which cells of a tile map, or parts of a compound, another form covers, and by how much."""
 
 from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from ..forms.form import Form
+from ..forms.tiles import tiles_of
+from ..forms.visitor import PartId
 from ..geometry.clipping import outline
-from ..geometry.convex import Convex
+from ..geometry.convex import HAS_PARTS, Convex
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, PAD
@@ -16,30 +20,102 @@ Cell = tuple[int, int]
 
 # A segment has no area, so it is weighed as a strip this wide.
 _HAIR: Final = 1e-3
+# What was run into has no overlap to weigh, so it is pressed in by this much.
+_PRESS: Final = 1e-3
+# Areas that agree to this many decimal places are equal.
+_DIGITS: Final = 9
 
 
 @final
-class Coverage(PlacedSearch):
-    """Adds to `areas` what the moving form shares with each cell, within a range of depth."""
+class Covered:
+    """The area that a form shares with each cell and each part of another."""
 
-    def __init__(self, x: float, y: float, min_depth: float, areas: dict[Cell, float]) -> None:
+    def __init__(self) -> None:
+        self.cells: dict[Cell, float] = {}
+        self.parts: dict[PartId | None, float] = {}
+        self.part_in_cell: dict[Cell, PartId | None] = {}
+
+    def main_cell(self) -> Cell | None:
+        return most_covered_first(self.cells)[0] if self.cells else None
+
+    def main_part(self) -> PartId | None:
+        """That of the most covered cell, or else the most covered. Ties go to the earlier part."""
+        cell = self.main_cell()
+        if cell is not None:
+            return self.part_in_cell[cell]
+        parts = [part for part in self.parts if part is not None]
+        ranked = [(-round(self.parts[part], _DIGITS), part.index) for part in parts]
+        return parts[ranked.index(min(ranked))] if parts else None
+
+
+@final
+class _Coverage(PlacedSearch):
+    """Adds to `covered` what the moving form shares with pieces within a range of depth."""
+
+    def __init__(
+        self, x: float, y: float, min_depth: float, by_cell: bool, covered: Covered
+    ) -> None:
         super().__init__(x, y)
         self.min_depth = min_depth
         self.max_depth = INFINITY
         # If set, only pieces that have an edge with this normal count.
         self.face: tuple[float, float] | None = None
-        self.areas = areas
+        self.by_cell = by_cell
+        self.covered = covered
 
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
         face = self.face
-        if self.min_depth < depth <= self.max_depth and (
-            face is None or fixed.has_face(face[0], face[1])
-        ):
+        if not self.min_depth < depth <= self.max_depth:
+            return
+        if face is not None and not fixed.has_face(face[0], face[1]):
+            return
+        # The depth tells apart round shapes that reach in by less than a chord cuts off.
+        area = _shared_area(self.moving, self.x, self.y, fixed) + depth * EPSILON
+        covered = self.covered
+        covered.parts[self.part] = covered.parts.get(self.part, 0.0) + area
+        if self.by_cell:
             cell = (int(self.column), int(self.row))
-            # The depth tells apart round shapes that reach in by less than a chord cuts off.
-            area = _shared_area(self.moving, self.x, self.y, fixed) + depth * EPSILON
-            self.areas[cell] = self.areas.get(cell, 0.0) + area
+            covered.cells[cell] = covered.cells.get(cell, 0.0) + area
+            covered.part_in_cell[cell] = self.part
+
+
+def cover(
+    moving: Form,
+    x: float,
+    y: float,
+    fixed: Form,
+    normal: tuple[float, float] | None,
+    skipped_flags: i64,
+) -> Covered:
+    """The cells and parts of `fixed`, at the origin, that a form at (x, y) meets.
+
+    `normal` is that of a surface that it has run into, or None if it simply overlaps.
+    """
+    covered = Covered()
+    is_map = tiles_of(fixed) is not None
+    if not is_map and not fixed.any_flags() & HAS_PARTS:
+        return covered
+    if normal is not None:
+        pressed_x, pressed_y = x - normal[0] * _PRESS, y - normal[1] * _PRESS
+        # The tile under a slope reaches the surface with one corner: prefer faces.
+        for face in [normal, None] if is_map else [None]:
+            pressed = _Coverage(pressed_x, pressed_y, EPSILON, is_map, covered)
+            # Anything deeper was being passed through, not run into.
+            pressed.max_depth = _PRESS * 1.01
+            pressed.face = face
+            if _finds_any(pressed, moving, fixed, skipped_flags):
+                return covered
+    if not _finds_any(_Coverage(x, y, EPSILON, is_map, covered), moving, fixed, skipped_flags):
+        # Shapes that only touch, or a segment along a seam.
+        _finds_any(_Coverage(x, y, -EPSILON, is_map, covered), moving, fixed, skipped_flags)
+    return covered
+
+
+def _finds_any(search: _Coverage, moving: Form, fixed: Form, skipped_flags: i64) -> bool:
+    search.skipped_flags = skipped_flags
+    search.search(moving, fixed, 0.0, 0.0)
+    return len(search.covered.parts) > 0
 
 
 def _shared_area(moving: Convex, x: float, y: float, fixed: Convex) -> float:
@@ -54,14 +130,15 @@ def _shared_area(moving: Convex, x: float, y: float, fixed: Convex) -> float:
 
 def cells_under(moving: Form, x: float, y: float, tiles: Form, min_depth: float) -> list[Cell]:
     """The cells, of a map at the origin, that a form overlaps, in reading order."""
-    areas: dict[Cell, float] = {}
-    Coverage(x, y, min_depth, areas).search(moving, tiles, 0.0, 0.0)
+    covered = Covered()
+    _Coverage(x, y, min_depth, True, covered).search(moving, tiles, 0.0, 0.0)
+    areas = covered.cells
     return [(column, row) for row, column in sorted([(row, column) for column, row in areas])]
 
 
 def most_covered_first(areas: dict[Cell, float]) -> list[Cell]:
     """Ties, up to rounding, go in reading order."""
-    ranked = sorted([(-round(area, 9), row, column) for (column, row), area in areas.items()])
+    ranked = sorted([(-round(area, _DIGITS), row, column) for (column, row), area in areas.items()])
     return [(column, row) for _, row, column in ranked]
 
 

@@ -19,7 +19,7 @@ from ..world import CollisionWorld
 from ..worlds import Worlds
 from .query_filter import QueryFilter
 
-_FIRST_REACH: Final = 16.0
+_FIRST_RADIUS: Final = 16.0
 
 
 def at_point(
@@ -97,34 +97,86 @@ def nearest(
     sensors: object,
 ) -> Nearest | None:
     x, y = checks.pair(point, "point")
-    unlimited = isinstance(max_distance, float) and max_distance == INFINITY
-    farthest = INFINITY if unlimited else checks.size(max_distance, "max_distance")
+    farthest = _checked_max_distance(max_distance)
     query_filter = QueryFilter(layers, ignore, sensors)
     world = worlds.synced()
-    reach = _FIRST_REACH
+    radius = _FIRST_RADIUS
     while True:
-        if reach > HORIZON:
-            reach = INFINITY
-        found = _nearest_within(world, x, y, min(reach, farthest), query_filter)
-        if found is not None or reach >= farthest:
+        found = _nearest_within(world, x, y, min(radius, farthest), query_filter)
+        if found is not None or radius >= farthest:
             return found
-        # Once a search has to look at everything, more of them only repeat the work.
-        reach *= 4.0 if reach < 1e4 else 4096.0
+        radius = _next_radius(radius)
+
+
+def _checked_max_distance(value: object) -> float:
+    unlimited = isinstance(value, float) and value == INFINITY
+    return INFINITY if unlimited else checks.size(value, "max_distance")
+
+
+def _next_radius(radius: float) -> float:
+    """An expanding search. Once it has to look at everything, more rounds only repeat the work."""
+    radius *= 4.0 if radius < 1e4 else 4096.0
+    return INFINITY if radius > HORIZON else radius
 
 
 def _nearest_within(
-    world: CollisionWorld, x: float, y: float, reach: float, query_filter: QueryFilter
+    world: CollisionWorld, x: float, y: float, radius: float, query_filter: QueryFilter
 ) -> Nearest | None:
     near: list[Entry] = []
-    world.query_box((x - reach, y - reach, x + reach, y + reach), query_filter.layers, near)
+    world.query_box((x - radius, y - radius, x + radius, y + radius), query_filter.layers, near)
     sort_by_key(near)
     best: NearestPoint | None = None
     entity = 0
     for entry in near:
         collider = as_collider(entry)
         if query_filter.accepts(collider):
-            search = NearestPoint(x, y, reach, query_filter.skipped_flags)
+            search = NearestPoint(x, y, radius, query_filter.skipped_flags)
             collider.form.visit_at(search, collider.x, collider.y)
-            if search.distance < reach or (best is None and search.distance == reach < INFINITY):
-                best, entity, reach = search, collider.entity(), search.distance
+            if search.distance < radius or (best is None and search.distance == radius < INFINITY):
+                best, entity, radius = search, collider.entity(), search.distance
     return None if best is None else Nearest(entity, Vector2(best.point()), best.distance)
+
+
+def nearest_all(
+    worlds: Worlds,
+    point: object,
+    count: object,
+    max_distance: object,
+    layers: object,
+    ignore: object,
+    sensors: object,
+) -> list[Nearest]:
+    x, y = checks.pair(point, "point")
+    wanted = checks.whole(count, "count")
+    if wanted < 0:
+        raise ValueError(f"count must not be negative, not {wanted}")
+    farthest = _checked_max_distance(max_distance)
+    query_filter = QueryFilter(layers, ignore, sensors)
+    world = worlds.synced()
+    radius = _FIRST_RADIUS
+    while True:
+        found = _all_within(world, x, y, min(radius, farthest), query_filter)
+        if len(found) >= wanted or radius >= farthest:
+            break
+        radius = _next_radius(radius)
+    ranked = sorted([(search.distance, entity) for entity, search in found.items()])[:wanted]
+    return [Nearest(entity, Vector2(found[entity].point()), gap) for gap, entity in ranked]
+
+
+def _all_within(
+    world: CollisionWorld, x: float, y: float, radius: float, query_filter: QueryFilter
+) -> dict[int, NearestPoint]:
+    near: list[Entry] = []
+    world.query_box((x - radius, y - radius, x + radius, y + radius), query_filter.layers, near)
+    sort_by_key(near)
+    found: dict[int, NearestPoint] = {}
+    for entry in near:
+        collider = as_collider(entry)
+        if query_filter.accepts(collider):
+            search = NearestPoint(x, y, radius, query_filter.skipped_flags)
+            collider.form.visit_at(search, collider.x, collider.y)
+            earlier = found.get(collider.entity())
+            to_beat = INFINITY if earlier is None else earlier.distance
+            if search.distance <= radius and search.distance < to_beat:
+                found[collider.entity()] = search
+    return found

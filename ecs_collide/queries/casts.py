@@ -41,7 +41,15 @@ class _Caster(RayCallback):
         cell: tuple[int, int] | None = None
         if tiles_of(collider.form) is not None:
             cell = (touch.touched_column, touch.touched_row)
-        return Cast(collider.entity(), collider.shape, contact, time, touch.distance, cell)
+        return Cast(
+            collider.entity(),
+            collider.shape,
+            contact,
+            time,
+            touch.distance,
+            cell,
+            touch.touched_part,
+        )
 
 
 @final

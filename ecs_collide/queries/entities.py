@@ -12,8 +12,10 @@ from ..components.position import Position
 from ..forms.form import Box
 from ..geometry.convex import SENSOR
 from ..geometry.tolerances import INFINITY
+from ..narrowphase.distance import nearest_points
 from ..narrowphase.overlap import overlap
 from ..narrowphase.point import NearestPoint, averaged_normal, contains_point
+from ..results import Gap
 from ..worlds import Worlds
 
 
@@ -55,6 +57,22 @@ def overlaps(worlds: Worlds, a: object, b: object, exact: object) -> bool:
     return False
 
 
+def distance(worlds: Worlds, a: object, b: object) -> Gap | None:
+    ones, others = _family(worlds, a, "a"), _family(worlds, b, "b")
+    best: Gap | None = None
+    limit = INFINITY
+    for one in ones:
+        for other in others:
+            x, y = other.place()
+            gap, a_x, a_y, b_x, b_y = nearest_points(
+                one.form, one.x - x, one.y - y, other.form, limit
+            )
+            if gap < limit:
+                limit = gap
+                best = Gap(gap, Vector2(x + a_x, y + a_y), Vector2(x + b_x, y + b_y))
+    return best
+
+
 def world_position(worlds: Worlds, entity: object) -> Position:
     position, parents = worlds.synced().locate(checks.entity_id(entity, "entity"))
     x, y, basis = position._x, position._y, position._basis
@@ -78,14 +96,14 @@ def bounds(worlds: Worlds, entity: object) -> FRect:
 
 def _single_precision_span(low: float, high: float) -> tuple[float, float]:
     """A start and a size that FRect stores exactly, and whose sum it also does, round a range."""
-    spacing = 2.0 ** max(math.frexp(max(abs(low), abs(high), high - low))[1] - 23, -100)
+    spacing = math.ldexp(1.0, max(math.frexp(max(abs(low), abs(high), high - low))[1] - 23, -100))
     start = math.floor(low / spacing) * spacing
     return start, math.ceil(high / spacing) * spacing - start
 
 
 def surface_normal(worlds: Worlds, entity: object, point: object, radius: object) -> Vector2 | None:
     x, y = checks.pair(point, "point")
-    reach = checks.size(radius, "radius")
+    within = checks.size(radius, "radius")
     colliders = _family(worlds, entity, "entity")
     # A ladder does not bend the floor's normal; but something that is all sensor has a surface too.
     for skipped_flags in (SENSOR, 0):
@@ -98,6 +116,6 @@ def surface_normal(worlds: Worlds, entity: object, point: object, radius: object
                 nearest, distance = collider, search.distance
         if nearest is not None:
             return Vector2(
-                averaged_normal(nearest.form, nearest.x, nearest.y, x, y, reach, skipped_flags)
+                averaged_normal(nearest.form, nearest.x, nearest.y, x, y, within, skipped_flags)
             )
     return None

@@ -8,7 +8,7 @@ from ..colliders.positions import parent_in
 from ..colliders.registry import ColliderRegistry
 from ..components import Position, Shape
 from ..geometry.tolerances import EPSILON, INFINITY
-from ..narrowphase.distance import gap_between
+from ..narrowphase.distance import nearest_points
 from ..narrowphase.overlap import overlap
 from ..placing import contact_of
 from ..worlds import Worlds
@@ -82,7 +82,7 @@ def _verdict(a: Collider, b: Collider, least_depth: float) -> tuple[bool, str]:
     if overlap(a.form, x, y, b.form, least_depth):
         depth = contact_of(a.form, a.x, a.y, b.form, b.x, b.y).depth
         return True, f"{both} overlap by {depth:.6g} px" if depth > EPSILON else f"{both} touch"
-    gap = gap_between(a.form, x, y, b.form)
+    gap = nearest_points(a.form, x, y, b.form, INFINITY)[0]
     if gap == INFINITY:
         return False, f"one of {both} is empty"
     if gap <= EPSILON:
