@@ -9,7 +9,7 @@ from pathlib import Path
 import esper
 import pytest
 
-from ecs_collide import LevelError, Position, load_csv, load_ldtk, load_tiled
+from ecs_collide import LevelError, Position, load_csv, load_ldtk, load_levels, load_tiled
 
 SAMPLES = Path(__file__).parent / "files"
 ODD_VALUES = [None, True, -1, 0, 0.5, 2**32, 10**400, 1e308, float("nan"), "", "x\0", [], [[]], {}]
@@ -23,6 +23,8 @@ FILES = {
     "cave.tmj": "cave.tmj",
     "door.tx": "cave.tmj",
     "keep.ldtk": "keep.ldtk",
+    "caves.world": "caves.world",
+    "cave.png": "cave.tmx",
     "arena.csv": "arena.csv",
 }
 
@@ -54,13 +56,18 @@ def use(path):
     if path.suffix == ".csv":
         load_csv(path, 16, empty=-1)
         return
+    if path.suffix == ".world":
+        for level in load_levels(path).values():
+            assert level.name not in level.neighbors
+        return
     level = (load_ldtk if path.suffix == ".ldtk" else load_tiled)(path)
     for name in level.layers:
         esper.clear_database()
+        level.images(name)
         level.spawn(name)
 
 
-@pytest.mark.filterwarnings("ignore:.*kept as an outline")
+@pytest.mark.filterwarnings("ignore:.*kept as an outline", "ignore:tile .* is left out")
 @pytest.mark.parametrize("name", FILES)
 def test_damage_raises_only_level_error(name, tmp_path):
     shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)

@@ -45,7 +45,7 @@ class PropertyReader:
         self._project = project
         self._defaults: dict[tuple[str, str], Properties] = {}
 
-    def own(self, owner: Record, path: Path, depth: int = 1) -> Properties:
+    def own(self, owner: Record, path: Path) -> Properties:
         """Return the properties that a map, layer, tile or object sets itself."""
         if isinstance(found := owner.value("properties", []), dict):
             # JSON before Tiled 1.2 maps names straight to values, and keeps their types apart.
@@ -55,7 +55,7 @@ class PropertyReader:
                 for name, value in found.items()
             }
         entries = owner.records("properties")
-        return {entry.text("name"): self._value(entry, path, depth) for entry in entries}
+        return {entry.text("name"): self._value(entry, path, 1) for entry in entries}
 
     def with_class(self, owner: Record, use: str, path: Path) -> Properties:
         """Return a map's or a layer's properties, over the defaults of its class."""
@@ -73,14 +73,14 @@ class PropertyReader:
             self._defaults[name, use] = values
         return self._defaults[name, use]
 
-    def _value(self, entry: Record, path: Path, depth: int) -> Any:
+    def _value(self, entry: Record, path: Path, depth: int, inherited: object = None) -> Any:
         check_nesting(depth, "properties")
         kind = entry.keyword("type")
         value = entry.fields.get("value")
         if kind == "list":
             return [self._value(item, path, depth + 1) for item in entry.records("value")]
         if kind == "class":
-            return self._class_value(entry, path, depth + 1)
+            return self._class_value(entry, path, depth + 1, inherited)
         name = f"property {entry.text('name', kind)!r}"
         if kind == "bool":
             return to_boolean(value or False, name)
@@ -90,19 +90,21 @@ class PropertyReader:
             return to_number(value or 0, name)
         return self._file(value, path) if kind == "file" else copy_value(value, depth)
 
-    def _class_value(self, entry: Record, path: Path, depth: int) -> Properties:
+    def _class_value(self, entry: Record, path: Path, depth: int, inherited: object) -> Properties:
+        """`inherited` is the default that an outer class gives this, which beats its own type's."""
         name = entry.text("propertytype", entry.text("propertyType", ""))
+        base = inherited if isinstance(inherited, dict) else self.defaults(name, "property", depth)
         if "value" not in entry:
-            members = self.own(entry, path, depth)
+            members = {member.text("name"): member for member in entry.records("properties")}
         else:
             # JSON gives members no types. The project has them, if there is one.
             declared = self._project.classes.get((name, "property"), entry).records("members")
             types = {member.text("name"): member.fields for member in declared}
-            members = {
-                key: self._value(_typed(value, types.get(key)), path, depth)
-                for key, value in entry.record("value").fields.items()
-            }
-        return _merged(self.defaults(name, "property", depth), members)
+            values = entry.record("value").fields
+            members = {key: _typed(value, types.get(key)) for key, value in values.items()}
+        return base | {
+            key: self._value(member, path, depth, base.get(key)) for key, member in members.items()
+        }
 
     def _file(self, value: object, path: Path) -> Any:
         """Make a file's name relative to the map, whichever file names it."""
@@ -120,15 +122,6 @@ def _typed(value: object, declared: dict[str, Any] | None) -> Record:
     if isinstance(value, list) and all(isinstance(item, dict) and "type" in item for item in value):
         kind = "list"
     return Record({"type": kind, **(declared or {}), "value": value}, "a member")
-
-
-def _merged(defaults: Properties, own: Properties) -> Properties:
-    """A member that is itself of a class keeps the defaults that its own value leaves out."""
-    merged = defaults | own
-    for name, value in own.items():
-        if isinstance(value, dict) and isinstance(defaults.get(name), dict):
-            merged[name] = _merged(defaults[name], value)
-    return merged
 
 
 def _count(value: object) -> int:
