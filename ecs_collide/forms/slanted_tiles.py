@@ -46,7 +46,12 @@ class SlantedTiles(Tiles):
             right - self.x + overhang[0],
             bottom - self.y + overhang[1],
         )
-        return max(column, 0), max(row, 0), min(end_column, self.columns), min(end_row, self.rows)
+        return (
+            min(max(column, 0), self.columns),
+            min(max(row, 0), self.rows),
+            min(max(end_column, 0), self.columns),
+            min(max(end_row, 0), self.rows),
+        )
 
     def block_bounds(self, block: Block) -> Bounds:
         left, top, right, bottom = self.layout.corner_bounds(block)
