@@ -16,6 +16,7 @@ from . import compilers, zig
 OPT_LEVEL = os.environ.get("ECS_COLLIDE_OPT_LEVEL", "3")
 KEEP_SYMBOLS = os.environ.get("ECS_COLLIDE_SYMBOLS") == "1"
 DEBUG_LEVEL = "1" if KEEP_SYMBOLS else "0"
+_STRIP = "-Wl,-x,-S" if sys.platform == "darwin" else "-s"
 
 
 def fall_back(reason: str) -> None:
@@ -59,18 +60,21 @@ class BuildAllOrNothing(build_ext):
         super().build_extensions()
 
     def build_extension(self, extension: Extension) -> None:
+        flags = [f"-O{OPT_LEVEL}", f"-g{DEBUG_LEVEL}", *compilers.FLOAT_FLAGS]
         if isinstance(self.chosen, zig.Target):
-            flags = [f"-O{OPT_LEVEL}", f"-g{DEBUG_LEVEL}", *compilers.FLOAT_FLAGS]
-            flags += [] if KEEP_SYMBOLS else ["-s"]
             output = Path(self.get_ext_fullpath(extension.name))
+            flags += [] if KEEP_SYMBOLS else ["-s"]
             zig.build(extension, self.chosen, flags, output, Path(self.build_temp))
             return
         # Microsoft's compiler neither fuses multiply-adds nor leaves symbols in a binary.
         if self.compiler.compiler_type != "msvc":
-            flags = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
-            extension.extra_compile_args = [*flags, *compilers.FLOAT_FLAGS]
-            if not KEEP_SYMBOLS:
-                extension.extra_link_args = ["-Wl,-x,-S" if sys.platform == "darwin" else "-s"]
+            is_slow = extension.name.endswith("__mypyc") and OPT_LEVEL != "0"
+            if is_slow and compilers.system_compiler_works(*compilers.PARALLEL_FLAGS):
+                flags += compilers.PARALLEL_FLAGS
+            from_mypyc = [flag for flag in extension.extra_compile_args if flag != "-Werror"]
+            extension.extra_compile_args = [*from_mypyc, *flags]
+            # With -flto it is the linker that generates the code, so it needs the flags too.
+            extension.extra_link_args = [*flags, *([] if KEEP_SYMBOLS else [_STRIP])]
         super().build_extension(extension)
 
     def _import_what_was_built(self) -> None:

@@ -14,6 +14,8 @@ from . import zig
 
 # Fused multiply-adds would round differently from uncompiled Python.
 FLOAT_FLAGS = ["-ffp-contract=off", "-fno-math-errno"]
+# With these gcc spreads one C file over all cores, and its code runs as fast. clang refuses them.
+PARALLEL_FLAGS = ["-flto=auto", "-flto-partition=balanced"]
 
 _PROBE = """
 #include <Python.h>
@@ -26,15 +28,17 @@ def choose() -> zig.Target | Literal["system"] | None:
         return None
     if windows_python := os.environ.get("ECS_COLLIDE_WINDOWS_PYTHON"):
         return zig.windows_target("x86_64", Path(windows_python))
-    return "system" if _system_compiler_works() else zig.native_target()
+    return "system" if system_compiler_works() else zig.native_target()
 
 
-def _system_compiler_works() -> bool:
+def system_compiler_works(*flags: str) -> bool:
     """Builds a tiny extension, as a compiler that is found may still lack a linker or headers."""
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.c")
         source.write_text(_PROBE)
-        command = build_ext(Distribution({"ext_modules": [Extension("probe", [str(source)])]}))
+        probe = Extension("probe", [str(source)])
+        probe.extra_compile_args = probe.extra_link_args = list(flags)
+        command = build_ext(Distribution({"ext_modules": [probe]}))
         command.build_lib = command.build_temp = folder
         try:
             command.ensure_finalized()
