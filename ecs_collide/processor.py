@@ -95,7 +95,7 @@ class CollisionProcessor(esper.Processor):
             CollisionProcessor._has_warned = True
             warnings.warn(
                 "ecs_collide is running uncompiled, which is up to 100 times slower. "
-                "Install a C compiler and reinstall it.",
+                "Install it again with `pip install -v`, which says why it did not compile.",
                 RuntimeWarning,
                 stacklevel=2,
             )

@@ -45,14 +45,14 @@ cd "$scratch"
 windows_python -m pip install -q --no-warn-script-location --force-reinstall --no-deps "Z:$wheel"
 windows_python -m pip install -q --no-warn-script-location "Z:${wheel}[test]" pyinstaller
 
-step "The tests"
+step "The tests, and meanwhile a frozen game"
 failed=()
 cd source
+windows_python tools/test_frozen.py >"$scratch/frozen.log" &
 # Not `python -m pytest`, which would import the source.
 ECS_COLLIDE_EXPECT=compiled windows_python "Z:$windows/Scripts/pytest.exe" "$@" || failed+=(tests)
-
-step "A frozen game"
-windows_python tools/test_frozen.py || failed+=("frozen game")
+wait $! || failed+=("frozen game")
+cat "$scratch/frozen.log"
 
 step "The replay, against this machine's"
 windows_python tests/replay.py auto >"$scratch/replay.log"

@@ -33,10 +33,10 @@ def run(*arguments, path):
     return subprocess.run(command, env=environment, cwd=path[0], capture_output=True, text=True)
 
 
-def test_the_replay_is_the_same_without_librt():
+def test_the_replay_is_the_same_without_librt_and_zstd():
     path = [ROOT, ROOT / "tests"]
     usual = run("-c", REPLAY, path=path)
-    bare = run("-c", REPLAY, "librt", path=path)
+    bare = run("-c", REPLAY, "librt", "backports.zstd", "compression.zstd", path=path)
     assert (usual.returncode, bare.returncode) == (0, 0), usual.stderr + bare.stderr
     assert bare.stdout.splitlines() == usual.stdout.splitlines()
 
