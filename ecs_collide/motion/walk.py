@@ -118,13 +118,13 @@ class Walker(Deflector):
     def _move_in_air(self) -> ObstacleHit | None:
         """Go on in a straight line, turning along walls and ceilings, until it lands."""
         wanted = self.across
-        self.landing = None
         self.leg_x, self.leg_y = self.frame.vector(self.across, self.rise)
         self.travel(_MAX_LEGS)
-        if self.landing is not None:
+        landing, self.landing = self.landing, None
+        if landing is not None:
             # Speed that a steep slope has lent it must not carry it up the next one.
             self.across = clamp(self.across, min(wanted, 0.0), max(wanted, 0.0))
-            return self.landing
+            return landing
         self.across = 0.0
         return self._land_within(0.0) if self.rise <= 0.0 else None
 
