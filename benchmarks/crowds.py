@@ -12,7 +12,7 @@ import esper
 import pymunk
 from timing import Contestant, Ours, Races
 
-from ecs_collide import AABB, ALL, HIT_ENTER, HIT_EXIT, Circle, Hit, Position
+from ecs_collide import AABB, ALL, HIT_ENTER, HIT_EXIT, Circle, Hit, Position, Velocity
 
 BULLET, ENEMY = 1, 2
 # Positions and speeds are whole steps of this, so both libraries add them up without rounding.
@@ -38,6 +38,9 @@ class Layout:
     # This many of the oldest bullets are replaced every frame.
     turnover: int = 0
 
+    def arrivals(self, rng: random.Random) -> list[Ball]:
+        return [bullet(rng, self.side) for _ in range(self.turnover)]
+
 
 def ball(
     rng: random.Random, side: tuple[float, float], radius: float, speed: float, *rules: int
@@ -55,6 +58,10 @@ def swarm(count: int = 10_000) -> Layout:
     rng = random.Random(1)
     side = (math.sqrt(count * 600),) * 2
     return Layout(side, [ball(rng, side, rng.uniform(2, 6), 1) for _ in range(count)])
+
+
+def small() -> Layout:
+    return swarm(100)
 
 
 def mixed() -> Layout:
@@ -84,8 +91,11 @@ def scenery() -> Layout:
 
 
 class OurCrowd(Ours):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__()
+    """Moves by a Python loop, which `prepare` holds, or else by Velocity."""
+
+    def __init__(self, layout: Layout, *, by_velocity: bool = False) -> None:
+        super().__init__(with_motion=by_velocity)
+        self.by_velocity = by_velocity
         self.layout = layout
         self.rng = random.Random(5)
         self.entered: list[tuple[int, int]] = []
@@ -96,12 +106,15 @@ class OurCrowd(Ours):
             esper.create_entity(Position(x, y), AABB(16, 16, static=True))
         self.movers = deque(self.spawn(each) for each in layout.balls)
         self.lasting = [self.movers.pop() for _ in range(len(layout.balls) - 100 * layout.turnover)]
-        self.touching = 0
 
     def spawn(self, new: Ball) -> tuple[int, Position, float, float]:
         position = Position(new.x, new.y)
         circle = Circle(new.radius, layer=new.layer, collides_with=new.collides_with)
-        return esper.create_entity(position, circle), position, new.vx, new.vy
+        if self.by_velocity:
+            entity = esper.create_entity(position, circle, Velocity(new.vx, new.vy))
+        else:
+            entity = esper.create_entity(position, circle)
+        return entity, position, new.vx, new.vy
 
     def on_enter(self, hit: Hit) -> None:
         self.entered.append((hit.a, hit.b))
@@ -109,19 +122,23 @@ class OurCrowd(Ours):
     def on_exit(self, hit: Hit) -> None:
         self.exited.append((hit.a, hit.b))
 
-    def prepare(self) -> None:
+    def plan(self) -> None:
         self.entered.clear()
         self.exited.clear()
-        for _ in range(self.layout.turnover):
+        self.arrivals = self.layout.arrivals(self.rng)
+
+    def prepare(self) -> None:
+        for new in self.arrivals:
             esper.delete_entity(self.movers.popleft()[0])
-            self.movers.append(self.spawn(bullet(self.rng, self.layout.side)))
-        for movers in (self.movers, self.lasting):
-            for _, position, vx, vy in movers:
-                position.x += vx
-                position.y += vy
+            self.movers.append(self.spawn(new))
+        if not self.by_velocity:
+            for movers in (self.movers, self.lasting):
+                for _, position, vx, vy in movers:
+                    position.x += vx
+                    position.y += vy
 
     def work(self) -> None:
-        esper.process()
+        esper.process(1)
 
     def answer(self) -> object:
         return len(self.entered), len(self.exited)
@@ -135,7 +152,7 @@ class PymunkCrowd(Contestant):
         self.exited: list[object] = []
         self.space = pymunk.Space()
         if spatial_hash:
-            self.space.use_spatial_hash(24, 100_000)
+            self.space.use_spatial_hash(24, 10 * (len(layout.balls) + len(layout.boxes)))
         self.space.on_collision(begin=self.on_enter, separate=self.on_exit)
         for x, y in layout.boxes:
             corners = [(x, y), (x + 16, y), (x + 16, y + 16), (x, y + 16)]
@@ -159,12 +176,15 @@ class PymunkCrowd(Contestant):
     def on_exit(self, arbiter: pymunk.Arbiter, space: pymunk.Space, data: object) -> None:
         self.exited.append(arbiter.shapes)
 
-    def prepare(self) -> None:
+    def plan(self) -> None:
         self.entered.clear()
         self.exited.clear()
-        for _ in range(self.layout.turnover):
+        self.arrivals = self.layout.arrivals(self.rng)
+
+    def prepare(self) -> None:
+        for new in self.arrivals:
             self.space.remove(*self.movers.popleft())
-            self.movers.append(self.spawn(bullet(self.rng, self.layout.side)))
+            self.movers.append(self.spawn(new))
 
     def work(self) -> None:
         self.space.step(1)
@@ -177,9 +197,12 @@ def against_both(make: Callable[[bool], tuple[Contestant, Contestant]]) -> Races
     return {"pymunk, tree": lambda: make(False), "pymunk, hash": lambda: make(True)}
 
 
-def crowd_races(layout: Callable[[], Layout]) -> Races:
+def crowd_races(layout: Callable[[], Layout], *, by_velocity: bool = False) -> Races:
     return against_both(
-        lambda spatial_hash: (OurCrowd(layout()), PymunkCrowd(layout(), spatial_hash))
+        lambda spatial_hash: (
+            OurCrowd(layout(), by_velocity=by_velocity),
+            PymunkCrowd(layout(), spatial_hash),
+        )
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import random
 import tracemalloc
+from collections.abc import Callable
 
 import esper
 import numpy
@@ -12,7 +13,7 @@ import pygame
 from crowds import OurCrowd, bullets, swarm
 from timing import Contestant, Ours, delete_worlds, race
 
-from ecs_collide import AABB, PixelMask, Position, TileMap
+from ecs_collide import AABB, Circle, PixelMask, Position, TileMap
 
 
 def ratio(small: Contestant, large: Contestant, frames: int, compare: bool = True) -> float:
@@ -22,6 +23,64 @@ def ratio(small: Contestant, large: Contestant, frames: int, compare: bool = Tru
 
 def time_per_body(frames: int) -> float:
     return ratio(OurCrowd(swarm(10_000)), OurCrowd(swarm(100_000)), frames, compare=False) / 10
+
+
+class OffsetSwarm(OurCrowd):
+    def __init__(self) -> None:
+        super().__init__(swarm(), by_velocity=True)
+        for _, circle in esper.get_component(Circle):
+            circle.offset = 1.5, -2.25
+
+
+class SwarmWithBullet(OurCrowd):
+    def __init__(self) -> None:
+        super().__init__(swarm(), by_velocity=True)
+        self.bullet = Position(0, 700)
+        esper.create_entity(self.bullet, Circle(1, swept=True))
+
+    def prepare(self) -> None:
+        self.bullet.x = (self.bullet.x + 40) % 2400
+
+
+class SwarmWithMap(OurCrowd):
+    """It lies over a map that is empty, but for one cell far away that is written each frame."""
+
+    def __init__(self) -> None:
+        super().__init__(swarm(), by_velocity=True)
+        self.map = TileMap([[0] * 256] * 256, 16)
+        esper.create_entity(Position(-200, -200), self.map)
+
+    def prepare(self) -> None:
+        self.map[255, 255] = 1 - self.map[255, 255]
+
+
+def against_swarm(variant: Callable[[], Contestant]) -> Callable[[int], float]:
+    def measure(frames: int) -> float:
+        plain, varied = race((OurCrowd(swarm(), by_velocity=True), variant()), frames, False)
+        return varied.whole / plain.whole
+
+    return measure
+
+
+class SpawnsAndQueries(Ours):
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        for each in swarm(count).balls:
+            esper.create_entity(Position(each.x, each.y), Circle(each.radius))
+
+    def work(self) -> None:
+        self.found = []
+        for x in range(100):
+            entity = esper.create_entity(Position(x * 7, 300), Circle(3))
+            self.found.append(entity in self.collisions.at_point((x * 7, 300)))
+            esper.delete_entity(entity, immediate=True)
+
+    def answer(self) -> object:
+        return self.found
+
+
+def spawn_and_query(frames: int) -> float:
+    return ratio(SpawnsAndQueries(1_000), SpawnsAndQueries(100_000), frames)
 
 
 class BoxesOnMap(Ours):
@@ -109,9 +168,10 @@ def bytes_per_collider(frames: int) -> float:
     tracemalloc.start()
     before = traced_bytes()
     for _ in range(10):
+        crowd.plan()
         crowd.prepare()
         crowd.work()
-    crowd.prepare()
+    crowd.plan()
     added = traced_bytes() - before
     tracemalloc.stop()
     delete_worlds()
@@ -127,6 +187,7 @@ def memory_after_many_frames(frames: int) -> float:
     crowd = OurCrowd(layout)
     peaks = []
     for frame in range(1, 100_001):
+        crowd.plan()
         crowd.prepare()
         crowd.work()
         if frame == 99_000:

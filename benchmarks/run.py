@@ -11,36 +11,53 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import arenas
 import crowds
 import growth
+from drawing import QueryDrawing, SelectDrawing
 from masks import OurMasks, PygameMasks
-from timing import Timing, race
-from walkers import InlinedWalkers, LoopWalkers, OurWalkers
+from timing import Races, Timing, race
+from walkers import CallingWalkers, InlinedWalkers, OurWalkers
 
 import ecs_collide
 
 Result = TypeVar("Result")
 
-# Each scene's races, and the ratio that it aims for.
-SCENES = {
-    "swarm": (crowds.crowd_races(crowds.swarm), 5),
-    "bullets": (crowds.crowd_races(crowds.bullets), 5),
-    "mixed": (crowds.crowd_races(crowds.mixed), 4),
-    "scenery": (crowds.crowd_races(crowds.scenery), 5),
-    "rays": (crowds.against_both(crowds.ray_contestants), 3),
-    "points": (crowds.against_both(crowds.point_contestants), 2),
-    "masks": ({"pygame": lambda: (OurMasks(), PygameMasks())}, 20),
-    "walkers": ({"plain loop": lambda: (OurWalkers(), LoopWalkers())}, 1),
-    "walkers-2": ({"inlined loop": lambda: (OurWalkers(), InlinedWalkers())}, 1),
+# Moving, spawning, detecting and events.
+WHOLE_FRAME: dict[str, Races] = {
+    "swarm": crowds.crowd_races(crowds.swarm, by_velocity=True),
+    "small": crowds.crowd_races(crowds.small, by_velocity=True),
+    "bullets": crowds.crowd_races(crowds.bullets, by_velocity=True),
+    "horde": crowds.against_both(lambda hashed: (arenas.OurHorde(), arenas.PymunkHorde(hashed))),
+    "balls": crowds.against_both(lambda hashed: (arenas.OurBalls(), arenas.PymunkBalls(hashed))),
+    "walkers": {"inlined loop": lambda: (OurWalkers(), InlinedWalkers())},
+    "walk-calls": {"inlined loop": lambda: (CallingWalkers(), InlinedWalkers())},
+    "drawing": {"esper's queries": lambda: (SelectDrawing(), QueryDrawing())},
 }
-# Each row's measure, its description, and the most that it should be.
+# Only `work` is timed.
+DETECTION: dict[str, Races] = {
+    "detect-swarm": crowds.crowd_races(crowds.swarm),
+    "detect-bullets": crowds.crowd_races(crowds.bullets),
+    "mixed": crowds.crowd_races(crowds.mixed),
+    "scenery": crowds.crowd_races(crowds.scenery),
+    "rays": crowds.against_both(crowds.ray_contestants),
+    "points": crowds.against_both(crowds.point_contestants),
+    "masks": {"pygame": lambda: (OurMasks(), PygameMasks())},
+}
+SCENES = WHOLE_FRAME | DETECTION
+# Spawning scatters the heap, and a short run would not show that.
+LONG_RUNS = {"bullets": 6}
 GROWTH = {
-    "bodies": (growth.time_per_body, "swarm, time per body, 100,000 against 10,000", 2.5),
-    "map": (growth.boxes_on_map, "2,000 boxes, 4096x4096 map against 64x64", 1.3),
-    "mask-point": (growth.point_on_mask, "a point test, 4096 px mask against 64 px", 1.5),
-    "crater": (growth.crater_in_mask, "erasing a crater, 4096 px mask against 64 px", 1.5),
-    "memory": (growth.bytes_per_collider, "bytes that the processor adds per collider", 400),
-    "leak": (growth.memory_after_many_frames, "memory, 100,000 frames against 1,000", 1.05),
+    "bodies": (growth.time_per_body, "swarm, time per circle, 100,000 against 10,000"),
+    "spawn": (growth.spawn_and_query, "a spawn and a query, among 100,000 against 1,000"),
+    "offset": (growth.against_swarm(growth.OffsetSwarm), "swarm with an offset on each circle"),
+    "swept": (growth.against_swarm(growth.SwarmWithBullet), "swarm with one swept bullet"),
+    "far-tile": (growth.against_swarm(growth.SwarmWithMap), "swarm with a far tile written"),
+    "map": (growth.boxes_on_map, "2,000 boxes, 4096x4096 map against 64x64"),
+    "mask-point": (growth.point_on_mask, "a point test, 4096 px mask against 64 px"),
+    "crater": (growth.crater_in_mask, "erasing a crater, 4096 px mask against 64 px"),
+    "memory": (growth.bytes_per_collider, "bytes that the processor adds per collider"),
+    "leak": (growth.memory_after_many_frames, "memory, 100,000 frames against 1,000"),
 }
 
 
@@ -52,36 +69,37 @@ def in_new_process(function: Callable[..., Result], *arguments: object) -> Resul
 
 
 def run_race(name: str, peer: str, frames: int) -> list[Timing]:
-    return race(SCENES[name][0][peer](), frames)
+    return race(SCENES[name][peer](), frames * LONG_RUNS.get(name, 1))
 
 
-def run_scenes(names: list[str], frames: int) -> dict[str, float]:
-    print("| Scene | Ours, ms | Peer | Peer, ms | Ratio | Aim | With the game's loop |")
-    print("|---|---|---|---|---|---|---|")
-    ratios = {}
+def run_scenes(title: str, names: list[str], frames: int) -> dict[str, float]:
+    print(f"\n| {title} | Ours, ms | Peer | Peer, ms | Ratio |\n|---|---|---|---|---|")
+    ratios, remarks = {}, []
     for name in names:
-        races, aim = SCENES[name]
+        results = []
+        for peer in SCENES[name]:
+            ours, theirs = in_new_process(run_race, name, peer, frames)
+            times = (ours.whole, theirs.whole) if name in WHOLE_FRAME else (ours.work, theirs.work)
+            remark = f"{name}: ours {ours.remark}; {peer} {theirs.remark}." if ours.remark else ""
+            results.append((times[1] / times[0], *times, peer, remark))
         # Where the peer has two ways of working, the one that does better against us counts.
-        results = [(peer, *in_new_process(run_race, name, peer, frames)) for peer in races]
-        peer, ours, theirs = min(results, key=lambda result: result[2].work / result[1].work)
-        ratios[name] = theirs.work / ours.work
-        whole = theirs.whole / ours.whole
-        print(
-            f"| {name} | {ours.work:.2f} | {peer} | {theirs.work:.2f} | "
-            f"**{ratios[name]:.1f}x** | {aim}x{'' if ratios[name] >= aim else ', missed'} | "
-            f"{whole:.1f}x |",
-            flush=True,
-        )
+        ratios[name], our_time, their_time, peer, remark = min(results)
+        remarks += [remark] if remark else []
+        row = f"| {name} | {our_time:.3g} | {peer} | {their_time:.3g} | **{ratios[name]:.1f}x** |"
+        print(row, flush=True)
+    print("", *remarks, sep="\n")
     return ratios
 
 
+def measure_growth(name: str, frames: int) -> float:
+    return GROWTH[name][0](frames)
+
+
 def run_growth(names: list[str], frames: int) -> None:
-    print("\n| Growth | Measured | At most |\n|---|---|---|")
+    print("\n| Growth | Measured |\n|---|---|")
     for name in names:
-        measure, description, most = GROWTH[name]
-        value = in_new_process(measure, frames)
         print(
-            f"| {description} | {value:.3g} | {most}{'' if value <= most else ', missed'} |",
+            f"| {GROWTH[name][1]} | {in_new_process(measure_growth, name, frames):.3g} |",
             flush=True,
         )
 
@@ -107,9 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join([*SCENES, *GROWTH])}")
     parser.add_argument("--frames", type=int, default=100)
-    parser.add_argument(
-        "--chart", type=Path, default=Path("benchmarks.png"), help="where to save it"
-    )
+    parser.add_argument("--chart", type=Path, help="save a chart of the ratios as this file")
     arguments = parser.parse_args()
     names = arguments.names or [*SCENES, *GROWTH]
     for name in names:
@@ -117,9 +133,13 @@ def main() -> None:
             parser.error(f"no scene is called {name!r}")
 
     build = "compiled" if ecs_collide.COMPILED else "UNCOMPILED"
-    print(f"ecs_collide {build}, Python {platform.python_version()}, {platform.machine()}\n")
-    if scenes := [name for name in names if name in SCENES]:
-        draw_chart(run_scenes(scenes, arguments.frames), arguments.chart)
+    print(f"ecs_collide {build}, Python {platform.python_version()}, {platform.machine()}")
+    ratios = {}
+    for title, table in (("Whole frame", WHOLE_FRAME), ("Detection alone", DETECTION)):
+        if scenes := [name for name in names if name in table]:
+            ratios |= run_scenes(title, scenes, arguments.frames)
+    if ratios and arguments.chart:
+        draw_chart(ratios, arguments.chart)
     if rows := [name for name in names if name in GROWTH]:
         run_growth(rows, arguments.frames)
 

@@ -8,7 +8,7 @@ import random
 import esper
 from timing import Contestant, Ours
 
-from ecs_collide import AABB, Position, TileMap
+from ecs_collide import AABB, Position, TileMap, Velocity, Walk
 
 TILE, WIDTH, HEIGHT = 16, 12, 14
 COLUMNS, ROWS = 200, 100
@@ -36,19 +36,39 @@ def starts(rows: list[list[int]]) -> list[tuple[float, float, float]]:
 
 class OurWalkers(Ours):
     def __init__(self) -> None:
+        super().__init__(with_motion=True)
+        rows = level()
+        esper.create_entity(Position(), TileMap(rows, TILE, layer=WALLS))
+        box, walk = AABB(WIDTH, HEIGHT, layer=WALKERS, collides_with=WALLS), Walk()
+        for x, y, speed in starts(rows):
+            velocity = Velocity(speed, 0, acceleration=(0, GRAVITY), response=walk)
+            esper.create_entity(Position(x, y), box, velocity)
+        self.walkers = self.collisions.select(Position, Velocity)
+        self.speeds = self.walkers.velocities()[:, 0]
+
+    def work(self) -> None:
+        """Unlike the peer, this also keeps a pair for every walker and the map."""
+        esper.process(1)
+        velocities = self.walkers.velocities()
+        self.speeds[velocities[:, 0] == 0] *= -1
+        velocities[:, 0] = self.speeds
+        self.walkers.set_velocities(velocities)
+
+    def answer(self) -> object:
+        return [(round(x, 6), round(y, 6)) for x, y in self.walkers.points()]
+
+
+class CallingWalkers(Ours):
+    """The same by a Python loop that calls `walk`."""
+
+    def __init__(self) -> None:
         super().__init__()
         rows = level()
         esper.create_entity(Position(), TileMap(rows, TILE, layer=WALLS))
-        self.positions = []
-        self.walkers: list[list[float]] = []
-        for x, y, speed in starts(rows):
-            self.positions.append(Position(x, y))
-            box = AABB(WIDTH, HEIGHT, layer=WALKERS, collides_with=WALLS)
-            self.walkers.append([esper.create_entity(self.positions[-1], box), speed, 0.0])
-
-    def prepare(self) -> None:
-        """The peer has no events; their cost shows in the second ratio."""
-        esper.process()
+        box = AABB(WIDTH, HEIGHT, layer=WALKERS, collides_with=WALLS)
+        self.walkers = [
+            [esper.create_entity(Position(x, y), box), speed, 0.0] for x, y, speed in starts(rows)
+        ]
 
     def work(self) -> None:
         walk = self.collisions.walk
@@ -58,44 +78,22 @@ class OurWalkers(Ours):
             move = walk(entity, (vx, vy))
             walker[1] = -vx if move.on_wall else vx
             walker[2] = 0.0 if move.on_floor else vy
+        esper.process()
 
     def answer(self) -> object:
-        return [(round(position.x, 6), round(position.y, 6)) for position in self.positions]
+        points = self.collisions.select(Position, AABB).points()
+        return [(round(x, 6), round(y, 6)) for x, y in points]
 
 
-class LoopWalkers(Contestant):
+class InlinedWalkers(Contestant):
+    """The loop tuned by hand: no calls, and only the leading edge is looked at."""
+
     def __init__(self) -> None:
         self.rows = level()
         self.walkers = [[x, y, speed, 0.0] for x, y, speed in starts(self.rows)]
 
-    def is_blocked(self, x: float, y: float) -> bool:
-        rows = self.rows
-        for row in range(int(y // TILE), math.ceil((y + HEIGHT) / TILE)):
-            for column in range(int(x // TILE), math.ceil((x + WIDTH) / TILE)):
-                if rows[row][column]:
-                    return True
-        return False
-
-    def work(self) -> None:
-        for walker in self.walkers:
-            x, y, vx, vy = walker
-            vy += GRAVITY
-            x += vx
-            if self.is_blocked(x, y):
-                x = (x + WIDTH) // TILE * TILE - WIDTH if vx > 0 else (x // TILE + 1) * TILE
-                vx = -vx
-            y += vy
-            if self.is_blocked(x, y):
-                y = (y + HEIGHT) // TILE * TILE - HEIGHT if vy > 0 else (y // TILE + 1) * TILE
-                vy = 0.0
-            walker[:] = x, y, vx, vy
-
     def answer(self) -> object:
         return [(round(x, 6), round(y, 6)) for x, y, _, _ in self.walkers]
-
-
-class InlinedWalkers(LoopWalkers):
-    """The same loop tuned by hand: no calls, and only the leading edge is looked at."""
 
     def work(self) -> None:
         rows, ceil = self.rows, math.ceil

@@ -1,0 +1,176 @@
+"""Circles that respond to tile walls, against pymunk's dynamic bodies: horde and balls.
+
+The two libraries cannot end on the same positions, so ours is judged by its quality instead.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+
+import esper
+import numpy
+import pymunk
+from timing import Contestant, Ours
+
+from ecs_collide import ALL, Bounce, Circle, Crowd, Position, TileMap, Velocity
+
+TILE, SIDE, COUNT = 32, 48, 2000
+CENTRE = TILE * SIDE / 2
+WALLS, CIRCLES = 1, 2
+HORDE_RADIUS, HORDE_SPEED = 8, 0.8
+BALL_RADIUS, BALL_SPEED = 4, 4
+
+Pair = tuple[float, float]
+
+
+def walls() -> list[list[int]]:
+    """A closed room, with short walls all over it."""
+    rng = random.Random(15)
+    edges = (0, SIDE - 1)
+    rows = [[int(row in edges or column in edges) for column in range(SIDE)] for row in range(SIDE)]
+    for top in range(3, SIDE - 4, 6):
+        for left in range(3, SIDE - 4, 6):
+            across = rng.random() < 0.5
+            for step in range(rng.randint(1, 3)):
+                rows[top + step * (not across)][left + step * across] = 1
+    return rows
+
+
+def open_places() -> list[Pair]:
+    """Four to a free cell, nearest to the centre first."""
+    rows = walls()
+    places = [
+        (x * TILE / 2 + TILE / 4, y * TILE / 2 + TILE / 4)
+        for y in range(2 * SIDE)
+        for x in range(2 * SIDE)
+        if not rows[y // 2][x // 2]
+    ]
+    return sorted(places, key=lambda place: math.dist(place, (CENTRE, CENTRE)))
+
+
+def horde_places() -> list[Pair]:
+    return random.Random(16).sample(open_places()[: COUNT * 3 // 2], COUNT)
+
+
+def ball_starts() -> list[tuple[Pair, Pair]]:
+    rng = random.Random(17)
+    starts = []
+    for place in rng.sample(open_places(), COUNT):
+        speed, turn = rng.uniform(1, BALL_SPEED), rng.uniform(0, math.tau)
+        starts.append((place, (speed * math.cos(turn), speed * math.sin(turn))))
+    return starts
+
+
+def towards_centre(places: numpy.ndarray) -> numpy.ndarray:
+    way = CENTRE - places
+    return way * (HORDE_SPEED / numpy.maximum(numpy.hypot(*way.T), 1e-9))[:, None]
+
+
+class OurArena(Ours):
+    def __init__(self) -> None:
+        super().__init__(with_motion=True)
+        self.walls = esper.create_entity(Position(), TileMap(walls(), TILE, layer=WALLS))
+        self.circles = self.collisions.select(Position, Velocity)
+
+    def work(self) -> None:
+        esper.process(1)
+
+    def check_walls(self) -> None:
+        if any(self.collisions.overlaps(entity, self.walls) for entity in self.circles.entities):
+            raise RuntimeError("a circle is in a wall")
+
+
+class OurHorde(OurArena):
+    # Time enough to settle.
+    warm_up = 900
+
+    def __init__(self) -> None:
+        super().__init__()
+        circle, crowd = Circle(HORDE_RADIUS, layer=CIRCLES), Crowd()
+        for place in horde_places():
+            esper.create_entity(Position(*place), circle, Velocity(response=crowd))
+
+    def plan(self) -> None:
+        self.before = self.circles.positions()
+        self.circles.set_velocities(towards_centre(self.before))
+
+    def judge(self) -> str:
+        esper.switch_world(self.world)
+        self.check_walls()
+        return quality(self.before, self.circles.positions())
+
+
+def quality(before: numpy.ndarray, after: numpy.ndarray) -> str:
+    shake = numpy.hypot(*(after - before).T).mean()
+    distances = numpy.hypot(*(after[:, None] - after[None]).T)
+    numpy.fill_diagonal(distances, numpy.inf)
+    return f"shakes {shake:.2f} px a frame, {distances.min(axis=0).mean():.1f} px to a neighbour"
+
+
+class OurBalls(OurArena):
+    def __init__(self) -> None:
+        super().__init__()
+        circle, bounce = Circle(BALL_RADIUS, layer=CIRCLES, collides_with=WALLS), Bounce()
+        for place, velocity in ball_starts():
+            esper.create_entity(Position(*place), circle, Velocity(*velocity, response=bounce))
+        self.speeds = numpy.hypot(*self.circles.velocities().T)
+
+    def judge(self) -> str:
+        esper.switch_world(self.world)
+        self.check_walls()
+        if abs(numpy.hypot(*self.circles.velocities().T) - self.speeds).max() > 1e-9:
+            raise RuntimeError("a ball has changed its speed")
+        return ""
+
+
+class PymunkArena(Contestant):
+    def __init__(self, spatial_hash: bool, radius: float, elasticity: float, mask: int) -> None:
+        self.space = pymunk.Space()
+        if spatial_hash:
+            self.space.use_spatial_hash(TILE, 10 * COUNT)
+        self.radius, self.elasticity = radius, elasticity
+        self.filter = pymunk.ShapeFilter(categories=CIRCLES, mask=mask)
+        for row, line in enumerate(walls()):
+            for column in (column for column, value in enumerate(line) if value):
+                box = pymunk.BB(column * TILE, row * TILE, (column + 1) * TILE, (row + 1) * TILE)
+                wall = pymunk.Poly.create_box_bb(self.space.static_body, box)
+                wall.elasticity, wall.filter = 1, pymunk.ShapeFilter(categories=WALLS)
+                self.space.add(wall)
+
+    def spawn(self, place: Pair, velocity: Pair) -> pymunk.Body:
+        body = pymunk.Body(1, math.inf)
+        body.position, body.velocity = place, velocity
+        circle = pymunk.Circle(body, self.radius)
+        circle.elasticity, circle.filter = self.elasticity, self.filter
+        self.space.add(body, circle)
+        return body
+
+    def work(self) -> None:
+        self.space.step(1)
+
+
+class PymunkHorde(PymunkArena):
+    def __init__(self, spatial_hash: bool) -> None:
+        super().__init__(spatial_hash, HORDE_RADIUS, 0, ALL)
+        # Its default is meant for steps in seconds: this opens a tenth of an overlap each step.
+        self.space.collision_bias = 0.9
+        self.bodies = [self.spawn(place, (0, 0)) for place in horde_places()]
+
+    def places(self) -> numpy.ndarray:
+        return numpy.array([tuple(body.position) for body in self.bodies])
+
+    def plan(self) -> None:
+        self.before = self.places()
+        for body, velocity in zip(self.bodies, towards_centre(self.before).tolist(), strict=True):
+            body.velocity = velocity
+
+    def judge(self) -> str:
+        return quality(self.before, self.places())
+
+
+class PymunkBalls(PymunkArena):
+    def __init__(self, spatial_hash: bool) -> None:
+        super().__init__(spatial_hash, BALL_RADIUS, 1, WALLS)
+        for place, velocity in ball_starts():
+            self.spawn(place, velocity)
