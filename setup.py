@@ -7,6 +7,7 @@ from pathlib import Path
 from setuptools import Extension, setup
 
 from build_support.commands import DEBUG_LEVEL, OPT_LEVEL, BuildAllOrNothing, BuildSource, fall_back
+from build_support.hints import add_hints
 from build_support.setters import refuse_deletion
 
 C_FOLDER = "build"
@@ -60,6 +61,7 @@ def extensions() -> list[Extension]:
             target_dir=C_FOLDER,
         )
         refuse_deletion(C_FOLDER)
+        add_hints(C_FOLDER)
         return modules
     except (Exception, SystemExit) as error:
         fall_back(f"mypyc failed: {error!r}")
