@@ -1,6 +1,6 @@
 """A bullet-hell game: a pixel-perfect boss, a tiny hitbox and tile walls.
 
-Shows layers, event handlers, several shapes on one entity, `swept` shots and `move_and_slide`.
+Shows layers, handlers, several shapes on one entity, `Velocity` and `swept` shots.
 """
 
 import argparse
@@ -20,9 +20,11 @@ from ecs_collide import (
     Circle,
     CollisionProcessor,
     Hit,
+    MotionProcessor,
     PixelMask,
     Position,
     TileMap,
+    Velocity,
     draw_debug,
 )
 
@@ -105,10 +107,6 @@ class Spark:
     frames_left: int
 
 
-class Velocity(Vector2):
-    """In pixels a frame."""
-
-
 class Hull(Circle):
     """The whole ship, which only walls stop."""
 
@@ -160,8 +158,8 @@ collisions = CollisionProcessor()
 
 def throw_sparks(point: Vector2, count: int, speed: float = 3) -> None:
     for _ in range(count):
-        velocity = Velocity(random.uniform(0.3, 1) * speed, 0).rotate(random.uniform(0, 360))
-        esper.create_entity(Position(*point), Velocity(velocity), Spark(count + 8), SPARK_IMAGE)
+        velocity = Vector2(random.uniform(0.3, 1) * speed, 0).rotate(random.uniform(0, 360))
+        esper.create_entity(Position(*point), Velocity(*velocity), Spark(count + 8), SPARK_IMAGE)
 
 
 @collisions.on_enter(Shot, Boss)
@@ -203,11 +201,9 @@ def hurt_player(hit: Hit) -> None:
             esper.delete_entity(hit.a)
 
 
-class Movement(esper.Processor):
+class Fading(esper.Processor):
     def process(self) -> None:
-        for _, (position, velocity) in esper.get_components(Position, Velocity):
-            position.xy += velocity
-        for entity, spark in esper.get_component(Spark):
+        for entity, (spark,) in collisions.select(Spark):
             spark.frames_left -= 1
             if spark.frames_left == 0:
                 esper.delete_entity(entity)
@@ -216,7 +212,9 @@ class Movement(esper.Processor):
 class Game:
     def __init__(self) -> None:
         self.font, self.big_font = pygame.Font(None, 22), pygame.Font(None, 72)
-        esper.add_processor(Movement(), priority=1)
+        esper.add_processor(Fading(), priority=2)
+        # With a step of 1, velocities are in pixels a frame.
+        esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
         esper.add_processor(collisions)
         self.restart()
 
@@ -247,8 +245,6 @@ class Game:
             self.boss_at.y = 125 + 16 * math.sin(self.frame / 37)
             self.attack()
         esper.process()
-        # What the handlers deleted would otherwise be drawn once more.
-        esper.clear_dead_entities()
         if self.outcome == "playing" and (self.boss.health == 0 or self.player.lives == 0):
             self.outcome = "won" if self.boss.health == 0 else "lost"
             self.player.shielded_frames = 1  # It counts down no more, so a winner stays safe.
@@ -259,7 +255,7 @@ class Game:
 
         def fire(image: Surface, speed: float, angles: list[float]) -> None:
             for angle in angles:
-                velocity = Velocity(Vector2(speed, 0).rotate(angle))
+                velocity = Velocity(*Vector2(speed, 0).rotate(angle))
                 esper.create_entity(Position(*mouth), velocity, BULLET, image)
 
         if self.frame % 50 == 0:
@@ -282,7 +278,7 @@ class Game:
             screen.blit(SHIP_IMAGE, SHIP_IMAGE.get_rect(center=self.ship_at.xy))
             pygame.draw.circle(screen, "#ff2040", self.ship_at.xy, 3)
         # Oldest first, so that the boss is under its bullets.
-        for _, (position, image) in sorted(esper.get_components(Position, Surface)):
+        for _, (position, image) in collisions.select(Position, Surface):
             screen.blit(image, image.get_rect(center=position.xy))
         for row, line in enumerate(self.arena.rows):
             for column, value in enumerate(line):
@@ -319,7 +315,7 @@ def autopilot(game: Game) -> tuple[Vector2, bool]:
     """Stay under the boss, by whichever way the next few frames are safest."""
     ship, goal = game.ship_at.xy, Vector2(game.boss_at.x, 500)
     threats = [
-        (collisions.world_position(bullet).xy, esper.component_for_entity(bullet, Velocity))
+        (collisions.world_position(bullet).xy, esper.component_for_entity(bullet, Velocity).xy)
         for bullet in collisions.in_shape(Circle(60), ship, layers=Layer.BULLETS)
     ]
 

@@ -1,6 +1,7 @@
 """Ten thousand bouncing bodies, with the time that the collision processor takes on screen.
 
-Shows the `entered` list, which suits many hits better than handlers do, and `in_shape`.
+Shows the `entered` list, which suits many hits better than handlers do, area queries, and moving
+and drawing with no loop over the bodies. For balls that the library bounces, see pinball.py.
 """
 
 import argparse
@@ -11,25 +12,33 @@ import random
 import statistics
 import time
 from collections import deque
-from dataclasses import dataclass
 
 import esper
 import pygame
 from pygame import Surface, Vector2
 
-from ecs_collide import COMPILED, Circle, CollisionProcessor, Position, draw_debug
+from ecs_collide import (
+    COMPILED,
+    Circle,
+    CollisionProcessor,
+    MotionProcessor,
+    Position,
+    Velocity,
+    draw_debug,
+)
 
 WIDTH, HEIGHT = 1200, 660
 STATUS_HEIGHT = 52
 KEYS = "Hold a mouse button to scatter them     F1 colliders     Esc quit"
 COVERED_SHARE = 0.12
 BRUSH = Circle(70)
-
-
-@dataclass(slots=True)
-class Body:
-    velocity: Vector2
-    image: Surface
+# What lies beyond each side of the window, and the way back in.
+OUTSIDE = [
+    ((-100, 0, 100, HEIGHT), Vector2(1, 0)),
+    ((WIDTH, 0, 100, HEIGHT), Vector2(-1, 0)),
+    ((0, -100, WIDTH, 100), Vector2(0, 1)),
+    ((0, HEIGHT, WIDTH, 100), Vector2(0, -1)),
+]
 
 
 def ball(hue: float, radius: float) -> Surface:
@@ -44,7 +53,7 @@ class Swarm:
     def __init__(self, count: int) -> None:
         self.font = pygame.Font(None, 24)
         self.collisions = CollisionProcessor()
-        esper.add_processor(self.collisions)
+        self.motion = MotionProcessor(self.collisions, dt=1)  # velocities are in pixels a frame
         self.milliseconds: deque[float] = deque(maxlen=60)
         self.bounces = 0
         # Any number of bodies fills the same share of the window.
@@ -53,54 +62,51 @@ class Swarm:
         random.seed(1)
         for _ in range(count):
             x, y = random.uniform(0, WIDTH), random.uniform(0, HEIGHT)
-            velocity = Vector2(random.uniform(-1, 1), random.uniform(-1, 1))
+            velocity = Velocity(random.uniform(-1, 1), random.uniform(-1, 1))
             image = images[int(x / WIDTH * len(images))]
-            esper.create_entity(Position(x, y), Circle(self.radius), Body(velocity, image))
+            esper.create_entity(Position(x, y), Circle(self.radius), velocity, image)
 
     def update(self, brush_at: Vector2 | None) -> None:
         if brush_at is not None:
             self.scatter(brush_at)
-        self.move()
+        # They are called by hand, and not by `esper.process`, so that one of them can be timed.
+        self.motion.process()
         started = time.perf_counter()
-        esper.process()
+        self.collisions.process()
         self.milliseconds.append((time.perf_counter() - started) * 1000)
         self.bounce()
+        self.keep_in_window()
 
     def scatter(self, centre: Vector2) -> None:
         for entity in self.collisions.in_shape(BRUSH, centre):
             away = esper.component_for_entity(entity, Position).xy - centre
             if away:
-                esper.component_for_entity(entity, Body).velocity = away.normalize() * 2.5
+                esper.component_for_entity(entity, Velocity).xy = away.normalize() * 2.5
 
-    def move(self) -> None:
-        for _, (position, body) in esper.get_components(Position, Body):
-            # In a loop this hot, `x` and `y` save making a Vector2 for `xy`.
-            velocity = body.velocity
-            x = position.x = position.x + velocity.x
-            y = position.y = position.y + velocity.y
-            if not 0 < x < WIDTH:
-                velocity.x = math.copysign(velocity.x, WIDTH / 2 - x)
-            if not 0 < y < HEIGHT:
-                velocity.y = math.copysign(velocity.y, HEIGHT / 2 - y)
+    def keep_in_window(self) -> None:
+        for area, inwards in OUTSIDE:
+            for entity in self.collisions.in_rect(area):
+                velocity = esper.component_for_entity(entity, Velocity)
+                if velocity.xy.dot(inwards) < 0:
+                    velocity.xy = velocity.xy.reflect(inwards)
 
     def bounce(self) -> None:
         """Equal masses swap the parts of their velocities that lie along the normal."""
         for hit in self.collisions.entered:
-            a, b = esper.component_for_entity(hit.a, Body), esper.component_for_entity(hit.b, Body)
+            a = esper.component_for_entity(hit.a, Velocity)
+            b = esper.component_for_entity(hit.b, Velocity)
             normal = hit.normal
-            closing_speed = (b.velocity - a.velocity).dot(normal)
+            closing_speed = (b.xy - a.xy).dot(normal)
             if closing_speed > 0:
-                a.velocity += normal * closing_speed
-                b.velocity -= normal * closing_speed
+                a.xy += normal * closing_speed
+                b.xy -= normal * closing_speed
                 self.bounces += 1
 
     def draw(self, screen: Surface) -> None:
         screen.fill("#0d0b21")
-        radius = self.radius
-        screen.fblits(
-            (body.image, (position.x - radius, position.y - radius))
-            for _, (position, body) in esper.get_components(Position, Body)
-        )
+        bodies = self.collisions.select(Position, Surface)
+        corners = bodies.points((-self.radius, -self.radius))
+        screen.fblits(zip(bodies.components(Surface), corners, strict=True))
 
     def draw_status(self, screen: Surface, frames_per_second: float) -> None:
         stats = self.collisions.stats

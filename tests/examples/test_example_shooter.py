@@ -5,7 +5,7 @@ import pygame
 import pytest
 from pygame import Vector2
 
-from ecs_collide import COMPILED, PixelMask, Position
+from ecs_collide import COMPILED, PixelMask, Position, Velocity
 
 STILL = Vector2()
 
@@ -24,7 +24,7 @@ def peaceful_game(shooter):
 
 
 def launch(shooter, shape, start, velocity):
-    return esper.create_entity(Position(*start), shooter.Velocity(velocity), shape)
+    return esper.create_entity(Position(*start), Velocity(*velocity), shape)
 
 
 def run_world(frames):

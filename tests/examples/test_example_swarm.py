@@ -3,7 +3,7 @@ import pygame
 import pytest
 from pygame import Vector2
 
-from ecs_collide import COMPILED, Position
+from ecs_collide import COMPILED, Position, Velocity
 
 
 @pytest.fixture
@@ -12,23 +12,23 @@ def example(load_example):
     return load_example("swarm")
 
 
-def bodies(example):
-    return [components for _, components in sorted(esper.get_components(Position, example.Body))]
+def bodies():
+    return [components for _, components in sorted(esper.get_components(Position, Velocity))]
 
 
 def test_bodies_that_meet_head_on_swap_velocities(example):
     swarm = example.Swarm(2)
-    (left_at, left), (right_at, right) = bodies(example)
-    left_at.xy, left.velocity = (300, 300), Vector2(1, 0)
-    right_at.xy, right.velocity = (350, 300), Vector2(-0.5, 0)
+    (left_at, left), (right_at, right) = bodies()
+    left_at.xy, left.xy = (300, 300), Vector2(1, 0)
+    right_at.xy, right.xy = (350, 300), Vector2(-0.5, 0)
     for _ in range(20):
         swarm.update(None)
-    assert (left.velocity, right.velocity, swarm.bounces) == ((-0.5, 0), (1, 0), 1)
+    assert (left.xy, right.xy, swarm.bounces) == ((-0.5, 0), (1, 0), 1)
 
 
 def test_swarm_keeps_its_energy_and_stays_in_the_window(example):
     def energy():
-        return sum(body.velocity.length_squared() for _, body in bodies(example))
+        return sum(body.xy.length_squared() for _, body in bodies())
 
     swarm = example.Swarm(150)
     before = energy()
@@ -37,23 +37,23 @@ def test_swarm_keeps_its_energy_and_stays_in_the_window(example):
     assert swarm.bounces > 20
     assert energy() == pytest.approx(before)
     window = pygame.FRect(0, 0, example.WIDTH, example.HEIGHT).inflate(8, 8)
-    assert all(window.collidepoint(position.xy) for position, _ in bodies(example))
+    assert all(window.collidepoint(position.xy) for position, _ in bodies())
 
 
 def test_mouse_scatters_only_what_is_near_it(example, monkeypatch):
     swarm = example.Swarm(2)
-    (near_at, near), (far_at, far) = bodies(example)
+    (near_at, near), (far_at, far) = bodies()
     near_at.xy, far_at.xy = (330, 300), (600, 300)
-    near.velocity, far.velocity = Vector2(), Vector2()
+    near.xy, far.xy = Vector2(), Vector2()
     monkeypatch.setattr(pygame.mouse, "get_pos", lambda: (300, 300))
     monkeypatch.setattr(pygame.mouse, "get_pressed", lambda: (True, False, False))
     swarm.update(example.read_mouse())
-    assert (near.velocity, far.velocity) == ((2.5, 0), (0, 0))
+    assert (near.xy, far.xy) == ((2.5, 0), (0, 0))
 
 
 def test_has_ten_thousand_bodies_by_default(example, capsys):
     example.main(["--frames", "0"])
-    assert len(bodies(example)) == 10_000
+    assert len(bodies()) == 10_000
     assert capsys.readouterr().out.endswith(f"COMPILED={COMPILED}\n")
 
 
