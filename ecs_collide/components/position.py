@@ -36,22 +36,28 @@ class Position(Component):
         flip_x: object = False,
         flip_y: object = False,
     ) -> None:
-        super().__init__()
-        self._x = checks.number(x, "x")
-        self._y = checks.number(y, "y")
-        # Where moves are written for the first watcher, instead of telling it.
-        self._proxies: Proxies | None = None
-        self._proxy: i32 = 0
-        self._basis = make_basis(
+        new_x, new_y = checks.number(x, "x"), checks.number(y, "y")
+        basis = make_basis(
             checks.number(angle, "angle"),
             checks.size(scale, "scale"),
             checks.flag(flip_x, "flip_x"),
             checks.flag(flip_y, "flip_y"),
         )
-        # Until a world has seen it, a swept path starts where it was constructed.
-        self._is_new = True
-        self._first_x = self._x
-        self._first_y = self._y
+        if not self._constructed:
+            super().__init__()
+            self._x = new_x
+            self._y = new_y
+            self._basis = basis
+            # Where moves are written for the first watcher, instead of telling it.
+            self._proxies: Proxies | None = None
+            self._proxy: i32 = 0
+            # Until a world has seen it, a swept path starts where it was constructed.
+            self._is_new = True
+        else:
+            place(self, new_x, new_y)
+            _orient(self, basis.angle, basis.scale, basis.flip_x, basis.flip_y)
+        self._first_x = new_x
+        self._first_y = new_y
 
     @property
     def x(self) -> float:

@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
 from .tolerances import INFINITY
-
-
-def _cos_sin(degrees: float) -> tuple[float, float]:
-    """Exact at quarter turns, so that a turned box still has upright sides."""
-    turn = math.fmod(degrees, 360.0)
-    if turn == 0.0:
-        return 1.0, 0.0
-    if turn == 90.0 or turn == -270.0:
-        return 0.0, 1.0
-    if abs(turn) == 180.0:
-        return -1.0, 0.0
-    if turn == 270.0 or turn == -90.0:
-        return 0.0, -1.0
-    radians = turn * (math.pi / 180.0)
-    return math.cos(radians), math.sin(radians)
+from .trig import cos_sin
 
 
 @final
@@ -31,7 +16,7 @@ class Basis:
     """Flips first, then scales, then turns. Immutable."""
 
     def __init__(self, angle: float, scale: float, flip_x: bool, flip_y: bool) -> None:
-        cos, sin = _cos_sin(angle)
+        cos, sin = cos_sin(angle)
         self.angle = angle
         self.scale = scale
         self.flip_x = flip_x

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Final, final
 
 from librt.vecs import append, vec
@@ -11,7 +10,12 @@ from mypy_extensions import i64
 from .convex import Convex
 from .tolerances import EPSILON, INFINITY, SLOP
 
-_ARC_STEP: Final = math.tau / 64.0
+# Arcs are drawn as chords, this many to a full turn. The cosine and sine are those of one chord.
+_CHORDS: Final = 64
+_CHORD_COS: Final = 0.9951847266721969
+_CHORD_SIN: Final = 0.0980171403295606
+# The cosine of a little over half a chord: an arc with less than that to go is at its end.
+_ARRIVED: Final = 0.998
 
 
 @final
@@ -80,18 +84,20 @@ def outline(shape: Convex, x: float, y: float, radius: float) -> ClipPolygon:
     polygon = ClipPolygon()
     for i in range(shape.count):
         corner_x, corner_y = shape.xs[i] + x, shape.ys[i] + y
-        if radius == 0.0:
-            polygon.add(corner_x, corner_y)
-            continue
-        before = i - 1 if i > 0 else shape.count - 1
-        start = math.atan2(shape.normal_ys[before], shape.normal_xs[before])
-        turn = math.atan2(shape.normal_ys[i], shape.normal_xs[i]) - start
-        if turn < -EPSILON:
-            turn += math.tau
-        chords = max(1, round(turn / _ARC_STEP))
-        for chord in range(chords + 1):
-            angle = start + turn * chord / chords
-            polygon.add(corner_x + radius * math.cos(angle), corner_y + radius * math.sin(angle))
+        end_x, end_y = shape.normal_xs[i], shape.normal_ys[i]
+        if radius > 0.0:
+            before = i - 1 if i > 0 else shape.count - 1
+            out_x, out_y = shape.normal_xs[before], shape.normal_ys[before]
+            for _ in range(_CHORDS):
+                if out_x * end_x + out_y * end_y > _ARRIVED:
+                    break
+                polygon.add(corner_x + radius * out_x, corner_y + radius * out_y)
+                turned_x = out_x * _CHORD_COS - out_y * _CHORD_SIN
+                out_y = out_x * _CHORD_SIN + out_y * _CHORD_COS
+                out_x = turned_x
+            corner_x += radius * end_x
+            corner_y += radius * end_y
+        polygon.add(corner_x, corner_y)
     return polygon
 
 

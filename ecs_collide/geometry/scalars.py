@@ -1,6 +1,7 @@
 """Small numeric helpers that stay unboxed when compiled."""
 
 import math
+from typing import Final
 
 from mypy_extensions import i64
 
@@ -8,6 +9,9 @@ from .tolerances import HORIZON, NOISE
 
 # Left, top, right, bottom.
 Bounds = tuple[float, float, float, float]
+
+# 2**600. Scaling by a power of two is exact.
+_RESCALE: Final = 4.149515568880993e180
 
 
 def length(x: float, y: float) -> float:
@@ -17,7 +21,10 @@ def length(x: float, y: float) -> float:
         return math.sqrt(squared)
     if x == 0.0 and y == 0.0:
         return 0.0
-    return math.hypot(x, y)
+    scale = _RESCALE if squared < 1.0 else 1.0 / _RESCALE
+    x *= scale
+    y *= scale
+    return math.sqrt(x * x + y * y) / scale
 
 
 def clamp(value: float, low: float, high: float) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Final
 
 from mypy_extensions import i64
@@ -15,6 +14,7 @@ from ..contacts.sub_shapes import NO_SUB_SHAPE
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, SLOP
+from ..geometry.trig import cos_sin
 from ..geometry.up_frame import UPRIGHT
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.overlap import overlap_except
@@ -27,7 +27,7 @@ from .slide import slide
 from .state import motion_state
 
 _NOT_SOLID: Final = SENSOR | ONE_WAY
-_GOLDEN_ANGLE: Final = 2.399963229728653
+_GOLDEN_ANGLE: Final = 137.50776405003785
 
 
 def separate(worlds: Worlds, hit: object) -> None:
@@ -67,8 +67,8 @@ def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
     x, y = a.x - b.x, a.y - b.y
     if x == 0.0 and y == 0.0:
         # A crowd that starts on one spot should fan out, not form a line.
-        turn = float(a.entity() * 3 + b.entity()) * _GOLDEN_ANGLE
-        x, y = math.cos(turn) * SLOP * 0.25, math.sin(turn) * SLOP * 0.25
+        cos, sin = cos_sin(float(a.entity() * 3 + b.entity()) * _GOLDEN_ANGLE)
+        x, y = cos * SLOP * 0.25, sin * SLOP * 0.25
     if not overlap_except(a.form, x, y, b.form, EPSILON, _NOT_SOLID):
         return 0.0, 0.0
     if (a.form.any_flags() | b.form.any_flags()) & _NOT_SOLID:

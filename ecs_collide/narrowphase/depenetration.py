@@ -7,7 +7,6 @@ the piece still in the way, add the shortest push that clears that side and all 
 
 from __future__ import annotations
 
-import math
 from typing import Final, final
 
 from mypy_extensions import i64
@@ -15,9 +14,10 @@ from mypy_extensions import i64
 from ..forms.form import Form
 from ..geometry.convex import Convex
 from ..geometry.ray import exit_distance
-from ..geometry.scalars import clamp, length, snap_to_zero
+from ..geometry.scalars import clamp, length
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, SLOP
+from ..geometry.trig import cos_sin
 from .overlap import DeepestPair, PiecePair
 
 # Probes grow with the square of the depth, so a deeply buried form settles for a straight exit.
@@ -125,8 +125,8 @@ class Depenetration:
     def _shortest_straight_exit(self, limit: float) -> tuple[float, float] | None:
         best: tuple[float, float] | None = None
         for step in range(_EXIT_DIRECTIONS):
-            turn = math.tau * step / _EXIT_DIRECTIONS
-            dx, dy = snap_to_zero(math.sin(turn)), snap_to_zero(-math.cos(turn))
+            # Clockwise from straight up, which wins a tie.
+            dx, dy = cos_sin(360.0 * step / _EXIT_DIRECTIONS - 90.0)
             distance = self._exit_distance(dx, dy, limit)
             if distance <= limit:
                 best = (dx * distance, dy * distance)

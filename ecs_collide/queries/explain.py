@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .. import checks
 from ..colliders.collider import Collider
+from ..colliders.pairing import are_related
 from ..colliders.positions import parent_in
 from ..colliders.registry import ColliderRegistry
 from ..components import Position, Shape
@@ -70,6 +71,8 @@ def _verdict(a: Collider, b: Collider, least_depth: float) -> tuple[bool, str]:
     if a.root == b.root:
         return False, f"they are of one family, under entity {a.root}"
     both = f"their {type(a.shape).__name__} and {type(b.shape).__name__}"
+    if are_related(a, b):
+        return False, f"{both} are both in collision_group {a.shape.collision_group}"
     for one, other in ((a, b), (b, a)):
         if not one.shape.collides_with & other.shape.layer:
             return False, (

@@ -16,13 +16,16 @@ from ecs_collide import (
     Capsule,
     Circle,
     Compound,
+    MotionProcessor,
     Parent,
     PixelMask,
     Polygon,
     Position,
     Segment,
     Shape,
+    Slide,
     TileMap,
+    Velocity,
 )
 
 PUBLIC = [getattr(ecs_collide, name) for name in ecs_collide.__all__]
@@ -127,6 +130,42 @@ def test_a_refused_second_construction_changes_nothing(kind):
     with pytest.raises(TypeError, match="one_way"):
         shape.__init__(*good(9), layer=4, one_way="yes")
     assert repr(shape) == before
+
+
+@pytest.mark.parametrize("by_state", [False, True])
+@pytest.mark.parametrize("sharers", [1, 3])
+def test_a_position_in_use_can_be_constructed_again(collisions, by_state, sharers):
+    position = Position(0, 0)
+    entities = [esper.create_entity(position, Circle(2)) for _ in range(sharers)]
+    child = esper.create_entity(Position(10, 0), Parent(entities[0]), Circle(1))
+    for keywords, child_at in [({}, (110, 100)), ({"angle": 90, "scale": 2}, (100, 120))]:
+        esper.process()
+        if by_state:
+            position.__setstate__(Position(100, 100, **keywords).__getstate__())
+        else:
+            position.__init__(100, 100, **keywords)
+        assert collisions.at_point((100, 100)) == entities
+        assert collisions.at_point(child_at) == [child]
+        position.x = 50
+        assert collisions.at_point((50, 100)) == entities
+    with pytest.raises(ValueError, match="scale"):
+        position.__init__(7, 7, scale=-1)
+    assert position.xy == (50, 100)
+
+
+def test_a_velocity_in_use_can_be_constructed_again(collisions):
+    esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
+    position, velocity = Position(), Velocity(1, 0)
+    esper.create_entity(position, velocity, Circle(1))
+    esper.create_entity(Position(-50, 5), AABB(100, 9))
+    esper.process()
+    position.__init__(20, 0)
+    velocity.__init__(0, 9, response=Slide())
+    esper.process()
+    assert position.xy == (20, 4)
+    velocity.__setstate__(Velocity(0, 9).__getstate__())
+    esper.process()
+    assert position.xy == (20, 13)
 
 
 def test_a_parent_in_use_can_be_constructed_again(collisions):

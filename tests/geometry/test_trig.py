@@ -1,4 +1,4 @@
-"""Our own sine and cosine, against series summed in 60-digit decimals."""
+"""Our own sine and cosine, against series summed in 60-digit decimals; and our own length."""
 
 import math
 import random
@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 
+from ecs_collide.geometry.scalars import length
 from ecs_collide.geometry.trig import cos_sin
 
 PI = Decimal("3.14159265358979323846264338327950288419716939937510582097494459")
@@ -33,6 +34,14 @@ def test_right_angles_are_exact_and_have_no_negative_zero(quarters):
 def test_halves_and_diagonals_are_exact():
     assert cos_sin(30.0)[1] == cos_sin(60.0)[0] == 0.5
     assert cos_sin(45.0) == (math.sqrt(0.5), math.sqrt(0.5))
+
+
+def test_a_length_neither_overflows_nor_underflows():
+    for exponent in range(-323, 308):
+        x, y = 3 * 10.0**exponent, -1.7 * 10.0**exponent
+        assert abs(length(x, y) - math.hypot(x, y)) <= 2 * math.ulp(math.hypot(x, y))
+        assert length(0.0, y) == -y
+    assert length(1.7e308, 1.7e308) == math.inf
 
 
 def test_every_other_angle_is_within_an_ulp():
