@@ -22,6 +22,7 @@ UNCOMPILED = [
     "processor.py",
     "selection.py",
     "components/compound.py",
+    "components/loans.py",
     "components/mask_io.py",
     "components/nesting.py",
     "components/outline.py",

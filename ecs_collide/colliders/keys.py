@@ -46,6 +46,18 @@ class ShapeKinds:
             self.types[number] = kind
         return entity << KIND_BITS | i64(number)
 
+    def adopt(self, types: dict[int, type]) -> bool:
+        """Number some types as another world did. Returns whether the others keep their numbers."""
+        agrees = True
+        for number, kind in types.items():
+            if self.numbers.get(kind, number) != number or self.types.get(number, kind) is not kind:
+                agrees = False
+        if not agrees:
+            self.numbers, self.types = {}, {}
+        for number, kind in types.items():
+            self.numbers[kind], self.types[number] = number, kind
+        return agrees
+
     def type_of(self, key: i64) -> type:
         return self.types[kind_of(key)]
 

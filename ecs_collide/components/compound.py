@@ -65,6 +65,9 @@ class Compound(Shape):
     def _shape_of(self, part: PartId | None) -> Shape:
         return self if part is None else self._part_record.shape_of(part)
 
+    def _id_of(self, index: int, part: Shape) -> PartId | None:
+        return self._part_record.id_of(index, part)
+
     def _has_geometry(self) -> bool:
         return True
 

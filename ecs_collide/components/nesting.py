@@ -18,12 +18,17 @@ class PartRecord:
     """
 
     def __init__(self) -> None:
-        self._lists: WeakKeyDictionary[PartList, list[Shape]] = WeakKeyDictionary()
+        self._lists: WeakKeyDictionary[PartList, dict[int, Shape]] = WeakKeyDictionary()
 
     def new_ids(self, shapes: list[Shape]) -> list[PartId]:
         part_list = PartList()
-        self._lists[part_list] = shapes
+        self._lists[part_list] = dict(enumerate(shapes))
         return [PartId(part_list, index) for index in range(len(shapes))]
+
+    def id_of(self, index: int, shape: Shape) -> PartId:
+        part_list = PartList()
+        self._lists[part_list] = {index: shape}
+        return PartId(part_list, index)
 
     def shape_of(self, part: PartId) -> Shape:
         return self._lists[part.part_list][part.index]

@@ -15,6 +15,7 @@ from ..forms.pixels import Pixels
 from ..geometry.scalars import within_horizon
 from .anchors import anchored, checked_anchor
 from .component import Summary
+from .loans import Lender
 from .mask_io import (
     bitmap_from_bytes,
     bytes_from_bitmap,
@@ -35,7 +36,7 @@ class PixelMask(Shape):
     `anchor` is the point of the image that sits at the position, as for AABB.
     """
 
-    __slots__ = ("_anchor", "_bitmap", "_edit_count", "_threshold")
+    __slots__ = ("_anchor", "_bitmap", "_lender", "_threshold")
 
     def __init__(
         self,
@@ -49,8 +50,7 @@ class PixelMask(Shape):
         # The library itself may pass a bitmap that is ready made. The mask then owns it.
         bitmap = source if isinstance(source, Bitmap) else read_bitmap(source, threshold, "source")
         if not self._constructed:
-            # Grows with every change of pixels, so that a copy can tell whether it is still good.
-            self._edit_count = 0
+            self._lender = Lender()
         super().__init__(**options)
         self._anchor = anchor
         self._threshold = threshold
@@ -98,7 +98,6 @@ class PixelMask(Shape):
 
     def _set_bitmap(self, bitmap: Bitmap) -> None:
         self._bitmap = bitmap
-        self._edit_count += 1
         self._reshape()
 
     def _stamp(self, mask: Surface | Mask, offset: Point, *, erase: bool) -> None:
@@ -110,9 +109,9 @@ class PixelMask(Shape):
             return
         left, top = form.left + column, form.top + row
         bounds = left, top, left + float(bitmap.width), top + float(bitmap.height)
+        self._lender.before_edit(self._bitmap)
         self._before_edit(PixelPatch(self._bitmap, bitmap, column, row))
         self._bitmap.stamp(bitmap, column, row, erase)
-        self._edit_count += 1
         self._after_edit(*bounds)
 
     def _has_geometry(self) -> bool:

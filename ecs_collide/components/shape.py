@@ -232,6 +232,10 @@ class Shape(Component):
         """The part or tile that some pieces came from. Those that are its own give itself."""
         return self
 
+    def _id_of(self, index: int, part: Shape) -> PartId | None:
+        """The inverse of `_shape_of`, for a part that it has or once had at an index."""
+        return None
+
     def _reshape(self) -> None:
         """The form is made when it is next needed, so that many edits cost one rebuild."""
         self._form_is_stale = True

@@ -16,6 +16,7 @@ from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
 from ..forms.visitor import PartId
 from .component import Summary
+from .loans import Lender
 from .nesting import PartRecord, adopt, check_nesting, disown
 from .shape import Shape, ShapeOptions, checked_shape
 from .tile_geometry import Orientation, StaggerAxis, StaggerIndex, TileGeometry
@@ -47,10 +48,10 @@ class TileMap(Shape):
     """
 
     __slots__ = (
-        "_edit_count",
         "_fill_unlisted",
         "_geometry",
         "_grid",
+        "_lender",
         "_palette",
         "_part_ids",
         "_part_record",
@@ -82,8 +83,7 @@ class TileMap(Shape):
         if not self._constructed:
             self._tiles: dict[Value, Shape | None] = {}
             self._part_record = PartRecord()
-            # Grows whenever cells change, so that an unedited map need not be copied again.
-            self._edit_count = 0
+            self._lender = Lender()
         super().__init__(**options)
         self._geometry = geometry
         self._fill_unlisted = fills
@@ -190,14 +190,16 @@ class TileMap(Shape):
             columns, rows = self.size
             raise IndexError(f"cell ({column}, {row}) is outside this {columns}x{rows} map")
         value = grid.checked_cell(value, "a cell")
+        if value == grid.get(column, row):
+            return
+        self._lender.before_edit(grid)
         entry = grid.entry_for(value)
         if entry is None:
             self._write_through_fresh_palette(column, row, value)
-        elif entry != grid.cells.get(column, row):
+        else:
             bounds = self._cell_bounds(column, row)
             self._before_edit(CellPatch(grid.cells, column, row))
             grid.cells.put(column, row, entry)
-            self._edit_count += 1
             if entry == len(self._palette):
                 self._reshape()
             else:
@@ -238,7 +240,6 @@ class TileMap(Shape):
         for shape in self._inner_shapes():
             disown(self, shape)
         self._grid = grid
-        self._edit_count += 1
         self._tiles = tiles
         shapes = self._inner_shapes()
         for shape in shapes:
@@ -263,6 +264,9 @@ class TileMap(Shape):
 
     def _shape_of(self, part: PartId | None) -> Shape:
         return self if part is None else self._part_record.shape_of(part)
+
+    def _id_of(self, index: int, part: Shape) -> PartId | None:
+        return self._part_record.id_of(index, part)
 
     def _inner_shapes(self) -> list[Shape]:
         return [shape for shape in self._tiles.values() if shape is not None]

@@ -30,7 +30,8 @@ class MoverContact(LazyContact):
         distance: float,
     ) -> None:
         solid = without_sensor_tiles(other)
-        other_x, other_y = other.place()
+        # Only a restored contact, which is worked out already, can name one that is inactive.
+        other_x, other_y = other.place() if other.is_active() else (0.0, 0.0)
         super().__init__(mover.key, mover.form, x, y, solid, other_x, other_y, contact)
         self.first_revision, self.second_revision = mover.revision(), other.revision()
         self.mover = mover

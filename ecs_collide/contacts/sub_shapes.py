@@ -32,6 +32,14 @@ def without_sensor_tiles(collider: Collider) -> Form:
     )
 
 
+def form_of(collider: Collider, sub_shape: i64) -> Form:
+    tiles = tiles_of(collider.form)
+    if tiles is None or sub_shape == NO_SUB_SHAPE:
+        return without_sensor_tiles(collider)
+    column, row = cell_of(sub_shape)
+    return tiles.sensor_in(column, row).transformed(basis_of(collider.form))
+
+
 def sub_shapes_near(
     collider: Collider, other: Form, x: float, y: float, move_x: float, move_y: float
 ) -> list[tuple[i64, Form]]:
@@ -42,7 +50,6 @@ def sub_shapes_near(
         basis = basis_of(collider.form)
         ray = Ray(x, y, move_x, move_y, 0.0)
         for column, row in cells_near_ray(other, ray, tiles.sensor_tiles().transformed(basis)):
-            found.append(
-                (row << _COLUMN_BITS | column, tiles.sensor_in(column, row).transformed(basis))
-            )
+            sub_shape = i64(row << _COLUMN_BITS | column)
+            found.append((sub_shape, form_of(collider, sub_shape)))
     return found

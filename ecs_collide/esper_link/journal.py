@@ -22,7 +22,9 @@ _SHORTEST_BACKLOG: Final = 1024
 class Reader:
     """What one processor has yet to hear."""
 
-    def __init__(self) -> None:
+    def __init__(self, counter: object) -> None:
+        # A world is known by its id counter: names are reused, and clear_database keeps the table.
+        self.counter = counter
         self.backlog: dict[int, None] = {}
         # If set, the backlog is incomplete: anything may have changed.
         self.is_lost = True

@@ -47,13 +47,11 @@ class EsperView:
     def __init__(self) -> None:
         self.table: Final[dict[int, Components]] = ESPER["_entities"]
         self.name: Final[str] = ESPER["current_world"]
-        # A world is known by its id counter: names are reused, and clear_database keeps the table.
-        self.counter: object = ESPER["_entity_count"]
         self.canary: object = self
         # The set of the deleted is never dropped, so that is where a world's journal is found.
         self.dying: set[int] = ESPER["_dead_entities"]
         self.journal: Final = journal_of(self.dying) or Journal(self.table)
-        self.reader: Final = Reader()
+        self.reader: Final = Reader(ESPER["_entity_count"])
         self.journal.readers.append(self.reader)
         self._watch_dying()
 
@@ -67,14 +65,21 @@ class EsperView:
 
     def is_current(self) -> bool:
         """False once the world has been switched away from, or cleared."""
-        return ESPER["_entity_count"] is self.counter
+        return ESPER["_entity_count"] is self.reader.counter
+
+    def replace_counter(self, counter: object) -> None:
+        """Give the current world another id counter. To every processor it stays the same world."""
+        for reader in self.journal.readers:
+            if reader.counter is ESPER["_entity_count"]:
+                reader.counter = counter
+        ESPER["_entity_count"] = counter
 
     def still_exists(self) -> bool:
         """False once the world has been deleted or cleared."""
         if ESPER["_entities"] is self.table:
             return self.is_current()
         world = ESPER["_context_map"].get(self.name)
-        return world is not None and world[_COUNTER] is self.counter
+        return world is not None and world[_COUNTER] is self.reader.counter
 
     def is_stale(self) -> bool:
         """Whether anything may have changed since `poll_changes`, the current world included."""

@@ -43,6 +43,12 @@ class Bitmap:
             for i in range((self.strips - 1) * height, self.strips * height):
                 self.words[i] &= low_bits(width & 31)
 
+    def copy(self) -> Bitmap:
+        twin = Bitmap(0, 0, b"", 4)
+        twin.width, twin.height, twin.strips = self.width, self.height, self.strips
+        twin.words = self.words[:]
+        return twin
+
     def to_list(self) -> list[int]:
         return [int(word) for word in self.words]
 

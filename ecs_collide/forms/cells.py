@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import extend, vec
 from mypy_extensions import i16, i64
@@ -32,11 +32,6 @@ class Cells:
         twin.rows = self.rows
         twin.entries = self.entries[:]
         return twin
-
-    def to_bytes(self) -> bytes:
-        """The entries as they lie in memory."""
-        entries: Any = self.entries
-        return bytes(memoryview(entries))
 
     def _index(self, column: i64, row: i64) -> i64:
         """Bands of eight rows are stored by column, so that neighbours share a cache line."""
