@@ -17,6 +17,7 @@ from ..geometry.scalars import without_negative_zero
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, SLOP
 from ..narrowphase.cast_rules import STOPS_IF_DEEPER, cast_piece, is_better_touch, is_inner_edge
 from ..narrowphase.normal_cones import Cones, is_corner
+from ..narrowphase.one_way import OneWayTouch
 from ..narrowphase.shape_cast import ShapeCast
 from .obstacles import UNLIMITED, Obstacle, ObstacleSet
 
@@ -203,7 +204,21 @@ def strike_on(near: ObstacleSet, obstacle: Obstacle, ray: Ray) -> tuple[float, f
         point = _point_on(obstacle, x, y, normal_x, normal_y)
         if is_inner_edge(other.form, other.x, other.y, piece, point, normal_x, normal_y):
             return miss()
+        own = near.own_colliders
+        if len(own) > 1 or not own[0].form.is_convex() or not piece.has_face(normal_x, normal_y):
+            touch = OneWayTouch(x, y, piece, point, normal_x, normal_y)
+            if _is_passing_through(near, touch):
+                return miss()
     return distance, normal_x, normal_y
+
+
+def _is_passing_through(near: ObstacleSet, touch: OneWayTouch) -> bool:
+    """Whether the mover is already inside the platform that it touches."""
+    for i in range(near.first, near.count):
+        other = near.obstacles[i]
+        if other.is_one_way() and touch.is_voided_by(other.minkowski, other.own_piece, other.piece):
+            return True
+    return False
 
 
 def cones_at(near: ObstacleSet, x: float, y: float, with_one_way: bool) -> Cones:

@@ -19,8 +19,9 @@ from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import exit_distance
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, LARGEST, PAD, SLOP
+from ..geometry.tolerances import EPSILON, INFINITY, LARGEST, PAD, SLOP
 from ..narrowphase.depenetration import Depenetration
+from ..narrowphase.internal_edges import enters_seam, segment_ray
 from ..narrowphase.piece_pairs import PairSearch
 
 UNLIMITED: Final = 1 << 60
@@ -218,7 +219,7 @@ class ObstacleSet(PairSearch):
         obstacle.other = len(self.others) - 1
         obstacle.pixel_size = basis_of(self.others[-1].form).scale if piece.flags & PIXEL else 0.0
         self.largest_pixel = max(self.largest_pixel, obstacle.pixel_size)
-        self.has_segments = self.has_segments or piece.flags & SEGMENT != 0
+        self.has_segments = self.has_segments or (piece.flags | self.moving.flags) & SEGMENT != 0
         if self.count - self.first > self.most:
             self.stop()
 
@@ -234,7 +235,38 @@ class ObstacleSet(PairSearch):
             gap = separation(obstacle.minkowski, x, y)[0]
             if -gap > depth and not obstacle.is_one_way():
                 deepest, depth = obstacle, -gap
+        if self.has_segments and depth <= EPSILON:
+            in_seam = self._segment_in_seam(x, y)
+            if in_seam is not None:
+                return in_seam, PAD
         return deepest, depth
+
+    def _segment_in_seam(self, x: float, y: float) -> Obstacle | None:
+        """A segment along a seam of the other side is inside it, yet only touches each piece."""
+        touched: list[Obstacle] = []
+        from_above = from_below = False
+        for i in range(self.first, self.count):
+            obstacle = self.obstacles[i]
+            if (obstacle.own_piece.flags | obstacle.piece.flags) & SEGMENT:
+                gap, normal_x, normal_y = separation(obstacle.minkowski, x, y)
+                if gap <= EPSILON and not obstacle.is_one_way():
+                    touched.append(obstacle)
+                    is_above = normal_y < 0.0 or (normal_y == 0.0 and normal_x < 0.0)
+                    from_above, from_below = from_above or is_above, from_below or not is_above
+        if from_above and from_below:
+            for obstacle in touched:
+                if self._lies_in_seam(obstacle, x, y):
+                    return obstacle
+        return None
+
+    def _lies_in_seam(self, obstacle: Obstacle, x: float, y: float) -> bool:
+        own, other = self.own_colliders[obstacle.own], self.others[obstacle.other]
+        if obstacle.piece.is_segment():
+            ray = segment_ray(obstacle.piece, 0.0, 0.0)
+            return enters_seam(ray, own.form, x, y, self.skipped_moving_flags) < INFINITY
+        ray = segment_ray(obstacle.own_piece, x, y)
+        other_x, other_y = self.place_of(other, own)
+        return enters_seam(ray, other.form, other_x, other_y, SENSOR | ONE_WAY) < INFINITY
 
     def is_free(self, x: float, y: float) -> bool:
         return self.deepest_at(x, y)[1] <= SLOP
@@ -258,6 +290,8 @@ class ObstacleSet(PairSearch):
                 if whole
                 else exit_distance(blocked, at_x, at_y, dx, dy)
             )
+            # The hop is zero for a segment in a seam, which only touches the piece.
+            hop = max(hop, depth)
             if distance + hop <= distance:
                 return INFINITY
             distance += hop

@@ -25,7 +25,7 @@ LETS_PASS: Final = 1
 STOPS_IF_DEEPER: Final = 2
 
 # How far outside an edge to look for a neighbour: well clear of every tolerance.
-_JUST_OUTSIDE: Final = 16.0 * EPSILON
+JUST_OUTSIDE: Final = 16.0 * EPSILON
 
 
 def cast_piece(
@@ -79,7 +79,7 @@ def is_inner_edge(
         return False
     skipped_flags = 0 if piece.flags & SENSOR else SENSOR
     outside = NearestPoint(
-        point[0] + normal_x * _JUST_OUTSIDE, point[1] + normal_y * _JUST_OUTSIDE, 0.0, skipped_flags
+        point[0] + normal_x * JUST_OUTSIDE, point[1] + normal_y * JUST_OUTSIDE, 0.0, skipped_flags
     )
     form.visit_at(outside, at_x, at_y)
     return outside.distance <= SLOP

@@ -12,11 +12,12 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..forms.form import Form
-from ..geometry.convex import Convex
+from ..geometry.convex import SEGMENT, Convex
+from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import exit_distance
 from ..geometry.scalars import clamp, length
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, SLOP
+from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, PAD, SLOP
 from ..geometry.trig import cos_sin
 from .overlap import DeepestPair, PiecePair
 
@@ -69,6 +70,8 @@ class Depenetration:
         self.skipped_flags = self.skipped_moving_flags = skipped_flags
         self.pairs: list[tuple[Form, Form, float, float]] = []
         self.deepest = PiecePair()
+        # Whether that pair only touches, being a segment and a piece on one side of a seam.
+        self.in_seam = False
 
     def add(self, moving: Form, fixed: Form, x: float, y: float) -> None:
         self.pairs.append((moving, fixed, x, y))
@@ -98,7 +101,24 @@ class Depenetration:
         search.skipped_moving_flags = self.skipped_moving_flags
         for moving, fixed, x, y in self.pairs:
             search.among(moving, fixed, x, y)
-        return search.found > 0
+        self.in_seam = search.found == 0 and self._has_segment_in_seam(search.x, search.y)
+        return search.found > 0 or self.in_seam
+
+    def _has_segment_in_seam(self, x: float, y: float) -> bool:
+        """Only moving segments are checked against seams, so see it from the other side."""
+        deepest = self.deepest
+        for moving, fixed, fixed_x, fixed_y in self.pairs:
+            if fixed.any_flags() & SEGMENT and not moving.is_convex():
+                reverse = DeepestPair(fixed_x - x, fixed_y - y, EPSILON, 1, deepest)
+                reverse.skipped_flags = self.skipped_moving_flags
+                reverse.skipped_moving_flags = self.skipped_flags
+                reverse.among(fixed, moving, 0.0, 0.0)
+                if reverse.found > 0:
+                    placed = Convex()
+                    placed.set_shifted(deepest.moving, fixed_x, fixed_y, deepest.moving.radius)
+                    minkowski_difference(deepest.difference, deepest.fixed, placed)
+                    return True
+        return False
 
     def _branch(self, push: _Push, blocker: Convex, queue: list[_Push]) -> None:
         # A rounded corner has endless sides: try those nearest to this push and to no push.
@@ -116,9 +136,11 @@ class Depenetration:
     def _add_side(
         self, push: _Push, blocker: Convex, normal_x: float, normal_y: float, queue: list[_Push]
     ) -> None:
-        longer = _Push(
-            push, normal_x, normal_y, blocker.support_distance(self.x, self.y, normal_x, normal_y)
-        )
+        clearance = blocker.support_distance(self.x, self.y, normal_x, normal_y)
+        if self.in_seam:
+            # Go on into the piece across the seam, which then has sides of its own to clear.
+            clearance = max(clearance, push.x * normal_x + push.y * normal_y + PAD)
+        longer = _Push(push, normal_x, normal_y, clearance)
         if longer.length < INFINITY:
             queue.append(longer)
 

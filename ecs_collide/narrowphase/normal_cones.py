@@ -17,7 +17,11 @@ from .piece_pairs import PlacedSearch
 # The first and last outward normal at a point of an outline, clockwise. On a face they are equal.
 Cone = tuple[float, float, float, float]
 
+Normal = tuple[float, float]
+
 _MOST_CONES: Final = 32
+# The slope of a step that goes along a face and only just leaves it.
+_LIFT: Final = 1e-4
 
 
 def cone_at(shape: Convex, x: float, y: float) -> Cone:
@@ -94,6 +98,17 @@ class Cones:
             least = min(least, _agreement(cone, x, y))
         return least
 
+    def exposed_normals(self, motion_x: float, motion_y: float, among: Cones) -> list[Normal]:
+        """Those that oppose a motion, of the faces that no piece of `among` covers."""
+        normals: list[Normal] = []
+        for cone in self.cones:
+            # The first face runs anticlockwise from the point, and the last one clockwise.
+            for x, y, turn in ((cone[0], cone[1], -1.0), (cone[2], cone[3], 1.0)):
+                opposes = x * motion_x + y * motion_y < -NOISE and not among.buried
+                if opposes and among.agreement(x * _LIFT - y * turn, y * _LIFT + x * turn) > 0.0:
+                    normals.append((x, y))
+        return normals
+
     def best_normal(
         self, motion_x: float, motion_y: float, preferred_x: float, preferred_y: float
     ) -> tuple[float, float]:
@@ -111,6 +126,25 @@ class Cones:
                     if score > best_score:
                         best_score, best_x, best_y = score, x, y
         return best_x, best_y
+
+
+def choose_face(normals: list[Normal], motion_x: float, motion_y: float, head_on: bool) -> Normal:
+    """Of several faces at one point, the one that is met most glancingly, or else most head-on.
+
+    A beam that is reflected in a corner needs both faces in turn, so a ray that arrives takes the
+    one order and a ray that starts there the other. Reflection changes neither score, so even
+    between two tiles that share only a corner, the beam goes back the way that it came.
+    """
+    best = normals[0]
+    best_score = -INFINITY
+    for x, y in normals:
+        # The second term settles the tie of a beam at 45 degrees.
+        score = x * motion_x + y * motion_y + EPSILON * abs(2.0 * x + y)
+        if head_on:
+            score = -score
+        if score > best_score:
+            best, best_score = (x, y), score
+    return best
 
 
 @final

@@ -9,10 +9,15 @@ from typing import Final
 
 from ..geometry.convex import Convex
 
-# For a search through pairs of pieces. No such search runs inside another.
+# For a search through pairs of pieces.
 MOVING_PIECE: Final = Convex()
 FIXED_PIECE: Final = Convex()
 DIFFERENCE: Final = Convex()
+
+# For the one pair search that runs inside another: see one_way.py.
+INNER_MOVING_PIECE: Final = Convex()
+INNER_FIXED_PIECE: Final = Convex()
+INNER_DIFFERENCE: Final = Convex()
 
 # For a search through one form. It may run inside a pair search, but starts no search itself.
 LONE_PIECE: Final = Convex()

@@ -11,16 +11,29 @@ from ..forms.visitor import PartId
 from ..geometry.clipping import shared_point, touch_point
 from ..geometry.convex import ONE_WAY, SEGMENT, Convex
 from ..geometry.ray import INSIDE, Ray
-from ..geometry.scalars import without_negative_zero
+from ..geometry.scalars import Bounds, without_negative_zero
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .cast_rules import LETS_PASS, STOPS_AT_START, cast_piece, is_inner_edge
 from .internal_edges import enters_seam, segment_ray
-from .normal_cones import ConeSearch, is_corner
+from .normal_cones import Cones, ConeSearch, Normal, choose_face, is_corner
+from .one_way import OneWayTouch
 from .piece_pairs import RaySearch
 
 # A ray is a point that moves.
 POINT: Final = Disc(0.0, 0.0, 0.0, 0)
+
+# A form, and its x and y.
+PlacedForm = tuple[Form, float, float]
+
+
+@mypyc_attr(acyclic=True)
+class Surroundings:
+    """All that a cast may hit. With it, the seams between separate forms are hidden too."""
+
+    def forms_in(self, box: Bounds) -> list[PlacedForm]:
+        """In an order that depends on no grid."""
+        raise NotImplementedError
 
 
 @final
@@ -35,6 +48,7 @@ class ShapeCast(RaySearch):
         self.honours_one_way = True
         # Whether to pass out of whatever the ray starts in, and hit only what comes after.
         self.leaves_start = False
+        self.surroundings: Surroundings | None = None
         self.fixed = form
         self.fixed_x = self.fixed_y = 0.0
         # The touch that `run` found.
@@ -44,6 +58,12 @@ class ShapeCast(RaySearch):
         self.touched_row: i64 = 0
         self.touched_part: PartId | None = None
         self.at_corner = False
+        # Whether other pieces may stop it in the same place, and the flags of all that do.
+        self.is_tied = False
+        self.touched_flags: i64 = 0
+        self.starts_inside = False
+        # Whether the face that best explains the touch is another form's.
+        self.yields_to_neighbour = False
         # False while the normal is one piece's alone, and may be that of a hidden edge.
         self.normal_is_final = True
         self.starts_in_seam = False
@@ -54,6 +74,7 @@ class ShapeCast(RaySearch):
         self.fixed_x = x
         self.fixed_y = y
         self.distance = INFINITY
+        self.yields_to_neighbour = False
         self.limit = min(limit + PAD, self.ray.length)
         if self.form is POINT and isinstance(fixed, Disc) and fixed.flags == 0:
             # The commonest target of all is one piece, and needs no search.
@@ -68,6 +89,8 @@ class ShapeCast(RaySearch):
             self.search(self.form, fixed, x, y)
         if self.distance < INFINITY and not self.normal_is_final:
             self._choose_normal()
+        if self.distance < INFINITY and self.at_corner and not self._is_one_way(self.touched_flags):
+            self._check_normal_with_neighbours()
         if fixed.any_flags() & SEGMENT and not self.form.is_convex():
             self._look_for_segment_in_own_seam()
         return self.distance < INFINITY
@@ -96,10 +119,10 @@ class ShapeCast(RaySearch):
 
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
         ray = self.ray
-        one_way = self.honours_one_way and fixed.flags & ONE_WAY != 0
+        one_way = self._is_one_way(fixed.flags)
         start_rule: i64 = LETS_PASS if self.leaves_start else STOPS_AT_START
         distance, normal_x, normal_y = cast_piece(ray, difference, fixed, one_way, start_rule)
-        if distance >= self.distance:
+        if distance == INFINITY or distance > self.distance + EPSILON:
             return
         if distance == INSIDE:
             self._keep_start_inside(difference, fixed)
@@ -112,33 +135,78 @@ class ShapeCast(RaySearch):
             self.fixed, self.fixed_x, self.fixed_y, fixed, point, normal_x, normal_y
         ):
             return
-        self._keep(distance, normal_x, normal_y, point)
+        if one_way and self._is_passing_through(x, y, fixed, point, normal_x, normal_y):
+            return
+        is_tied = distance >= self.distance - EPSILON
+        flags = fixed.flags | self.touched_flags if is_tied else fixed.flags
+        if distance < self.distance:
+            self._keep(distance, normal_x, normal_y, point)
+            self._judge_normal(difference, x, y, one_way)
+        self.is_tied = is_tied
+        self.touched_flags = flags
+
+    def _judge_normal(self, difference: Convex, x: float, y: float, one_way: bool) -> None:
         self.at_corner = is_corner(difference, x, y)
-        on_seam = self.at_corner or (distance <= EPSILON and self._moving_is_thin())
+        on_seam = self.at_corner or self._starts_on_surface()
         self.normal_is_final = (
             one_way or not on_seam or (self.fixed.is_convex() and self.form.is_convex())
         )
+
+    def _is_one_way(self, flags: i64) -> bool:
+        return self.honours_one_way and flags & ONE_WAY != 0
+
+    def _is_passing_through(
+        self,
+        x: float,
+        y: float,
+        piece: Convex,
+        point: tuple[float, float],
+        normal_x: float,
+        normal_y: float,
+    ) -> bool:
+        """Whether the form is already inside the platform that a one-way piece belongs to."""
+        if self.form is POINT or (self.form.is_convex() and piece.has_face(normal_x, normal_y)):
+            return False
+        touch = OneWayTouch(x, y, piece, point, normal_x, normal_y)
+        touch.skipped_flags = self.skipped_flags
+        touch.skipped_moving_flags = self.skipped_moving_flags
+        for form, form_x, form_y in self._forms_at(x, y):
+            touch.search(self.form, form, form_x, form_y)
+        return touch.stopped()
+
+    def _forms_at(self, x: float, y: float) -> list[PlacedForm]:
+        """The fixed forms that the moving one may touch at a position."""
+        if self.surroundings is None:
+            return [(self.fixed, self.fixed_x, self.fixed_y)]
+        form = self.form
+        left, top, right, bottom = x + form.left, y + form.top, x + form.right, y + form.bottom
+        return self.surroundings.forms_in((left - PAD, top - PAD, right + PAD, bottom + PAD))
 
     def _flags_without_seams(self) -> i64:
         """The pieces to leave out when asking how pieces join: one-way ones are judged alone."""
         return self.skipped_flags | (ONE_WAY if self.honours_one_way else 0)
 
-    def _moving_is_thin(self) -> bool:
-        return self.form is POINT or self.moving.is_segment()
+    def _starts_on_surface(self) -> bool:
+        """For a point or a segment, that surface may be a seam deep inside the form."""
+        return self.distance <= EPSILON and (self.form is POINT or self.moving.is_segment())
 
     def _keep(
         self, distance: float, normal_x: float, normal_y: float, point: tuple[float, float]
     ) -> None:
         self.distance = distance
         self.limit = min(distance + PAD, self.limit)
-        self.normal_x = without_negative_zero(normal_x)
-        self.normal_y = without_negative_zero(normal_y)
+        self._set_normal((normal_x, normal_y))
         self.point_x, self.point_y = point
         self.touched_column = self.column
         self.touched_row = self.row
         self.touched_part = self.part
-        self.at_corner = False
+        self.touched_flags = 0
+        self.at_corner = self.is_tied = self.starts_inside = False
         self.normal_is_final = True
+
+    def _set_normal(self, normal: Normal) -> None:
+        self.normal_x = without_negative_zero(normal[0])
+        self.normal_y = without_negative_zero(normal[1])
 
     def _keep_start_inside(self, difference: Convex, fixed: Convex) -> None:
         ray = self.ray
@@ -147,6 +215,7 @@ class ShapeCast(RaySearch):
             gap, normal_x, normal_y = separation(difference, ray.x, ray.y)
             point = shared_point(self.moving, ray.x, ray.y, fixed, gap, normal_x, normal_y)
         self._keep(0.0, -ray.dx, -ray.dy, point)
+        self.is_tied = self.starts_inside = True
         self.stop()
 
     def finish_moving_piece(self) -> None:
@@ -174,18 +243,48 @@ class ShapeCast(RaySearch):
         self._keep(distance, -ray.dx, -ray.dy, lengthwise.at(into_seam))
         self.starts_in_seam = starts_in_seam
 
-    def _choose_normal(self) -> None:
-        """Ask all the pieces that touch, since one alone may name an edge inside the form."""
-        ray = self.ray
-        x, y = ray.at(self.distance)
+    def _cones_of(self, form: Form, form_x: float, form_y: float) -> Cones:
+        x, y = self.ray.at(self.distance)
         touching = ConeSearch(x, y)
         touching.skipped_flags = self._flags_without_seams()
-        touching.search(self.form, self.fixed, self.fixed_x, self.fixed_y)
-        cones = touching.cones
-        enclosed = cones.buried or cones.agreement(-ray.dx, -ray.dy) <= NOISE
-        if enclosed and self.distance <= EPSILON and self._moving_is_thin():
-            normal_x, normal_y = -ray.dx, -ray.dy
+        touching.search(self.form, form, form_x, form_y)
+        return touching.cones
+
+    def _best_of(self, exposed: list[Normal]) -> Normal:
+        starts_here = self.form is POINT and self.distance <= EPSILON
+        return choose_face(exposed, self.ray.dx, self.ray.dy, starts_here)
+
+    def _choose_normal(self) -> None:
+        """Ask all the pieces that touch, since one alone may name an edge inside the form."""
+        dx, dy = self.ray.dx, self.ray.dy
+        cones = self._cones_of(self.fixed, self.fixed_x, self.fixed_y)
+        exposed = cones.exposed_normals(dx, dy, cones)
+        if exposed:
+            self._set_normal(self._best_of(exposed))
+        elif self._starts_on_surface():
+            self._set_normal((-dx, -dy))
         else:
-            normal_x, normal_y = cones.best_normal(ray.dx, ray.dy, ray.dx, ray.dy)
-        self.normal_x = without_negative_zero(normal_x)
-        self.normal_y = without_negative_zero(normal_y)
+            self._set_normal(cones.best_normal(dx, dy, dx, dy))
+
+    def _check_normal_with_neighbours(self) -> None:
+        """At a corner, another form may hide the face that this one named."""
+        x, y = self.ray.at(self.distance)
+        forms = self._forms_at(x, y)
+        if len(forms) < 2:
+            return
+        together = Cones()
+        touching = 0
+        for form, form_x, form_y in forms:
+            cones = self._cones_of(form, form_x, form_y)
+            if cones.cones and not cones.buried:
+                together.cones.extend(cones.cones)
+                touching += 1
+        dx, dy = self.ray.dx, self.ray.dy
+        exposed = together.exposed_normals(dx, dy, together)
+        if touching > 1 and exposed:
+            cones = self._cones_of(self.fixed, self.fixed_x, self.fixed_y)
+            best = self._best_of(exposed)
+            own = cones.exposed_normals(dx, dy, together)
+            self._set_normal(self._best_of(own) if own else best)
+            agreement = self.normal_x * best[0] + self.normal_y * best[1]
+            self.yields_to_neighbour = not own or agreement < 1.0 - NOISE

@@ -4,93 +4,153 @@ from __future__ import annotations
 
 from typing import final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import mypyc_attr
 
 from .. import checks
 from ..broadphase.hash_grid import Entry
 from ..broadphase.ray_traversal import RayCallback
-from ..colliders.collider import Collider, as_collider
+from ..colliders.collider import Collider, as_collider, sort_by_key
 from ..forms.form import Form
 from ..forms.tiles import tiles_of
+from ..geometry.convex import ONE_WAY
 from ..geometry.ray import Ray, grazing_ray
-from ..geometry.tolerances import EPSILON
-from ..narrowphase.shape_cast import POINT, ShapeCast
+from ..geometry.scalars import Bounds
+from ..geometry.tolerances import EPSILON, SLOP
+from ..narrowphase.shape_cast import POINT, PlacedForm, ShapeCast, Surroundings
+from ..narrowphase.tile_coverage import Cell, Covered, cover
 from ..placing import placed_form
 from ..results import Cast, Contact
+from ..world import CollisionWorld
 from ..worlds import Worlds
 from .query_filter import QueryFilter
 
 
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class _Accepted(Surroundings):
+    """The colliders of a world that pass a filter."""
+
+    def __init__(self, world: CollisionWorld, query_filter: QueryFilter) -> None:
+        self.world = world
+        self.query_filter = query_filter
+
+    def forms_in(self, box: Bounds) -> list[PlacedForm]:
+        near: list[Entry] = []
+        self.world.query_box(box, self.query_filter.layers, near)
+        sort_by_key(near)
+        colliders = [as_collider(entry) for entry in near]
+        return [(one.form, one.x, one.y) for one in colliders if self.query_filter.accepts(one)]
+
+
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class _Touch:
+    """What a ShapeCast found on one collider, kept while the cast goes on to others."""
+
+    def __init__(self, cast: ShapeCast, collider: Collider) -> None:
+        self.collider = collider
+        self.distance = cast.distance
+        self.contact = Contact(cast.normal_x, cast.normal_y, 0.0, cast.point_x, cast.point_y)
+        self.column = cast.touched_column
+        self.row = cast.touched_row
+        self.part = cast.touched_part
+        self.yields = cast.yields_to_neighbour
+        # A ray has no breadth, so it neither catches on a corner nor covers anything.
+        self.at_corner = cast.at_corner and cast.form is not POINT
+        self.is_tied = cast.is_tied and cast.form is not POINT
+        self.starts_inside = cast.starts_inside
+        self.met_one_way = cast.touched_flags & ONE_WAY != 0
+
+    def beats(self, other: _Touch) -> bool:
+        """For two in one place. The collider that is hit on its face has the true normal."""
+        if self.yields != other.yields:
+            return other.yields
+        if self.at_corner != other.at_corner:
+            return other.at_corner
+        if self.distance != other.distance:
+            return self.distance < other.distance
+        return self.collider.key < other.collider.key
+
+
 @mypyc_attr(acyclic=True)
 class _Caster(RayCallback):
-    def __init__(self, form: Form, path: Ray, query_filter: QueryFilter) -> None:
-        super().__init__(path, form.left, form.top, form.right, form.bottom)
+    def __init__(
+        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
+    ) -> None:
+        super().__init__(ray, form.left, form.top, form.right, form.bottom)
         self.query_filter = query_filter
-        self.touch = ShapeCast(form, path, query_filter.skipped_flags)
+        self.cast = ShapeCast(form, ray, query_filter.skipped_flags)
+        self.cast.surroundings = _Accepted(world, query_filter)
 
     def touches(self, collider: Collider) -> bool:
         x, y = collider.place()
-        return self.query_filter.accepts(collider) and self.touch.run(
+        return self.query_filter.accepts(collider) and self.cast.run(
             collider.form, x, y, self.limit
         )
 
-    def result(self, collider: Collider) -> Cast:
-        touch, path = self.touch, self.ray
-        contact = Contact(touch.normal_x, touch.normal_y, 0.0, touch.point_x, touch.point_y)
-        time = touch.distance / path.length if path.length > 0.0 else 0.0
-        cell: tuple[int, int] | None = None
+    def result(self, touch: _Touch) -> Cast:
+        collider, distance, part = touch.collider, touch.distance, touch.part
+        cell: Cell | None = None
         if tiles_of(collider.form) is not None:
-            cell = (touch.touched_column, touch.touched_row)
-        return Cast(
-            collider.entity(),
-            collider.shape,
-            contact,
-            time,
-            touch.distance,
-            cell,
-            touch.touched_part,
+            cell = (touch.column, touch.row)
+        if touch.is_tied:
+            covered = self._covered(touch)
+            if covered.parts:
+                cell, part = covered.main_cell(), covered.main_part()
+        time = distance / self.ray.length if self.ray.length > 0.0 else 0.0
+        return Cast(collider.entity(), collider.shape, touch.contact, time, distance, cell, part)
+
+    def _covered(self, touch: _Touch) -> Covered:
+        """Cells and parts that stop a shape together are weighed as they are for a Hit."""
+        collider, contact = touch.collider, touch.contact
+        x, y = self.ray.at(touch.distance)
+        normal = None if touch.starts_inside else (contact._normal_x, contact._normal_y)
+        skipped_flags = self.cast.skipped_flags | (0 if touch.met_one_way else ONE_WAY)
+        return cover(
+            self.cast.form, x - collider.x, y - collider.y, collider.form, normal, skipped_flags
         )
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class _First(_Caster):
-    def __init__(self, form: Form, path: Ray, query_filter: QueryFilter) -> None:
-        super().__init__(form, path, query_filter)
-        self.first: Cast | None = None
-        self.first_key: i64 = 0
-        self.first_at_corner = False
+    """Touches within SLOP of the nearest are tied.
+
+    They are kept until the end, since which is the nearest must not depend on their order.
+    """
+
+    def __init__(
+        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
+    ) -> None:
+        super().__init__(world, form, ray, query_filter)
+        self.found: list[_Touch] = []
 
     def on_proxy(self, entry: Entry) -> None:
         collider = as_collider(entry)
-        if self.touches(collider) and self._beats_first(collider):
-            self.first = self.result(collider)
-            self.first_key = collider.key
-            self.first_at_corner = self._at_corner()
-            self.limit = self.touch.distance
+        if self.touches(collider) and self.cast.distance <= self.limit:
+            self.found.append(_Touch(self.cast, collider))
+            self.limit = min(self.cast.distance + SLOP, self.limit)
 
-    def _at_corner(self) -> bool:
-        return self.touch.at_corner and self.touch.form is not POINT
-
-    def _beats_first(self, collider: Collider) -> bool:
-        if self.touch.distance != self.limit:
-            return self.touch.distance < self.limit
-        # Where two colliders meet, the one that is hit on its face has the true normal.
-        if self._at_corner() != self.first_at_corner:
-            return self.first_at_corner
-        return collider.key < self.first_key
+    def first(self) -> Cast | None:
+        best: _Touch | None = None
+        for touch in self.found:
+            if touch.distance <= self.limit and (best is None or touch.beats(best)):
+                best = touch
+        return None if best is None else self.result(best)
 
 
 @final
 class _All(_Caster):
-    def __init__(self, form: Form, path: Ray, query_filter: QueryFilter) -> None:
-        super().__init__(form, path, query_filter)
+    def __init__(
+        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
+    ) -> None:
+        super().__init__(world, form, ray, query_filter)
         self.casts: dict[int, Cast] = {}
 
     def on_proxy(self, entry: Entry) -> None:
         collider = as_collider(entry)
         if collider.key not in self.casts and self.touches(collider):
-            self.casts[collider.key] = self.result(collider)
+            self.casts[collider.key] = self.result(_Touch(self.cast, collider))
 
     def nearest_first(self) -> list[Cast]:
         by_entity: dict[int, Cast] = {}
@@ -114,8 +174,10 @@ def raycast(
 def raycast_all(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> list[Cast]:
-    caster = _All(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors))
-    worlds.synced().trace(caster, caster.query_filter.layers, False)
+    ray, query_filter = _ray(start, end), QueryFilter(layers, ignore, sensors)
+    world = worlds.synced()
+    caster = _All(world, POINT, ray, query_filter)
+    world.trace(caster, query_filter.layers, False)
     return caster.nearest_first()
 
 
@@ -138,7 +200,8 @@ def shapecast(
     )
 
 
-def _first(worlds: Worlds, form: Form, path: Ray, query_filter: QueryFilter) -> Cast | None:
-    caster = _First(form, path, query_filter)
-    worlds.synced().trace(caster, query_filter.layers, True)
-    return caster.first
+def _first(worlds: Worlds, form: Form, ray: Ray, query_filter: QueryFilter) -> Cast | None:
+    world = worlds.synced()
+    caster = _First(world, form, ray, query_filter)
+    world.trace(caster, query_filter.layers, True)
+    return caster.first()
