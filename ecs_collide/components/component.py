@@ -90,15 +90,11 @@ class Component(_Allocated):
 
     def __getstate__(self) -> Any:
         require_constructed(self)
-        return FORMAT, self._keywords(), _subclass_attributes(self)
+        return FORMAT, self._keywords(), subclass_attributes(self)
 
     def __setstate__(self, state: Any) -> None:
         version, keywords, attributes = state
-        if version != FORMAT:
-            raise ValueError(
-                f"this {type(self).__name__} was stored in format {version}; "
-                "upgrade ecs_collide to open it"
-            )
+        check_format(self, version)
         self._restore(keywords)
         for name, value in attributes.items():
             object.__setattr__(self, name, value)
@@ -120,7 +116,16 @@ def _is_ours(kind: type) -> bool:
     return kind.__module__.partition(".")[0] == "ecs_collide"
 
 
-def _subclass_attributes(component: Component) -> dict[str, Any]:
+def check_format(component: object, version: object) -> None:
+    if version != FORMAT:
+        raise ValueError(
+            f"this {type(component).__name__} was stored in format {version}; "
+            "upgrade ecs_collide to open it"
+        )
+
+
+def subclass_attributes(component: object) -> dict[str, Any]:
+    """All that is in its `__dict__`, and in the slots that a game's subclasses add."""
     attributes = dict(getattr(component, "__dict__", {}))
     for kind in type(component).__mro__:
         if not _is_ours(kind):

@@ -14,7 +14,7 @@ from .affine import Point
 from .errors import LevelError, inside, listed
 from .images import Blit, Painter
 from .level_object import LevelObject
-from .model import GridLayer, Layer, LevelData, Tile
+from .model import GridLayer, ImageLayer, Layer, LevelData, Tile
 from .names import Names
 from .record import copy_value
 from .spawning import Geometry, Spawner
@@ -42,13 +42,12 @@ class Level:
         self._data = data
         self._place = place
         self._painter = painter
-        spawnable = [layer for layer in data.layers if type(layer) is not Layer]
-        self._layers = spawnable + [layer for layer in data.layers if type(layer) is Layer]
+        spawnable = [layer for layer in data.layers if not isinstance(layer, ImageLayer)]
+        image_layers = [layer for layer in data.layers if isinstance(layer, ImageLayer)]
         # Image layers come last and are named apart, so that they never change another's name.
+        self._layers = [*spawnable, *image_layers]
         self._names = Names("layer", [layer.path for layer in spawnable])
-        self._all_names = self._names.extended(
-            [layer.path for layer in self._layers[len(spawnable) :]]
-        )
+        self._all_names = self._names.extended([layer.path for layer in image_layers])
         self._blits: dict[int, list[Blit]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -180,7 +179,8 @@ class Level:
 
     def tile_kind(self, value: int) -> str:
         """Return the class in Tiled of a cell's value, flipped or not, or "" if it has none."""
-        with inside(self._path):
+        with inside(self._path, TypeError):
+            value = checks.whole(value, "a cell's value")
             tile = None if self._data.tiles is None else self._data.tiles.get(value)
         return "" if tile is None else tile.kind
 

@@ -1,11 +1,11 @@
 """The component that carries what the editor says about an object."""
 
-import inspect
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
-# As with the other components, it is stored as (format, its own fields, a subclass's attributes).
-_FORMAT = 1
+from ..components.component import FORMAT, check_format, subclass_attributes
+
+_FORMAT_KEY = "_ecs_collide_format"
 
 
 @dataclass
@@ -22,21 +22,13 @@ class LevelObject:
     id: int | str | None = field(default=None, kw_only=True, compare=False)
 
     def __getstate__(self) -> Any:
-        slots = [name for name, _ in inspect.getmembers(type(self), inspect.ismemberdescriptor)]
-        attributes = vars(self) | {
-            name: getattr(self, name) for name in slots if hasattr(self, name)
-        }
-        names = [own.name for own in fields(LevelObject) if own.name in attributes]
-        return _FORMAT, {name: attributes.pop(name) for name in names}, attributes
+        # Python's own layout with one more key, which suits a subclass that overrides either half.
+        return subclass_attributes(self) | {_FORMAT_KEY: FORMAT}
 
     def __setstate__(self, state: Any) -> None:
-        # With no format number it is Python's default: a dict, or for a class with slots, two.
-        parts = [state] if isinstance(state, dict) else list(state)
-        if len(parts) > 2 and (version := parts.pop(0)) != _FORMAT:
-            raise ValueError(
-                f"this {type(self).__name__} was stored in format {version}; "
-                "upgrade ecs_collide to open it"
-            )
-        for attributes in parts:
-            for name, value in (attributes or {}).items():
-                object.__setattr__(self, name, value)
+        # The first release stored no format number, and a subclass's slots in a second dict.
+        in_dict, in_slots = state if isinstance(state, tuple) else (state, {})
+        attributes = (in_dict or {}) | in_slots
+        check_format(self, attributes.pop(_FORMAT_KEY, 1))
+        for name, value in attributes.items():
+            object.__setattr__(self, name, value)

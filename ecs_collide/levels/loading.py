@@ -5,10 +5,10 @@ from pathlib import Path
 
 from .errors import LevelError, inside
 from .files import FilePath, is_xml, parse_json, read_bytes
-from .ldtk.project import is_project, read_project
+from .ldtk.project import is_project, list_levels
 from .level import Level
-from .tiled.worlds import is_world, read_world
-from .world import World
+from .level_set import LevelSet
+from .tiled.worlds import is_world, list_maps
 
 
 def load_levels(path: FilePath, *, project: FilePath | None = None) -> Mapping[str, Level]:
@@ -22,7 +22,7 @@ def load_levels(path: FilePath, *, project: FilePath | None = None) -> Mapping[s
         content = read_bytes(path)
         document = None if is_xml(content) else parse_json(content)
         if document and is_world(document):
-            return World(path, read_world(document, path, project))
+            return LevelSet(path, list_maps(document, path, project))
         if not (document and is_project(document)):
             raise LevelError(
                 "it is neither an LDtk project (.ldtk) nor a Tiled world (.world). "
@@ -30,4 +30,4 @@ def load_levels(path: FilePath, *, project: FilePath | None = None) -> Mapping[s
             )
         if project is not None:
             raise LevelError("it is an LDtk project, and `project` is only for Tiled's worlds")
-        return World(path, read_project(document, path))
+        return LevelSet(path, list_levels(document, path))

@@ -90,7 +90,7 @@ class Picture(NamedTuple):
     file: ImageFile
     crop: Crop
     affine: Affine
-    tint: Tint
+    tint: Tint = (1, 1, 1, 1)
 
 
 # Gives the width and height of an image.
@@ -99,7 +99,7 @@ Measure = Callable[[ImageFile], tuple[int, int]]
 
 @dataclass(frozen=True)
 class Layer:
-    """An image layer, and what the other layers share with one.
+    """What all layers have.
 
     `path` is the names of its groups, then its own. The groups count in `offset` and `flags`.
     `pictures` gives them in drawing order. It is called only on demand, as it needs the images.
@@ -110,6 +110,11 @@ class Layer:
     flags: Flags
     properties: Properties
     pictures: Callable[[Measure], Iterable[Picture]]
+
+
+@dataclass(frozen=True)
+class ImageLayer(Layer):
+    """A layer that is one image, and has nothing to spawn."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def use(path):
         level.spawn(name)
 
 
-@pytest.mark.filterwarnings("ignore:.*kept as an outline", "ignore:tile .* is left out")
+@pytest.mark.filterwarnings("ignore:.*kept as an outline", "ignore:.* is left out")
 @pytest.mark.parametrize("name", FILES)
 def test_damage_raises_only_level_error(name, tmp_path):
     shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)

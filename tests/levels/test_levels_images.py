@@ -88,7 +88,7 @@ class TestTiled:
 
     def test_hidden_objects_and_stray_tiles_are_left_out(self, tiled):
         things = objects('<object gid="1" visible="0"/><object gid="3"/><object gid="2"/><object/>')
-        with pytest.warns(UserWarning, match="tile 3 is left out"):
+        with pytest.warns(UserWarning, match=r"\.tmx: tile 3 is left out"):
             blits = tiled(tileset(extra=SHEET) + things).images("things")
         assert summary(blits) == [(0, -16, 16, 16, 16, 0, 31, 15)]
 

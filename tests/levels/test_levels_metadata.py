@@ -1,20 +1,17 @@
 """What a Tiled level says about itself, its classes, and files as old editors saved them."""
 
-import copy
 import json
-import pickle
 import subprocess
 import sys
 import tracemalloc
 import zlib
-from dataclasses import dataclass
 
 import esper
 import pygame
 import pytest
 from test_levels_tiled import SAMPLES, drawn, encoded, objects, row, shape_of, tileset
 
-from ecs_collide import AABB, LevelError, LevelObject, Position, TileMap, load_csv, load_tiled
+from ecs_collide import AABB, LevelError, Position, TileMap, load_csv, load_tiled
 
 
 @pytest.fixture
@@ -78,6 +75,11 @@ def test_the_size_of_a_slanted_map_is_that_of_its_picture(write, fields, size):
     assert load_tiled(write("map.tmj", tmj(**fields))).rect.size == size
 
 
+def test_a_map_that_states_no_size_has_that_of_its_layers(write):
+    layer = {"type": "tilelayer", "width": 3, "height": 1, "data": [1, 0, 1]}
+    assert load_tiled(write("map.tmj", tmj(width=None, layers=[layer]))).rect.size == (48, 16)
+
+
 def test_objects_are_new_each_time_and_in_no_entity():
     level = load_tiled(SAMPLES / "cave.tmx")
     (start, at, nothing), (door, _, box), _ = level.objects("Things", at=(1, 2), layer=4)
@@ -94,6 +96,8 @@ def test_objects_are_new_each_time_and_in_no_entity():
     with pytest.raises(LevelError, match=r"'Ground'.*no objects"):
         level.objects("Ground")
     assert [level.tile_kind(value) for value in (4, 4 | 1 << 31, 1, 0)] == ["Coin", "Coin", "", ""]
+    with pytest.raises(LevelError, match="a cell's value must be an integer"):
+        level.tile_kind((3, 4))
 
 
 def test_a_tile_object_from_a_template_has_its_tiles_class(write):
@@ -166,7 +170,17 @@ def test_nested_classes_and_lists_are_the_same_in_both_syntaxes(write):
     ("classes", "cause"),
     [
         ({"maps": []}, "not a .tiled-project"),
-        (project(C0=[member("again", "class", {}, propertyType="C0")]), "limit of 100"),
+        (project(C0=[member("again", "class", {}, propertyType="C0")]), "contains itself"),
+        (project(C0=[member("worth", "int", "n/a")]), "class 'C0' of p: property 'worth'"),
+        (
+            project(
+                **{
+                    f"C{i}": [member("a", "class", {}, propertyType=f"C{i + 1}")]
+                    for i in range(101)
+                }
+            ),
+            "limit of 100",
+        ),
         (
             project(
                 **{
@@ -177,7 +191,7 @@ def test_nested_classes_and_lists_are_the_same_in_both_syntaxes(write):
             "limit of 10,000",
         ),
     ],
-    ids=["other file", "cycle", "doubling"],
+    ids=["other file", "cycle", "bad value", "deep", "doubling"],
 )
 def test_a_bad_project_is_refused(write, classes, cause):
     with pytest.raises(LevelError, match=cause):
@@ -278,25 +292,3 @@ load_tiled({str(path)!r})
 """
     errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "map.tmx: layer 'tiles': this Python cannot read zstd" in errors
-
-
-@dataclass(slots=True)
-class Slotted(LevelObject):
-    visits: int = 0
-
-
-class TestStoredLevelObjects:
-    def test_a_subclass_with_slots_survives(self):
-        original = Slotted("a", "b", {"c": 1}, 4, id=2)
-        for twin in (pickle.loads(pickle.dumps(original)), copy.deepcopy(original)):
-            assert (twin, twin.id) == (original, 2)
-
-    def test_states_with_no_format_number_open(self):
-        thing = LevelObject.__new__(Slotted)
-        thing.__setstate__((None, {"name": "a", "kind": "", "properties": {}, "visits": 3}))
-        assert thing == Slotted("a", visits=3)
-
-    def test_a_later_format_is_refused(self):
-        version, *rest = LevelObject("a").__getstate__()
-        with pytest.raises(ValueError, match=f"format {version + 1}; upgrade"):
-            LevelObject().__setstate__((version + 1, *rest))

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..model import Tile
+from ..files import beside
+from ..model import ImageFile, Tile
 from ..record import Record, to_integer
 
 _NOTHING = Record({}, "a definition")
@@ -20,6 +21,10 @@ class Definitions:
         )
         self._int_grids = {uid: _int_grid_values(entry) for uid, entry in self._layers.items()}
         self._tiles = {uid: _tileset_values(entry) for uid, entry in self._tilesets.items()}
+
+    def image(self, reference: str) -> ImageFile:
+        """Return an image that the project names."""
+        return ImageFile(str(beside(self.path, reference)))
 
     def layer(self, layer: Record) -> Record:
         """Return a layer's definition, empty if it has none."""

@@ -8,7 +8,17 @@ from ...components.tile_geometry import TileGeometry
 from ..affine import Affine
 from ..chunks import Area, Chunk, enclose, pack_list
 from ..errors import LevelError, check_cells, inside, quote
-from ..model import Figure, Flags, GridLayer, Layer, ObjectLayer, PlacedObject, Properties, describe
+from ..model import (
+    Figure,
+    Flags,
+    GridLayer,
+    ImageLayer,
+    Layer,
+    ObjectLayer,
+    PlacedObject,
+    Properties,
+    describe,
+)
 from ..record import Record, copy_value
 from .definitions import Definitions
 from .instances import entity_box, placed_tiles, tile_id
@@ -24,7 +34,7 @@ def read_layers(level: Record, definitions: Definitions) -> list[Layer]:
     layers = [_layer(record, definitions) for record in records]
     if "bgRelPath" in level:
         pictures = partial(background_pictures, level, definitions)
-        layers.append(Layer(("Background",), (0, 0), Flags(), {}, pictures))
+        layers.append(ImageLayer(("Background",), (0, 0), Flags(), {}, pictures))
     return layers
 
 
@@ -47,11 +57,11 @@ def _layer(layer: Record, definitions: Definitions) -> Layer:
             layer.number("__pxTotalOffsetX", layer.number("pxOffsetX", 0)),
             layer.number("__pxTotalOffsetY", layer.number("pxOffsetY", 0)),
         )
+        common = (name,), offset, Flags(), Properties()
         kind = layer.keyword("__type")
         if kind == "entities":
             objects = [_entity(entity, definitions) for entity in layer.records("entityInstances")]
-            pictures = partial(entity_pictures, layer, definitions)
-            return ObjectLayer((name,), offset, Flags(), {}, pictures, objects)
+            return ObjectLayer(*common, partial(entity_pictures, layer, definitions), objects)
         area, size = _area(layer), layer.count("__gridSize", least=1)
         if kind == "intgrid":
             chunk, tiles = _int_grid(layer, area), definitions.int_grid_values(layer)
@@ -60,9 +70,15 @@ def _layer(layer: Record, definitions: Definitions) -> Layer:
             tiles = definitions.tile_values(layer)
         else:
             raise LevelError(f"unknown layer type {quote(layer.text('__type'))}")
-        pictures = partial(tile_pictures, layer, definitions)
-        grid = TileGeometry((size, size)), enclose([area]), (0, 0), [chunk], tiles
-        return GridLayer((name,), offset, Flags(), {}, pictures, *grid)
+        return GridLayer(
+            *common,
+            pictures=partial(tile_pictures, layer, definitions),
+            geometry=TileGeometry((size, size)),
+            bounds=enclose([area]),
+            corner=(0, 0),
+            chunks=[chunk],
+            tiles=tiles,
+        )
 
 
 def _int_grid(layer: Record, area: Area) -> Chunk:

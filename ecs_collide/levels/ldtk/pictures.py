@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ..affine import Affine
+from ..affine import IDENTITY, Affine
 from ..errors import LevelError
-from ..files import beside
 from ..images import limited
-from ..model import Crop, ImageFile, Measure, Picture
+from ..model import Crop, Measure, Picture
 from ..record import Record
 from .definitions import Definitions
 from .instances import entity_box, placed_tiles, tile_id
@@ -18,10 +17,10 @@ def background_pictures(
     level: Record, definitions: Definitions, measure: Measure
 ) -> Iterator[Picture]:
     """Yield a level's background image, as the editor has cropped and scaled it."""
-    file = ImageFile(str(beside(definitions.path, level.text("bgRelPath"))))
+    file = definitions.image(level.text("bgRelPath"))
     width, height = measure(file)
     if "__bgPos" not in level:
-        yield Picture(file, (0, 0, width, height), Affine(), (1, 1, 1, 1))
+        yield Picture(file, (0, 0, width, height), IDENTITY)
         return
     place = level.record("__bgPos")
     (x, y), (scale_x, scale_y) = place.pair("topLeftPx"), place.pair("scale")
@@ -30,20 +29,18 @@ def background_pictures(
     right, bottom = min(round(left + shown_width), width), min(round(top + shown_height), height)
     crop = round(left), round(top), max(right - round(left), 1), max(bottom - round(top), 1)
     affine = Affine(scale_x * shown_width / crop[2], 0, 0, scale_y * shown_height / crop[3], x, y)
-    yield Picture(file, crop, affine, (1, 1, 1, 1))
+    yield Picture(file, crop, affine)
 
 
 def tile_pictures(layer: Record, definitions: Definitions, _: Measure) -> Iterator[Picture]:
     """Yield the tiles that were painted on a layer, or that its rules made."""
     if not (tiles := placed_tiles(layer)):
         return
-    tileset, definition = (
-        definitions.tileset(definitions.tileset_uid(layer)),
-        definitions.layer(layer),
-    )
+    tileset = definitions.tileset(definitions.tileset_uid(layer))
+    definition = definitions.layer(layer)
     if not (reference := tileset.text("relPath", layer.text("__tilesetRelPath", ""))):
         raise LevelError(f"its tileset {tileset.text('identifier', '')!r} has no image file")
-    file = ImageFile(str(beside(definitions.path, reference)))
+    file = definitions.image(reference)
     grid_size = layer.count("__gridSize")
     size = tileset.count("tileGridSize", grid_size, least=1)
     # The pivot aligns a tile that is not the size of its cell.
@@ -83,7 +80,7 @@ def entity_pictures(layer: Record, definitions: Definitions, _: Measure) -> Iter
         tileset = definitions.tileset(tile.integer("tilesetUid", -1))
         if "relPath" not in tileset:
             continue
-        file = ImageFile(str(beside(definitions.path, tileset.text("relPath"))))
+        file = definitions.image(tileset.text("relPath"))
         left, top, *tile_size = _tile_crop(tile)
         size, pivot = entity_box(entity, definition)
         x, y = entity.pair("px")

@@ -10,9 +10,9 @@ from ..affine import Point
 from ..errors import LevelError, inside
 from ..files import FilePath, beside, parse_json, read_bytes
 from ..level import Level, lone_level
+from ..level_set import LevelSet, Member
 from ..model import LevelData
 from ..record import Record
-from ..world import Member, World
 from .definitions import Definitions
 from .layers import read_fields, read_layers
 
@@ -29,12 +29,12 @@ def load_ldtk(path: FilePath, level: int | str = 0) -> Level:
         project = parse_json(read_bytes(path))
         if not is_project(project):
             raise LevelError("it has no 'levels', so it is not an LDtk project (.ldtk)")
-        world = World(path, read_project(project, path))
+        levels = LevelSet(path, list_levels(project, path))
         if isinstance(level, str):
-            level = world.index(level)
-        elif not (isinstance(level, SupportsIndex) and -len(world) <= level < len(world)):
-            raise world.names.unknown(level)
-        return lone_level(path, world.names.unique[level], world.members[level].read())
+            level = levels.index(level)
+        elif not (isinstance(level, SupportsIndex) and -len(levels) <= level < len(levels)):
+            raise levels.names.unknown(level)
+        return lone_level(path, levels.names.unique[level], levels.members[level].read())
 
 
 def is_project(document: Record) -> bool:
@@ -42,7 +42,7 @@ def is_project(document: Record) -> bool:
     return "levels" in document or "worlds" in document
 
 
-def read_project(project: Record, path: Path) -> list[Member]:
+def list_levels(project: Record, path: Path) -> list[Member]:
     """List the levels of all the worlds, without reading any layer."""
     # The first releases numbered their format with a whole number.
     version = project.value("jsonVersion", project.value("dataVersion", ""))

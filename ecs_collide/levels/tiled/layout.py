@@ -1,8 +1,8 @@
 """Where Tiled puts a map's cells and objects, in each orientation."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from ...components.tile_geometry import TileGeometry
+from ...components.tile_geometry import Orientation, TileGeometry
 from ..affine import IDENTITY, Affine, Point
 from ..chunks import Area
 from ..errors import LevelError, inside, quote
@@ -58,15 +58,14 @@ def isometric_projection(tile_size: Point, rows: int) -> Affine:
 def read_layout(tiled_map: Record) -> MapLayout:
     """Read a map's orientation and the size of its cells."""
     orientation = tiled_map.keyword("orientation", "orthogonal")
-    if orientation not in ("orthogonal", "isometric", "staggered", "hexagonal"):
+    if orientation not in get_args(Orientation):
         raise LevelError(
             f"the map is {quote(orientation)}, and only orthogonal, isometric, staggered and "
             "hexagonal maps can be used"
         )
     staggered = orientation in ("staggered", "hexagonal")
-    width, height = (
-        tiled_map.count(key, least=1 + staggered) for key in ("tilewidth", "tileheight")
-    )
+    least = 2 if staggered else 1
+    width, height = (tiled_map.count(key, least=least) for key in ("tilewidth", "tileheight"))
     axis, index, side = "y", "odd", 0
     if staggered:
         axis = tiled_map.keyword("staggeraxis") or axis

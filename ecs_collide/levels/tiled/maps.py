@@ -10,13 +10,13 @@ from ..chunks import Area, enclose
 from ..errors import LevelError, check_cells, check_nesting, inside
 from ..files import FilePath
 from ..level import Level, lone_level
-from ..model import Flags, GridLayer, Layer, LevelData, ObjectLayer
+from ..model import Flags, GridLayer, ImageLayer, Layer, LevelData, ObjectLayer
 from ..record import Record
 from .cells import decode_chunk, find_chunks
 from .documents import read_document
 from .layout import read_layout
 from .objects import label_of, placed_object
-from .pictures import cell_pictures, image_pictures, object_pictures
+from .pictures import Lineage, cell_pictures, image_pictures, object_pictures
 from .properties import Project, PropertyReader, read_project
 from .sources import Sources
 
@@ -45,11 +45,11 @@ def measure_map(path: Path) -> Point:
 
 
 class _FoundLayer(NamedTuple):
-    """A layer, not yet decoded. `lineage` is the records of its map, its groups and itself."""
+    """A layer, not yet decoded. `path` is the names of its groups, then its own."""
 
     path: tuple[str, ...]
     kind: str
-    lineage: tuple[Record, ...]
+    lineage: Lineage
     chunks: list[tuple[Area, object]]
 
     def cells_needed(self) -> int:
@@ -67,25 +67,27 @@ class _MapFile:
         if "layers" not in record:
             raise LevelError("it has no 'layers', so it is not a Tiled map")
         self.layout = read_layout(record)
-        self.layers = list(_flatten((), (record,)))
-        areas = [Area(0, 0, record.count("width", 0), record.count("height", 0))]
-        if record.boolean("infinite"):
+        self.layers = list(_flatten(record, (), Lineage(path.absolute(), record)))
+        stated = Area(0, 0, record.count("width", 0), record.count("height", 0))
+        areas = [stated]
+        if record.boolean("infinite") or not stated.cells:
             areas = [area for found in self.layers for area, _ in found.chunks] or areas
         right, bottom = self.layout.far_corner(enclose(areas))
         self.size = max(right, 0), max(bottom, 0)
 
 
-def _flatten(names: tuple[str, ...], lineage: tuple[Record, ...]) -> Iterator[_FoundLayer]:
+def _flatten(parent: Record, names: tuple[str, ...], above: Lineage) -> Iterator[_FoundLayer]:
     check_nesting(len(names), "groups")
-    for record in lineage[-1].records("layers"):
+    for record in parent.records("layers"):
+        lineage = above._replace(layers=(*above.layers, record))
         path = (*names, record.text("name", ""))
         with inside(_label(path)):
             kind = record.text("type").strip().lower()
-            chunks = find_chunks(record, lineage[0]) if kind == "tilelayer" else []
+            chunks = find_chunks(record, lineage.tiled_map) if kind == "tilelayer" else []
         if kind == "group":
-            yield from _flatten(path, (*lineage, record))
+            yield from _flatten(record, path, lineage)
         elif kind in ("tilelayer", "objectgroup", "imagelayer"):
-            yield _FoundLayer(path, kind, (*lineage, record), chunks)
+            yield _FoundLayer(path, kind, lineage, chunks)
 
 
 def _label(path: tuple[str, ...]) -> str:
@@ -111,7 +113,7 @@ class _MapReader:
     def _layer(self, found: _FoundLayer) -> Layer:
         path, layout, lineage = self._file.path, self._file.layout, found.lineage
         x, y, flags = 0.0, 0.0, Flags()
-        for record in lineage[1:]:
+        for record in lineage.layers:
             # Old maps place an image layer by its x and y.
             old = record.keyword("type") == "imagelayer"
             x += record.number("offsetx", record.number("x", 0) if old else 0)
@@ -120,17 +122,16 @@ class _MapReader:
             flags = flags.updated(properties)
         common = found.path, (x, y), flags, properties
         if found.kind == "imagelayer":
-            pictures = partial(image_pictures, lineage, path.absolute(), (x, y), self._file.size)
-            return Layer(*common, pictures)
+            return ImageLayer(*common, partial(image_pictures, lineage, (x, y), self._file.size))
         if found.kind == "tilelayer":
             hexagonal = layout.geometry.orientation == "hexagonal"
-            chunks = [decode_chunk(record, area, data, hexagonal) for area, data in found.chunks]
+            chunks = [decode_chunk(lineage.layer, *chunk, hexagonal) for chunk in found.chunks]
             bounds = enclose(chunk.area for chunk in chunks)
             geometry, corner = layout.part(bounds)
             pictures = partial(cell_pictures, lineage, layout, self._palette, chunks)
             return GridLayer(*common, pictures, geometry, bounds, corner, chunks, self._palette)
         sources, objects = [], []
-        for item in record.records("objects"):
+        for item in lineage.layer.records("objects"):
             with inside(label_of(item)):
                 sources.append(self._sources.layer_object(item, path, self._palette))
                 objects.append(placed_object(*sources[-1], layout.projection, self._properties))

@@ -1,8 +1,9 @@
 """Where Tiled draws a layer's pictures, and in which order."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ..affine import Affine, Point
 from ..chunks import Chunk
@@ -15,8 +16,18 @@ from .layout import MapLayout
 from .objects import TiledObject
 from .tilesets import Palette
 
-# A layer's record, after those of the map and of the groups that it is in.
-Lineage = Sequence[Record]
+
+class Lineage(NamedTuple):
+    """A layer's map, and the records of the groups that it is in followed by its own."""
+
+    path: Path
+    tiled_map: Record
+    layers: tuple[Record, ...] = ()
+
+    @property
+    def layer(self) -> Record:
+        """The layer's own record."""
+        return self.layers[-1]
 
 
 def image_file(owner: Record, path: Path) -> ImageFile | None:
@@ -30,7 +41,8 @@ def cell_pictures(
     lineage: Lineage, layout: MapLayout, palette: Palette, chunks: list[Chunk], measure: Measure
 ) -> Iterator[Picture]:
     """Yield the tiles of a tile layer. Slanted maps are drawn from the top of the screen down."""
-    order = lineage[0].keyword("renderorder") if layout.geometry.orientation == "orthogonal" else ""
+    orthogonal = layout.geometry.orientation == "orthogonal"
+    order = lineage.tiled_map.keyword("renderorder") if orthogonal else ""
     across, down = -1 if "left" in order else 1, -1 if "up" in order else 1
     cells = limited(cell for chunk in chunks for cell in chunk.filled_cells())
     placed = [(*layout.corner(column, row), gid) for column, row, gid in cells]
@@ -38,7 +50,7 @@ def cell_pictures(
     tint = _tint(lineage)
     in_cell = {}
     for gid in dict.fromkeys(gid for _, _, gid in placed):
-        if artwork := _artwork(palette, gid, measure):
+        if artwork := _artwork(lineage, palette, gid, measure):
             in_cell[gid] = *artwork, palette.in_cell(gid, artwork[1][2:])
     for x, y, gid in placed:
         if gid in in_cell:
@@ -53,22 +65,23 @@ def object_pictures(
     measure: Measure,
 ) -> Iterator[Picture]:
     """Yield the tiles that the visible objects of a layer show."""
-    if lineage[-1].keyword("draworder") != "index":
+    if lineage.layer.keyword("draworder") != "index":
         objects = sorted(objects, key=lambda entry: entry[0].position[1])
     red, green, blue, alpha = _tint(lineage)
     for source, palette in objects:
-        if source.gid and source.visible and (artwork := _artwork(palette, source.gid, measure)):
+        shown = source.gid and source.visible
+        if shown and (artwork := _artwork(lineage, palette, source.gid, measure)):
             place = Affine.turned(source.angle, *layout.projection.apply(*source.position))
             affine = palette.as_object(source.gid, artwork[1][2:], source.size).then(place)
             yield Picture(*artwork, affine, (red, green, blue, alpha * source.opacity))
 
 
 def image_pictures(
-    lineage: Lineage, path: Path, offset: Point, map_size: Point, measure: Measure
+    lineage: Lineage, offset: Point, map_size: Point, measure: Measure
 ) -> Iterator[Picture]:
     """Yield an image layer's image: once, or if it repeats, as often as covers the map."""
-    layer, tint = lineage[-1], _tint(lineage)
-    if file := image_file(layer, path):
+    layer, tint = lineage.layer, _tint(lineage)
+    if file := image_file(layer, lineage.path):
         width, height = measure(file)
         for y in _places(layer.boolean("repeaty"), height, offset[1], map_size[1]):
             for x in _places(layer.boolean("repeatx"), width, offset[0], map_size[0]):
@@ -81,17 +94,20 @@ def _places(repeats: bool, step: int, offset: float, extent: float) -> range:
     return range(int(-offset // step) * step, int(-((offset - extent) // step)) * step, step)
 
 
-def _artwork(palette: Palette, gid: int, measure: Measure) -> tuple[ImageFile, Crop] | None:
+def _artwork(
+    lineage: Lineage, palette: Palette, gid: int, measure: Measure
+) -> tuple[ImageFile, Crop] | None:
     artwork = palette.artwork(gid, measure)
     if artwork is None:
         # Tiled lets such a tile stay in a map, and marks it with a cross.
-        warnings.warn(f"tile {gid & TILE_BITS} is left out: no tileset has its image", stacklevel=1)
+        fault = f"tile {gid & TILE_BITS} is left out: no tileset has its image"
+        warnings.warn(f"{lineage.path}: {fault}", stacklevel=1)
     return artwork
 
 
 def _tint(lineage: Lineage) -> Tint:
     red = green = blue = alpha = 1.0
-    for layer in lineage[1:]:
+    for layer in lineage.layers:
         color = parse_color(layer.text("tintcolor", "") or "ffffff").normalize()
         red, green, blue = red * color[0], green * color[1], blue * color[2]
         alpha *= color[3] * layer.number("opacity", 1)

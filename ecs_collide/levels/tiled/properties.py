@@ -44,6 +44,7 @@ class PropertyReader:
         self._folder = map_path.absolute().parent
         self._project = project
         self._defaults: dict[tuple[str, str], Properties] = {}
+        self._unfinished: set[tuple[str, str]] = set()
 
     def own(self, owner: Record, path: Path) -> Properties:
         """Return the properties that a map, layer, tile or object sets itself."""
@@ -63,15 +64,21 @@ class PropertyReader:
 
     def defaults(self, name: str, use: str, depth: int = 1) -> Properties:
         """Return the members of a class, if the project has it for that use."""
-        if (name, use) not in self._project.classes:
+        key, path = (name, use), self._project.path
+        if key not in self._project.classes:
             return {}
-        if (name, use) not in self._defaults:
-            members = self._project.classes[name, use].records("members")
-            values = {m.text("name"): self._value(m, self._project.path, depth) for m in members}
-            if _count(values) > MAX_CLASS_VALUES:
-                raise LevelError(f"class {name!r} passes the limit of {MAX_CLASS_VALUES:,} values")
-            self._defaults[name, use] = values
-        return self._defaults[name, use]
+        if key not in self._defaults:
+            with inside(f"class {name!r} of {path.name}"):
+                if key in self._unfinished:
+                    raise LevelError("it contains itself")
+                self._unfinished.add(key)
+                members = self._project.classes[key].records("members")
+                values = {each.text("name"): self._value(each, path, depth) for each in members}
+                if _count(values) > MAX_CLASS_VALUES:
+                    raise LevelError(f"it passes the limit of {MAX_CLASS_VALUES:,} values")
+                self._unfinished.remove(key)
+            self._defaults[key] = values
+        return self._defaults[key]
 
     def _value(self, entry: Record, path: Path, depth: int, inherited: object = None) -> Any:
         check_nesting(depth, "properties")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...components.tile_geometry import TileGeometry
-from ..affine import Affine, Point
+from ..affine import IDENTITY, Affine, Point
 from ..errors import inside
 from ..images import read_image
 from ..model import Crop, Figure, ImageFile, Measure, Properties, Tile
@@ -66,12 +66,8 @@ class Tileset:
         if number >= columns * ((sheet_height - self.margin + self.spacing) // step_y):
             return None
         row, column = divmod(number, columns)
-        return self.sheet, (
-            self.margin + column * step_x,
-            self.margin + row * step_y,
-            width,
-            height,
-        )
+        left, top = self.margin + column * step_x, self.margin + row * step_y
+        return self.sheet, (left, top, width, height)
 
 
 def default_anchor(geometry: TileGeometry) -> Point:
@@ -140,7 +136,7 @@ class Palette(Mapping[int, Tile]):
         tile = self.tile(gid)
         if not (0 < gid <= LARGEST_GID and _says_anything(tile)):
             raise KeyError(gid)
-        affine = self.in_cell(gid, tile.size) if tile.figures else Affine()
+        affine = self.in_cell(gid, tile.size) if tile.figures else IDENTITY
         return Tile(tile.defaults | tile.properties, tile.figures, affine, tile.kind)
 
     def __iter__(self) -> Iterator[int]:
@@ -150,6 +146,7 @@ class Palette(Mapping[int, Tile]):
         return len(self._flips) * sum(1 for _ in self._described())
 
     def _described(self) -> Iterable[int]:
+        """Yield the gids of the tiles that say anything, but for those another tileset hides."""
         ends = [*self._first_gids[1:], TILE_BITS + 1]
         for first, end in zip(self._first_gids, ends, strict=True):
             for number, tile in self._tilesets[first].tiles.items():

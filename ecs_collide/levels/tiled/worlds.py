@@ -8,9 +8,9 @@ from pathlib import Path
 from ..affine import Point
 from ..errors import LevelError, inside, quote
 from ..files import FilePath, beside
+from ..level_set import Member
 from ..model import LevelData
 from ..record import Record, to_integer
-from ..world import Member
 from .maps import measure_map, read_map
 from .properties import Project, read_project
 
@@ -30,10 +30,10 @@ def is_world(document: Record) -> bool:
     return "maps" in document or "patterns" in document or document.fields.get("type") == "world"
 
 
-def read_world(world: Record, path: Path, project_path: FilePath | None) -> list[Member]:
+def list_maps(world: Record, path: Path, project_path: FilePath | None) -> list[Member]:
     """List a world's maps, without opening any."""
     project, path = read_project(project_path), path.absolute()
-    entries = [_listed(entry) for entry in world.records("maps")]
+    entries = [_entry(entry) for entry in world.records("maps")]
     for pattern in world.records("patterns"):
         with inside(f"pattern {quote(pattern.text('regexp'))}", re.error, OSError, OverflowError):
             known = {name for name, _, _ in entries}
@@ -49,7 +49,7 @@ def read_world(world: Record, path: Path, project_path: FilePath | None) -> list
     ]
 
 
-def _listed(entry: Record) -> _Entry:
+def _entry(entry: Record) -> _Entry:
     name = entry.text("fileName").replace("\\", "/").removeprefix("./")
     size = entry.number("width", 0), entry.number("height", 0)
     return name, (entry.number("x", 0), entry.number("y", 0)), size

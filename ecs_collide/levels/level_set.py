@@ -48,8 +48,8 @@ class _NoSuchLevel(LevelError, KeyError):
     __str__ = LevelError.__str__
 
 
-class World(Mapping[str, Level]):
-    """What `load_levels` returns."""
+class LevelSet(Mapping[str, Level]):
+    """What `load_levels` returns: levels by their names, or by LDtk's iids."""
 
     def __init__(self, path: Path, members: Sequence[Member]) -> None:
         self._path = path
