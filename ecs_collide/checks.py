@@ -61,7 +61,7 @@ def pair(value: Any, field: str) -> tuple[float, float]:
         both: tuple[object, ...] = value
         if len(both) == 2:
             return number(both[0], field), number(both[1], field)
-    items = _items(value, field, "a pair of numbers")
+    items = sequence(value, field, "a pair of numbers")
     if len(items) != 2:
         raise ValueError(f"{field} must be a pair of numbers, but has {len(items)} items")
     return number(items[0], field), number(items[1], field)
@@ -69,7 +69,7 @@ def pair(value: Any, field: str) -> tuple[float, float]:
 
 def rectangle(value: object, field: str) -> tuple[float, float, float, float]:
     """Left, top, width and height, from four numbers or from two pairs."""
-    items = _items(value, field, "(left, top, width, height)")
+    items = sequence(value, field, "(left, top, width, height)")
     if len(items) == 2:
         items = pair(items[0], field) + pair(items[1], field)
     if len(items) != 4:
@@ -82,7 +82,7 @@ def rectangle(value: object, field: str) -> tuple[float, float, float, float]:
     )
 
 
-def _items(value: Any, field: str, wanted: str) -> Any:
+def sequence(value: Any, field: str, wanted: str) -> Any:
     kind = type(value)
     if kind is tuple or kind is list or kind is _VECTOR:
         return value

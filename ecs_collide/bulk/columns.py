@@ -91,8 +91,7 @@ def write_velocities(members: Members, values: object) -> None:
 def _checked_pairs(members: Members, values: Any) -> vec[float]:
     """One pair for each member, as x and y in turn."""
     count = members.roster.count()
-    if not hasattr(values, "__len__") or isinstance(values, (str, bytes, dict, set)):
-        raise checks.wrong_type("values", "an (n, 2) array or a sequence of pairs", values)
+    checks.sequence(values, "values", "an (n, 2) array or a sequence of pairs")
     if len(values) != count:
         raise ValueError(f"values must have {count} pairs, one for each member, not {len(values)}")
     if _is_plain_array(values) and values.shape == (count, 2):

@@ -6,6 +6,7 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
+from .. import checks
 from ..colliders.observer import EntityObserver
 from ..colliders.parent_chain import ParentChain
 from ..components.position import Position
@@ -60,7 +61,9 @@ class Members(EntityObserver):
     def entities(self) -> list[int]:
         return self.roster.all_entities()
 
-    def components(self, kind: type) -> list[Any]:
+    def components(self, kind: object) -> list[Any]:
+        if not isinstance(kind, type):
+            raise checks.wrong_type("type", "a component type", kind)
         if kind not in self.types:
             return [self._component(entity, kind) for entity in self.entities()]
         column = self.types.index(kind)

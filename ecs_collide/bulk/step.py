@@ -13,7 +13,7 @@ from ..geometry.tolerances import LARGEST
 from ..motion.move_result import clip
 from ..motion.solve import slide_entity, walk_entity
 from ..motion.state import motion_state
-from ..motion.velocity import Velocity, note_move
+from ..motion.velocity import Velocity, note_free_step, note_move
 from ..world import CollisionWorld
 from ..worlds import Worlds
 from .crowd import CrowdSolver
@@ -84,6 +84,11 @@ class Stepper(VelocityTable):
             if not moving.velocity._is_steady:
                 self._accelerate(moving.entity, moving.position, moving.velocity, dt)
         self.world.sync()
+        if dt == 0.0:
+            # A paused crowd would otherwise go on opening its overlaps, and forget its pushes.
+            for moving in crowd:
+                note_free_step(moving.velocity, 0.0, 0.0)
+            return
         if self.crowd is None:
             self.crowd = CrowdSolver()
         self.pushes = self.crowd.step(self.world, crowd, dt, self.pushes)

@@ -18,6 +18,7 @@ ESPER: Final[dict[str, Any]] = vars(esper)
 # Places in an entry of esper's `_context_map`.
 _COUNTER: Final = 0
 _PROCESSORS: Final = 6
+_BEYOND_IDS: Final = 1e18
 
 
 class _Canary:
@@ -116,6 +117,12 @@ class EsperView:
             reader.is_lost = False
             changed.update(dict.fromkeys(self.table))
             return False
-        changed.update(reader.backlog)
+        backlog: dict[Any, None] = reader.backlog
+        for entity in backlog:
+            if type(entity) is int:
+                changed[entity] = None
+            elif hasattr(entity, "__float__") and abs(entity) < _BEYOND_IDS:
+                # esper takes whatever equals an id, such as an item of a numpy array.
+                changed[int(entity)] = None
         reader.backlog.clear()
         return True
