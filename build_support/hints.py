@@ -1,13 +1,30 @@
-"""Tells the C compiler which parts of mypyc's C are rare. No hint changes what the code does.
+"""Tells the C compiler which parts of mypyc's C are rare or hot. No hint changes what it does.
 
 mypyc leaves its index checks and float conversions unmarked, so the compiler lays out the error
-paths as if they were common, and spends minutes optimising code that runs once, at import.
+paths as if they were common, takes one-line functions for too large to inline, and spends minutes
+optimising code that runs once, at import.
 """
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
+
+# Small functions in the innermost loops, by module. None may be recursive.
+INLINED = {
+    "broadphase/candidates": "Candidates.add",
+    "broadphase/hash_grid": "_floor HashGrid.cell HashGrid.first_in HashGrid.entry "
+    "HashGrid.search_cost",
+    "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has move_proxy",
+    "broadphase/ray_traversal": "_aside _cells_across",
+    "colliders/collider": "Collider.place Collider.box as_collider",
+    "components/position": "place",
+    "contacts/detect": "ContactFinder._renew _offset _gaps _rounded_box",
+    "contacts/pair_table": "PairTable.find PairTable.prefetch",
+    "forms/cells": "Cells.get",
+    "forms/cell_grid": "CellGridForm.block_near",
+    "geometry/scalars": "length floor_up_to",
+}
 
 _HEADER = '#include "__native_internal__core.h"\n'
 _PRELUDE = """
@@ -18,6 +35,9 @@ static inline CPyTagged tagged_from_float(double value) {
     return CPyTagged_FromFloat(value);
 }
 #define CPyTagged_FromFloat tagged_from_float
+#define INLINED __inline__ __attribute__((always_inline))
+#else
+#define INLINED
 #endif
 #if defined(__clang__)
 #define RUNS_ONCE __attribute__((optnone))
@@ -31,10 +51,20 @@ _INDEX_CHECK = re.compile(r"^(    (\w+) = \(uint64_t\)\S+ < \(uint64_t\)\S+;\n  
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+___top_level__\(void\) \{$)", re.M)
 
 
+def _inlined_functions() -> re.Pattern[str]:
+    names = [
+        f"{Path(module).name}.{name}".replace(".", "___")
+        for module, listed in INLINED.items()
+        for name in listed.split()
+    ]
+    return re.compile(rf"^(?=\w[\w *]*CPyDef_(?:\w+___)?(?:{'|'.join(names)})\(.*\{{$)", re.M)
+
+
 def add_hints(folder: str) -> None:
     for path in Path(folder).rglob("__native*.c"):
         code = path.read_text("utf-8")
         if _PRELUDE not in code:
             code = _INDEX_CHECK.sub(r"\1(likely(\2))", code)
             code = _MODULE_BODY.sub("RUNS_ONCE ", code)
+            code = _inlined_functions().sub("INLINED ", code)
             path.write_text(code.replace(_HEADER, _HEADER + _PRELUDE), "utf-8")

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from .broad_phase import BroadPhase
+from .candidates import BATCH, Candidates, PairCallback, unpacked
 from .hash_grid import REHASH_COST, HashGrid
 from .layers import rules_pair
 from .proxies import IN_USE, MOVED, NO_PROXY
@@ -18,19 +20,9 @@ from .small_vs_large import SmallSetTable, table_cost
 from .sweep_and_prune import SweepAndPrune
 
 # Sweep and prune pays once an eighth of a grid has moved, and this many proxies more.
-_FEWEST_FOR_SWEEP: Final = 100
+_FEWEST_FOR_SWEEP: Final = 16
 # The cost of setting up any search.
 _SEARCH_COST: Final = 4.0
-
-
-class PairCallback:
-    def __init__(self) -> None:
-        # False while the pairs that come still need their layer rules checked.
-        self.layers_checked = True
-
-    def on_candidate(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
-        """Take a pair. Its boxes may only be close, and on rare occasions it comes twice."""
-        raise NotImplementedError
 
 
 @final
@@ -53,6 +45,7 @@ class PairFinder:
     def __init__(self) -> None:
         self.sweep: Final = SweepAndPrune()
         self.tally: Final = Tally()
+        self.buffer = vec[i64]([0] * BATCH)
 
     def find_pairs(self, broad_phase: BroadPhase, callback: PairCallback) -> None:
         groups = broad_phase.groups
@@ -65,15 +58,26 @@ class PairFinder:
                 callback.layers_checked = not (one.is_mixed or other.is_mixed)
                 for k in range(len(one.grids)):
                     if one is other:
-                        self._within(one.grids[k], callback)
+                        self._join(one.grids[k], one.grids[k], callback)
                     for m in range(k + 1 if one is other else 0, len(other.grids)):
-                        self._across(one.grids[k], other.grids[m], callback)
+                        self._join(one.grids[k], other.grids[m], callback)
 
-    def _within(self, grid: HashGrid, callback: PairCallback) -> None:
+    def _join(self, one: HashGrid, other: HashGrid, callback: PairCallback) -> None:
+        if one.moved_count == 0 and other.moved_count == 0:
+            return
+        large, small = (one, other) if one.used > other.used else (other, one)
+        out = Candidates(callback, large, small, self.buffer)
+        if large is small:
+            self._within(large, out)
+        else:
+            self._across(large, small, out)
+        out.flush()
+
+    def _within(self, grid: HashGrid, out: Candidates) -> None:
         if grid.moved_count > (grid.used >> 3) + _FEWEST_FOR_SWEEP and not grid.has_spines:
             if self.sweep.load(grid):
                 self.tally.sweeps += 1
-                _pairs_by_sweep(self.sweep, grid, callback)
+                _pairs_by_sweep(self.sweep, grid, out)
                 return
             self.tally.sweeps_given_up += 1
         for n in range(grid.moved_count):
@@ -82,40 +86,36 @@ class PairFinder:
                 other = i64(grid.found[i])
                 # Two that have both moved find each other: once is enough.
                 if other > proxy or not grid.has(other, MOVED):
-                    callback.on_candidate(grid, proxy, grid, other)
+                    out.add(proxy, other)
 
-    def _across(self, one: HashGrid, other: HashGrid, callback: PairCallback) -> None:
-        if one.moved_count == 0 and other.moved_count == 0:
-            return
-        large, small = (one, other) if one.used > other.used else (other, one)
+    def _across(self, large: HashGrid, small: HashGrid, out: Candidates) -> None:
         each_small, each_large = _search_cost(small, large), _search_cost(large, small)
         from_moved = each_small * float(small.moved_count) + each_large * float(large.moved_count)
         from_small = each_small * float(small.used) + float(REHASH_COST * large.unhashed_count)
         from_small = min(from_small, float(small.used * large.used))
         by_searching = min(from_moved, from_small)
         if table_cost(large, small) < by_searching:
-            if _pairs_by_table(large, small, callback, i64(by_searching)):
+            if _pairs_by_table(large, small, out, i64(by_searching)):
                 self.tally.tables += 1
                 return
             self.tally.tables_given_up += 1
         if from_small < from_moved:
             self.tally.searches_from_small += 1
-            _search_from_all(small, large, callback)
+            _search_from_small(large, small, out)
         else:
             self.tally.searches_from_moved += 1
-            _search_from_moved(large, small, False, callback)
-            _search_from_moved(small, large, True, callback)
+            _search_from_moved(large, small, out)
 
 
-def _pairs_by_sweep(sweep: SweepAndPrune, grid: HashGrid, callback: PairCallback) -> None:
+def _pairs_by_sweep(sweep: SweepAndPrune, grid: HashGrid, out: Candidates) -> None:
     while (count := sweep.next_batch()) > 0:
         for i in range(count):
-            proxy, other = sweep.pair(i)
+            proxy, other = unpacked(sweep.pairs[i])
             if (grid.flags[proxy] | grid.flags[other]) & MOVED:
-                callback.on_candidate(grid, proxy, grid, other)
+                out.add(proxy, other)
 
 
-def _pairs_by_table(large: HashGrid, small: HashGrid, callback: PairCallback, budget: i64) -> bool:
+def _pairs_by_table(large: HashGrid, small: HashGrid, out: Candidates, budget: i64) -> bool:
     """Gives up past the budget: things at regular distances can all share one cell of the table."""
     table = SmallSetTable(large, small)
     links, nexts, proxies = table.first_links(), table.nexts, table.proxies
@@ -125,7 +125,7 @@ def _pairs_by_table(large: HashGrid, small: HashGrid, callback: PairCallback, bu
         while link != NO_PROXY:
             other = i64(proxies[link])
             if flags[proxy] & IN_USE and (flags[proxy] | small_flags[other]) & MOVED:
-                callback.on_candidate(large, proxy, small, other)
+                out.add(proxy, other)
             link = i64(nexts[link])
             budget -= 1
         if budget < 0:
@@ -133,23 +133,25 @@ def _pairs_by_table(large: HashGrid, small: HashGrid, callback: PairCallback, bu
     return True
 
 
-def _search_from_moved(
-    source: HashGrid, target: HashGrid, only_still: bool, callback: PairCallback
-) -> None:
-    for n in range(source.moved_count):
-        proxy = i64(source.moved[n])
-        for i in range(_search_round(source, proxy, target)):
-            other = i64(target.found[i])
-            if not (only_still and target.has(other, MOVED)):
-                callback.on_candidate(source, proxy, target, other)
+def _search_from_moved(large: HashGrid, small: HashGrid, out: Candidates) -> None:
+    for n in range(large.moved_count):
+        proxy = i64(large.moved[n])
+        for i in range(_search_round(large, proxy, small)):
+            out.add(proxy, i64(small.found[i]))
+    for n in range(small.moved_count):
+        other = i64(small.moved[n])
+        for i in range(_search_round(small, other, large)):
+            proxy = i64(large.found[i])
+            if not large.has(proxy, MOVED):
+                out.add(proxy, other)
 
 
-def _search_from_all(source: HashGrid, target: HashGrid, callback: PairCallback) -> None:
-    for proxy in range(source.used):
-        for i in range(_search_round(source, proxy, target)):
-            other = i64(target.found[i])
-            if (source.flags[proxy] | target.flags[other]) & MOVED:
-                callback.on_candidate(source, proxy, target, other)
+def _search_from_small(large: HashGrid, small: HashGrid, out: Candidates) -> None:
+    for other in range(small.used):
+        for i in range(_search_round(small, other, large)):
+            proxy = i64(large.found[i])
+            if (large.flags[proxy] | small.flags[other]) & MOVED:
+                out.add(proxy, other)
 
 
 def _search_round(source: HashGrid, proxy: i64, target: HashGrid) -> i64:

@@ -260,7 +260,7 @@ class HashGrid(Proxies):
         """Add to the first `count` of `found`."""
         left, top, right, bottom = window
         is_large = self.search_cost(right - left, bottom - top) >= float(self.used)
-        if is_large or not self.prepare_cells():
+        if is_large or (self.unhashed_count > 0 and not self.prepare_cells()):
             for proxy in range(self.used):
                 if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
                     count = self._note_found(proxy, window, count)

@@ -14,6 +14,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ..geometry.tolerances import PAD
+from .candidates import packed
 from .hash_grid import HashGrid
 from .proxies import BOTTOM, IN_USE, LEFT, RECORD, RIGHT, TOP, X, Y
 
@@ -38,6 +39,7 @@ _MOST_PROXIES: Final = 1 << 24
 # Beyond this many fine cells from the origin, rounding could make a box too wide for its field.
 _FARTHEST_CELL: Final = 1e14
 _BATCH: Final = 1024
+_FEW_ITEMS: Final = 512
 
 
 @final
@@ -50,7 +52,7 @@ class SweepAndPrune:
         self.count: i64 = 0
         self.one: i64 = 0
         self.other: i64 = 0
-        # Pairs of proxies whose fine cells overlap, two to a number.
+        # Pairs of proxies whose fine cells overlap, packed.
         self.pairs = vec[i64]([0] * _BATCH)
 
     def load(self, grid: HashGrid) -> bool:
@@ -97,20 +99,15 @@ class SweepAndPrune:
             self.spare = vec[i64]([0] * (size + 8))
 
     def _radix_sort(self) -> None:
-        """By column, and then by strip."""
-        items = self.items
-        by_column = vec[i32]([0] * _COLUMNS)
-        by_strip = vec[i32]([0] * _COLUMNS)
-        for i in range(self.count):
-            item = items[i]
-            by_column[(item >> _COLUMN_AT) & (_COLUMNS - 1)] += 1
-            by_strip[item >> _STRIP_AT] += 1
-        _radix_pass(items, self.spare, self.count, _COLUMN_AT, by_column)
-        _radix_pass(self.spare, items, self.count, _STRIP_AT, by_strip)
-
-    def pair(self, number: i64) -> tuple[i64, i64]:
-        both = self.pairs[number]
-        return both >> 32, both & (_MOST_PROXIES - 1)
+        """By column, and then by strip. For a few items, tables of all 11 bits would cost most."""
+        items, spare, count = self.items, self.spare, self.count
+        if count > _FEW_ITEMS:
+            _radix_pass(items, spare, count, _COLUMN_AT, _COLUMN_BITS)
+            _radix_pass(spare, items, count, _STRIP_AT, _COLUMN_BITS)
+        else:
+            for at in range(_COLUMN_AT, 63, _COLUMN_BITS):
+                _radix_pass(items, spare, count, at, 6)
+                _radix_pass(spare, items, count, at + 6, _COLUMN_BITS - 6)
 
     def next_batch(self) -> i64:
         """Find more pairs, and return how many."""
@@ -119,7 +116,7 @@ class SweepAndPrune:
         found: i64 = 0
         while other < count or one + 2 < count:
             item = items[one]
-            first_proxy = (item & (_MOST_PROXIES - 1)) << 32
+            proxy = item & (_MOST_PROXIES - 1)
             last_column = (item >> _COLUMN_AT) + _field(item, _WIDTH_AT)
             top, bottom = _field(item, _TOP_AT), _field(item, _BOTTOM_AT)
             while other < count and items[other] >> _COLUMN_AT <= last_column:
@@ -128,7 +125,7 @@ class SweepAndPrune:
                     return found
                 neighbour = items[other]
                 # Always written, and kept only if the verdict counts it: that needs no branch.
-                pairs[found] = first_proxy | (neighbour & (_MOST_PROXIES - 1))
+                pairs[found] = packed(proxy, neighbour & (_MOST_PROXIES - 1))
                 # Negative if either lies below the other, or if both also met in an earlier strip.
                 verdict = bottom - _field(neighbour, _TOP_AT)
                 verdict |= _field(neighbour, _BOTTOM_AT) - top
@@ -177,16 +174,20 @@ def _field(item: i64, at: i64) -> i64:
     return (item >> at) & (_ROWS - 1)
 
 
-def _radix_pass(source: vec[i64], target: vec[i64], count: i64, at: i64, places: vec[i32]) -> None:
-    """Order items by the 11 bits from `at` up. `places` starts as the count of each value."""
+def _radix_pass(source: vec[i64], target: vec[i64], count: i64, at: i64, bits: i64) -> None:
+    """A stable counting sort by some bits from `at` up."""
+    values: i64 = 1 << bits
+    places = vec[i32]([0] * values)
+    for i in range(count):
+        places[(source[i] >> at) & (values - 1)] += 1
     total: i32 = 0
-    for value in range(len(places)):
+    for value in range(values):
         tally = places[value]
         places[value] = total
         total += tally
     for i in range(count):
         item = source[i]
-        digit = (item >> at) & (_COLUMNS - 1)
+        digit = (item >> at) & (values - 1)
         place = places[digit]
         places[digit] = place + 1
         target[i64(place)] = item

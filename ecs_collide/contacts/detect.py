@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..broadphase.broad_phase import BroadPhase
-from ..broadphase.find_pairs import PairCallback, PairFinder
+from ..broadphase.candidates import PairCallback, unpacked
+from ..broadphase.find_pairs import PairFinder
 from ..broadphase.hash_grid import HashGrid
 from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, boxes_touch
-from ..colliders.collider import Collider, as_collider
+from ..colliders.collider import as_collider
 from ..colliders.pairing import are_related, may_pair
 from ..colliders.paths import Paths
-from ..forms.form import Form
 from ..geometry.tolerances import NOISE
 from ..narrowphase.overlap import is_within, overlap
 from .continuous import ContinuousPass
@@ -64,36 +65,57 @@ class ContactFinder(PairCallback):
                 self.moved += min(grid.moved_count, grid.count)
                 grid.end_frame()
 
-    def on_candidate(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
+    def on_candidates(
+        self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64
+    ) -> None:
         """Between boxes and circles, the records alone decide all but new pairs and close calls."""
-        self.candidates += 1
-        flags, other_flags = grid.flags[proxy], other_grid.flags[other]
-        if flags & other_flags & IS_PRIMITIVE:
-            x, y = grid.place(proxy)
-            other_x, other_y = other_grid.place(other)
-            centre_x, centre_y, half_x, half_y, radius = _rounded_box(grid, proxy)
-            at_x, at_y, other_half_x, other_half_y, other_radius = _rounded_box(other_grid, other)
-            gap_x = abs((x - other_x) + (centre_x - at_x)) - (half_x + other_half_x)
-            gap_y = abs((y - other_y) + (centre_y - at_y)) - (half_y + other_half_y)
-            reach = radius + other_radius - self.least_depth
-            if not is_within(gap_x, gap_y, reach + NOISE):
-                return
-            if is_within(gap_x, gap_y, reach - NOISE) and not (flags | other_flags) & RESHAPED:
-                key, other_key = grid.keys[proxy], other_grid.keys[other]
-                pair = self.pair_cache.table.find(
-                    min(key, other_key), NO_SUB_SHAPE, max(key, other_key), NO_SUB_SHAPE
-                )
-                if pair is not None and pair.overlaps:
-                    if key < other_key:
-                        pair.overlap_again(self.pair_cache.frame_id, (x, y), (other_x, other_y))
-                    else:
-                        pair.overlap_again(self.pair_cache.frame_id, (other_x, other_y), (x, y))
-                    return
-        elif not boxes_touch(grid.box(proxy), other_grid.box(other)):
-            return
-        self._test(as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other)))
+        self.candidates += count
+        overlapping: i64 = 0
+        for i in range(count):
+            proxy, other = unpacked(pairs[i])
+            flags, other_flags = grid.flags[proxy], other_grid.flags[other]
+            if not flags & other_flags & IS_PRIMITIVE:
+                if _may_meet(grid, proxy, other_grid, other):
+                    self._test(grid, proxy, other_grid, other)
+                continue
+            gap_x, gap_y, radii = _gaps(grid, proxy, other_grid, other)
+            is_near = i64(is_within(gap_x, gap_y, radii - self.least_depth + NOISE))
+            is_deep = i64(is_within(gap_x, gap_y, radii - self.least_depth - NOISE))
+            if (flags | other_flags) & RESHAPED or is_near != is_deep:
+                if is_near:
+                    self._test(grid, proxy, other_grid, other)
+            else:
+                # Always written, and kept only if it counts: a branch would be a coin toss.
+                pairs[overlapping] = pairs[i]
+                overlapping += is_deep
+        for i in range(overlapping):
+            proxy, other = unpacked(pairs[i])
+            key, other_key = grid.keys[proxy], other_grid.keys[other]
+            self.pair_cache.table.prefetch(min(key, other_key), max(key, other_key))
+        for i in range(overlapping):
+            proxy, other = unpacked(pairs[i])
+            if not self._renew(grid, proxy, other_grid, other):
+                self._test(grid, proxy, other_grid, other)
 
-    def _test(self, a: Collider, b: Collider) -> None:
+    def _renew(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
+        """Carry on the pair of two primitives that overlap, if they did before."""
+        key, other_key = grid.keys[proxy], other_grid.keys[other]
+        pair = self.pair_cache.table.find(
+            min(key, other_key), NO_SUB_SHAPE, max(key, other_key), NO_SUB_SHAPE
+        )
+        if pair is None or not pair.overlaps:
+            return False
+        if grid is other_grid:
+            # The same as the swap below, in a form that compiles without a branch.
+            swap = (proxy ^ other) & -i64(other_key < key)
+            proxy, other = proxy ^ swap, other ^ swap
+        elif other_key < key:
+            grid, proxy, other_grid, other = other_grid, other, grid, proxy
+        pair.overlap_again(self.pair_cache.frame_id, grid.place(proxy), other_grid.place(other))
+        return True
+
+    def _test(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
+        a, b = as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other))
         if are_related(a, b) if self.layers_checked else not may_pair(a, b):
             return
         if b.key < a.key:
@@ -101,8 +123,6 @@ class ContactFinder(PairCallback):
         a_x, a_y = a.place()
         b_x, b_y = b.place()
         x, y = a_x - b_x, a_y - b_y
-        if not (_may_touch(a.form, x, y, b.form) and _may_touch(b.form, -x, -y, a.form)):
-            return
         pair_cache = self.pair_cache
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             # The loops below would run once, for the whole forms. This spares their lists.
@@ -124,9 +144,40 @@ class ContactFinder(PairCallback):
                 self.pair_cache.add_or_refresh(a, NO_SUB_SHAPE, b, NO_SUB_SHAPE).add_impact(contact)
 
 
-def _may_touch(a: Form, x: float, y: float, b: Form) -> bool:
+def _may_meet(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
+    return (
+        boxes_touch(grid.box(proxy), other_grid.box(other))
+        and _may_touch(grid, proxy, other_grid, other)
+        and _may_touch(other_grid, other, grid, proxy)
+    )
+
+
+def _may_touch(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
     """Most things in a level are within its bounds, and near none of its tiles."""
-    return b.may_touch(x + a.left, y + a.top, x + a.right, y + a.bottom)
+    if other_grid.has(other, IS_PRIMITIVE):
+        return True
+    x, y = _offset(grid, proxy, other_grid, other)
+    left, top, right, bottom = grid.extent(proxy)
+    form = as_collider(other_grid.entry(other)).form
+    return form.may_touch(x + left, y + top, x + right, y + bottom)
+
+
+def _offset(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> tuple[float, float]:
+    x, y = grid.place(proxy)
+    other_x, other_y = other_grid.place(other)
+    return x - other_x, y - other_y
+
+
+def _gaps(
+    grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64
+) -> tuple[float, float, float]:
+    """The gaps in x and y between the cores of two primitives, and the sum of their radii."""
+    x, y = _offset(grid, proxy, other_grid, other)
+    centre_x, centre_y, half_x, half_y, radius = _rounded_box(grid, proxy)
+    at_x, at_y, other_half_x, other_half_y, other_radius = _rounded_box(other_grid, other)
+    gap_x = abs(x + (centre_x - at_x)) - (half_x + other_half_x)
+    gap_y = abs(y + (centre_y - at_y)) - (half_y + other_half_y)
+    return gap_x, gap_y, radius + other_radius
 
 
 def _rounded_box(grid: HashGrid, proxy: i64) -> tuple[float, float, float, float, float]:

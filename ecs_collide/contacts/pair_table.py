@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from ..colliders.keys import entity_of
 from .pair import Pair
+from .sub_shapes import NO_SUB_SHAPE
 
 _FEWEST_BUCKETS: Final = 64
 
@@ -18,6 +19,8 @@ class PairTable:
     def __init__(self) -> None:
         self.buckets = vec[Pair | None]([None] * _FEWEST_BUCKETS)
         self.count: i64 = 0
+        # What `prefetch` read. Storing it keeps the C compiler from dropping the read.
+        self.prefetched = 0.0
 
     def _bucket(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
         mixed = entity_of(key_a) * 0x1E3779B97F4A7C15 + entity_of(key_b) * 0x42B2AE3D27D4EB4F
@@ -32,6 +35,15 @@ class PairTable:
                 return pair
             pair = pair.next_in_bucket
         return None
+
+    def prefetch(self, key_a: i64, key_b: i64) -> None:
+        """Bring a pair of whole shapes into the processor's cache.
+
+        In a loop of these the cache misses overlap. In a loop of `find`, each waits for the last.
+        """
+        pair = self.buckets[self._bucket(key_a, NO_SUB_SHAPE, key_b, NO_SUB_SHAPE)]
+        if pair is not None:
+            self.prefetched += float(pair.key_a) + pair.b_y
 
     def add(self, pair: Pair) -> None:
         self.count += 1
