@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from ..broadphase.broad_phase import BroadPhase
-from ..broadphase.find_pairs import PairCallback, PairFinder
+from ..broadphase.candidates import PairCallback, packed, unpacked
+from ..broadphase.find_pairs import PairFinder
 from ..broadphase.hash_grid import Entry, HashGrid
 from ..colliders.collider import Collider
 from ..forms.form import Disc, Form
@@ -98,12 +99,16 @@ class Neighbours(PairCallback):
         self.count = 0
         return _sorted_pairs(self.found, self.found_count, len(self.shapes))
 
-    def on_candidate(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
-        one, two = grid.keys[proxy], other_grid.keys[other]
-        if self.found_count == len(self.found):
-            self.found = append(self.found, 0)
-        self.found[self.found_count] = min(one, two) << 32 | max(one, two)
-        self.found_count += 1
+    def on_candidates(
+        self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64
+    ) -> None:
+        if self.found_count + count > len(self.found):
+            self.found = extend(self.found, vec[i64]([0] * (self.found_count + count)))
+        for i in range(count):
+            proxy, other = unpacked(pairs[i])
+            one, two = grid.keys[proxy], other_grid.keys[other]
+            self.found[self.found_count + i] = packed(min(one, two), max(one, two))
+        self.found_count += count
 
 
 def _sorted_pairs(pairs: vec[i64], count: i64, shape_count: i64) -> vec[i64]:

@@ -105,13 +105,10 @@ class ContactFinder(PairCallback):
         )
         if pair is None or not pair.overlaps:
             return False
-        if grid is other_grid:
-            # The same as the swap below, in a form that compiles without a branch.
-            swap = (proxy ^ other) & -i64(other_key < key)
-            proxy, other = proxy ^ swap, other ^ swap
-        elif other_key < key:
-            grid, proxy, other_grid, other = other_grid, other, grid, proxy
-        pair.overlap_again(self.pair_cache.frame_id, grid.place(proxy), other_grid.place(other))
+        place, other_place = grid.place(proxy), other_grid.place(other)
+        if other_key < key:
+            place, other_place = other_place, place
+        pair.overlap_again(self.pair_cache.frame_id, place, other_place)
         return True
 
     def _test(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:

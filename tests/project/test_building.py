@@ -1,6 +1,9 @@
 """Which compiler the build chooses. The scripts in tools/ go on to compile with each."""
 
+import importlib
+import operator
 import os
+import runpy
 import subprocess
 import sys
 import sysconfig
@@ -58,3 +61,10 @@ def test_not_when_plain_python_is_wanted():
 )
 def test_nor_where_it_could_not_help(prelude):
     assert not asks_for_zig(prelude, CC="false")
+
+
+def test_every_function_that_is_listed_for_inlining_exists():
+    for module, names in runpy.run_path(ROOT / "build_support" / "hints.py")["INLINED"].items():
+        for name in names.split():
+            imported = importlib.import_module("ecs_collide." + module.replace("/", "."))
+            assert callable(operator.attrgetter(name)(imported))
