@@ -1,7 +1,6 @@
 """Artillery on destructible pixel terrain: blow up the red walkers before they get you.
 
-Play it:   python examples/artillery.py
-Headless:  python examples/artillery.py --frames 600 --screenshot artillery.png
+Shows `walk` on a `PixelMask`, craters by `erase`, and grenades that bounce by `surface_normal`.
 """
 
 import argparse
@@ -118,8 +117,7 @@ def add_walker(x: float, *components: object) -> int:
 
 
 def aim_of(position: Position, degrees: float) -> Vector2:
-    x, y = Vector2(1, 0).rotate(-degrees)
-    return Vector2(-x if position.flip_x else x, y)
+    return Vector2(1, 0).rotate(180 + degrees if position.flip_x else -degrees)
 
 
 def throw(thrower: int, place: Vector2, velocity: Vector2) -> int:
@@ -146,9 +144,9 @@ def steer_player(held: set[int], pressed: set[int]) -> None:
 
 def steer_enemies() -> None:
     """March on the player, hop over what is too steep, and lob a grenade when in range."""
-    players = esper.get_components(Player, Position)
+    targets = collisions.select(Player, Position).points()
     for entity, (enemy, walker, position) in esper.get_components(Enemy, Walker, Position):
-        way = players[0][1][1].xy - position.xy if players else Vector2()
+        way = Vector2(targets[0]) - position.xy if targets else Vector2()
         walker.pace = math.copysign(ENEMY_SPEED, way.x) if abs(way.x) > 150 else 0
         walker.jump_wish = int(walker.blocked)
         enemy.reload -= DT if 0 < way.length() < 450 else 0

@@ -235,20 +235,14 @@ class NestedFigure(Panel):
         return collisions.contains(self.body, mouse)
 
     def draw(self, surface: Surface) -> None:
-        def in_world(entity: int, point: Vector2) -> Vector2:
-            at = collisions.world_position(entity)
-            flipped = Vector2(
-                -point.x if at.flip_x else point.x, -point.y if at.flip_y else point.y
-            )
-            return at.xy + flipped.rotate(at.angle) * at.scale
-
         for entity, polygon in esper.get_component(Polygon):
-            pygame.draw.polygon(surface, BLUE, [in_world(entity, p) for p in polygon.points])
+            at = collisions.world_position(entity)
+            pygame.draw.polygon(surface, BLUE, [at.to_world(point) for point in polygon.points])
         for entity, limb in esper.get_component(Capsule):
-            start, end = in_world(entity, limb.start), in_world(entity, limb.end)
-            radius = limb.radius * collisions.world_position(entity).scale
+            at = collisions.world_position(entity)
             for step in range(21):
-                pygame.draw.aacircle(surface, "#9dbcff", start.lerp(end, step / 20), radius)
+                centre = at.to_world(limb.start.lerp(limb.end, step / 20))
+                pygame.draw.aacircle(surface, "#9dbcff", centre, limb.radius * at.scale)
         for entity, circle in esper.get_component(Circle):
             at = collisions.world_position(entity)
             pygame.draw.aacircle(surface, "#e8ecff", at.xy, circle.radius * at.scale)

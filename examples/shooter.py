@@ -225,7 +225,7 @@ class Game:
         self.outcome = "playing"
         self.stars = [(random.randrange(WIDTH), random.randrange(HEIGHT)) for _ in range(120)]
         self.arena = TileMap(ARENA, TILE, layer=Layer.WALLS)
-        esper.create_entity(Position(), self.arena)
+        self.walls = esper.create_entity(Position(), self.arena)
         self.boss, self.boss_at = Boss(), Position(WIDTH / 2, 125)
         body = PixelMask(BOSS_IMAGE, anchor="center", layer=Layer.BOSS)
         esper.create_entity(self.boss, self.boss_at, body, BOSS_IMAGE)
@@ -280,12 +280,11 @@ class Game:
         # Oldest first, so that the boss is under its bullets.
         for _, (position, image) in collisions.select(Position, Surface):
             screen.blit(image, image.get_rect(center=position.xy))
-        for row, line in enumerate(self.arena.rows):
-            for column, value in enumerate(line):
-                if value in (WALL, CRATE):
-                    face, edge = ("#222a52", "#36427c") if value == WALL else ("#7a4d2b", "#c08a4a")
-                    tile = screen.fill(face, (column * TILE, row * TILE, TILE, TILE))
-                    pygame.draw.rect(screen, edge, tile.inflate(-2, -2), 2, border_radius=4)
+        for column, row in collisions.cells_in(self.walls, screen.get_rect()):
+            is_wall = self.arena[column, row] == WALL
+            face, edge = ("#222a52", "#36427c") if is_wall else ("#7a4d2b", "#c08a4a")
+            tile = screen.fill(face, (column * TILE, row * TILE, TILE, TILE))
+            pygame.draw.rect(screen, edge, tile.inflate(-2, -2), 2, border_radius=4)
         self.draw_status(screen)
 
     def draw_status(self, screen: Surface) -> None:

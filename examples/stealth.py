@@ -22,10 +22,12 @@ from ecs_collide import (
     Circle,
     CollisionProcessor,
     Hit,
+    MotionProcessor,
     Parent,
     Polygon,
     Position,
     TileMap,
+    Velocity,
     draw_debug,
 )
 
@@ -95,6 +97,8 @@ class Guard:
 
 @dataclass
 class Tracer:
+    """The line that a bullet leaves. Its end follows the bullet until that lands."""
+
     start: Vector2
     end: Vector2
     frames_left: int = 10
@@ -142,7 +146,7 @@ def can_see(eye: Position, target: Vector2) -> bool:
 def sight_cone(eye: Position) -> list[Vector2]:
     outline = [eye.xy]
     for angle in range(-SIGHT_HALF_ANGLE, SIGHT_HALF_ANGLE + 1, 2):
-        end = eye.xy + Vector2(SIGHT_RANGE, 0).rotate(eye.angle + angle)
+        end = eye.to_world(Vector2(SIGHT_RANGE, 0).rotate(angle))
         cast = collisions.raycast(eye.xy, end, layers=Layer.WALLS)
         outline.append(cast.point if cast else end)
     return outline
@@ -150,7 +154,8 @@ def sight_cone(eye: Position) -> list[Vector2]:
 
 def fire(muzzle: Vector2, angle: float) -> None:
     bullet = Bullet(1, layer=Layer.WEAPONS, collides_with=Layer.SOLID | Layer.PLAYER, swept=True)
-    esper.create_entity(Position(*muzzle, angle=angle), bullet, Tracer(muzzle, muzzle))
+    velocity = Velocity(*Vector2(BULLET_SPEED, 0).rotate(angle))
+    esper.create_entity(Position(*muzzle), velocity, bullet, Tracer(muzzle, muzzle))
 
 
 def create_guard(patrol: list[tuple[int, int]]) -> int:
@@ -198,6 +203,8 @@ class Controls:
 class Game:
     def __init__(self) -> None:
         self.font, self.big_font = pygame.Font(None, 22), pygame.Font(None, 72)
+        # With a step of 1, velocities are in pixels and degrees a frame.
+        esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
         esper.add_processor(collisions)
         self.restart()
 
@@ -207,14 +214,13 @@ class Game:
         self.outcome = "playing"
         self.picked: int | None = None
 
-        self.walls = TileMap(FLOOR_PLAN, TILE, layer=Layer.WALLS)
-        esper.create_entity(Position(), self.walls)
+        self.walls = esper.create_entity(Position(), TileMap(FLOOR_PLAN, TILE, layer=Layer.WALLS))
         crate = Polygon.box(36, 36, anchor="center", layer=Layer.WALLS, static=True)
         for x, y, angle in CRATES:
             esper.create_entity(Position(x, y, angle=angle), crate)
         star = [Vector2(16 if corner % 2 else 46, 0).rotate(corner * 45) for corner in range(8)]
-        self.statue_at = Position(400, 320)
-        esper.create_entity(self.statue_at, Polygon(star, layer=Layer.WALLS, static=True))
+        statue = Polygon(star, layer=Layer.WALLS, static=True)
+        esper.create_entity(Position(400, 320), Velocity(spin=0.4), statue)
         for start, end in GLASS_PANES:
             esper.create_entity(Position(), Glass(start, end, 1, layer=Layer.GLASS, static=True))
         for x, y in GEMS:
@@ -236,20 +242,18 @@ class Game:
         if self.outcome != "playing":
             return
         self.frame += 1
-        self.statue_at.angle += 0.4
         self.move_thief(controls)
         self.pick_guard(controls)
         for _, (guard, position) in esper.get_components(Guard, Position):
             self.move_guard(guard, position)
+        esper.process()
         for entity, (tracer, position) in esper.get_components(Tracer, Position):
             if esper.has_component(entity, Bullet):
-                position.xy += Vector2(BULLET_SPEED, 0).rotate(position.angle)
                 tracer.end = position.xy
             elif tracer.frames_left:
                 tracer.frames_left -= 1
             else:
                 esper.delete_entity(entity)
-        esper.process()
         if self.player.health == 0:
             self.outcome = "lost"
         elif not esper.get_component(Gem) and collisions.contains(self.exit, self.thief_at.xy):
@@ -302,17 +306,15 @@ class Game:
 
     def draw(self, screen: Surface) -> None:
         screen.fill("#151a30")
-        gems = esper.get_components(Position, Gem)
+        gems = collisions.select(Position, Gem)
         doormat = collisions.bounds(self.exit)
         pygame.draw.rect(screen, "#24483f" if gems else "#2fbf7f", doormat, border_radius=6)
         self.write(screen, "EXIT", doormat.center)
         self.draw_guards(screen)
-        for row, line in enumerate(self.walls.rows):
-            for column, value in enumerate(line):
-                if value == "#":
-                    screen.fill("#39426e", (column * TILE, row * TILE, TILE, TILE))
+        for column, row in collisions.cells_in(self.walls, screen.get_rect()):
+            screen.fill("#39426e", (column * TILE, row * TILE, TILE, TILE))
         for _, (position, polygon) in esper.get_components(Position, Polygon):
-            corners = [position.xy + point.rotate(position.angle) for point in polygon.points]
+            corners = [position.to_world(point) for point in polygon.points]
             pygame.draw.polygon(screen, "#5a669e", corners)
             pygame.draw.aalines(screen, "#8d9ad6", True, corners)
         for _, glass in esper.get_component(Glass):
@@ -322,8 +324,8 @@ class Game:
             pygame.draw.polygon(screen, "#ff7ad9", corners)
             pygame.draw.polygon(screen, "#ffd0f2", corners[1:])
         if self.sword.enabled:
-            blade = Vector2(38, 0).rotate(self.thief_at.angle + self.sword_at.angle)
-            pygame.draw.line(screen, "white", self.thief_at.xy, self.thief_at.xy + blade, 4)
+            tip = self.thief_at.to_world(self.sword_at.to_world(self.sword.end))
+            pygame.draw.line(screen, "white", self.thief_at.xy, tip, 4)
         draw_person(screen, self.thief_at, 9, "#52e5a5")
         for _, tracer in esper.get_component(Tracer):
             pygame.draw.aaline(screen, "#fff3b0", tracer.start, tracer.end)
@@ -362,7 +364,7 @@ class Game:
 def draw_person(screen: Surface, position: Position, radius: int, colour: str) -> None:
     pygame.draw.aacircle(screen, colour, position.xy, radius)
     for side in (-32, 32):
-        eye = position.xy + Vector2(radius * 0.6, 0).rotate(position.angle + side)
+        eye = position.to_world(Vector2(radius * 0.6, 0).rotate(side))
         pygame.draw.aacircle(screen, "#151a30", eye, 2)
 
 
