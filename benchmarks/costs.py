@@ -132,9 +132,9 @@ def milliseconds(case: Callable[..., Frame], size: int, trap: bool) -> float:
     return statistics.median(times[4:])
 
 
-def main() -> None:
+def report(cases: list[tuple[Callable[..., Frame], int]]) -> None:
     print("| Case | Size | ms | At ten times the size | Against like work |\n|---|---|---|---|---|")
-    for case, size in CASES:
+    for case, size in cases:
         usual, large = milliseconds(case, size, True), milliseconds(case, 10 * size, True)
         like = max(
             usual / milliseconds(case, size, False), large / milliseconds(case, 10 * size, False)
@@ -146,4 +146,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    report(CASES)
