@@ -43,7 +43,9 @@ def normals_among_tiles(collisions: CollisionProcessor, size: int, trap: bool) -
     diameter = math.isqrt(size)
     shape = PixelMask(ball_image(diameter), anchor="center") if trap else Circle(diameter / 2)
     places = [(rng.uniform(200, 1400), rng.uniform(200, 1400)) for _ in range(10)]
-    return lambda: [collide(shape, place, tiles, (0, 0)) for place in places]
+    pairs = [(shape, place, tiles, (0, 0)) for place in places[:5]]
+    pairs += [(tiles, (0, 0), shape, place) for place in places[5:]]
+    return lambda: [collide(*pair) for pair in pairs]
 
 
 def animate(size: int, trap: bool, frames: list[pygame.Surface] | list[pygame.Mask]) -> Frame:

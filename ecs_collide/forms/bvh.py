@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import Basis
 from ..geometry.convex import SENSOR
@@ -103,16 +103,50 @@ def _rank(member: Form, visitor: Visitor, basis: Basis, x: float, y: float) -> f
     )
 
 
+@final
+@mypyc_attr(acyclic=True)
+class _Leaf:
+    """A form while a tree is built, with twice the x and y of its centre."""
+
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        self.x = form.left + form.right
+        self.y = form.top + form.bottom
+        self.in_first_half = False
+
+
 def build_bvh(members: list[Form]) -> list[Form]:
-    """The same forms as a tree, by median splits along the axis on which they spread most."""
+    """The same forms as a tree, by median splits along the axis on which they spread most.
+
+    They are sorted once along each axis, and every split keeps both orders.
+    """
     if len(members) <= _LEAF_SIZE:
         return members
-    across = [member.left + member.right for member in members]
-    down = [member.top + member.bottom for member in members]
-    centres = across if max(across) - min(across) > max(down) - min(down) else down
-    ordered = [members[i] for i in sorted(range(len(members)), key=centres.__getitem__)]
-    middle = len(ordered) // 2
-    return [
-        CompoundForm(build_bvh(ordered[:middle]), 0.0, 0.0, 0),
-        CompoundForm(build_bvh(ordered[middle:]), 0.0, 0.0, 0),
-    ]
+    leaves = [_Leaf(member) for member in members]
+    return _split(sorted(leaves, key=_x_of), sorted(leaves, key=_y_of))
+
+
+def _split(by_x: list[_Leaf], by_y: list[_Leaf]) -> list[Form]:
+    is_wide = by_x[-1].x - by_x[0].x > by_y[-1].y - by_y[0].y
+    along, across = (by_x, by_y) if is_wide else (by_y, by_x)
+    count: i64 = len(along)
+    if count <= _LEAF_SIZE:
+        return [leaf.form for leaf in along]
+    middle = count >> 1
+    for i in range(count):
+        along[i].in_first_half = i < middle
+    first = [leaf for leaf in across if leaf.in_first_half]
+    second = [leaf for leaf in across if not leaf.in_first_half]
+    if is_wide:
+        first_half, second_half = _split(along[:middle], first), _split(along[middle:], second)
+    else:
+        first_half, second_half = _split(first, along[:middle]), _split(second, along[middle:])
+    return [CompoundForm(first_half, 0.0, 0.0, 0), CompoundForm(second_half, 0.0, 0.0, 0)]
+
+
+def _x_of(leaf: _Leaf) -> float:
+    return leaf.x
+
+
+def _y_of(leaf: _Leaf) -> float:
+    return leaf.y

@@ -39,6 +39,10 @@ class Form:
         """A quick test for a box within the bounds. If False, no piece is within PAD of it."""
         return True
 
+    def extent(self) -> float:
+        """Its width plus its height, for telling which of two forms is the smaller."""
+        return (self.right - self.left) + (self.bottom - self.top)
+
     def is_convex(self) -> bool:
         """Whether it is a single piece."""
         return False

@@ -11,20 +11,17 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..forms.form import Form
-from ..geometry.convex import SEGMENT, Convex
-from ..geometry.minkowski import minkowski_difference
+from ..geometry.convex import Convex
 from ..geometry.ray import exit_distance
 from ..geometry.scalars import clamp, length
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, PAD, SLOP
 from ..geometry.trig import cos_sin
-from .overlap import DeepestPair, PiecePair
+from .overlap_probe import OverlapProbe
 
 # Probes grow with the square of the depth, so a deeply buried form settles for a straight exit.
 _MOST_PROBES: Final = 160
 _EXIT_DIRECTIONS: Final = 16
-_PAIRS_PER_PROBE: Final = 64
 _MOST_SIDES: Final = 24
 
 
@@ -60,21 +57,8 @@ class _Push:
 
 
 @final
-class Depenetration:
-    """Moving forms at (x, y) among fixed ones. They are free where no pair exceeds `min_depth`."""
-
-    def __init__(self, x: float, y: float, min_depth: float, skipped_flags: i64) -> None:
-        self.x = x
-        self.y = y
-        self.min_depth = min_depth
-        self.skipped_flags = self.skipped_moving_flags = skipped_flags
-        self.pairs: list[tuple[Form, Form, float, float]] = []
-        self.deepest = PiecePair()
-        # Whether that pair only touches, being a segment and a piece on one side of a seam.
-        self.in_seam = False
-
-    def add(self, moving: Form, fixed: Form, x: float, y: float) -> None:
-        self.pairs.append((moving, fixed, x, y))
+class Depenetration(OverlapProbe):
+    """Finds the push that frees the moving forms of a probe."""
 
     def shortest(self, limit: float) -> tuple[float, float] | None:
         """The push, or None if there is none within `limit`."""
@@ -87,38 +71,10 @@ class Depenetration:
             if _is_among(push, tried):
                 continue
             tried.append(push)
-            if not self._is_blocked(push.x, push.y):
+            if not self.is_blocked(push.x, push.y):
                 return push.x, push.y
             self._branch(push, self.deepest.difference, queue)
         return self._shortest_straight_exit(limit)
-
-    def _is_blocked(self, push_x: float, push_y: float) -> bool:
-        """If so, `deepest` is the pair that blocks it."""
-        search = DeepestPair(
-            self.x + push_x, self.y + push_y, self.min_depth, _PAIRS_PER_PROBE, self.deepest
-        )
-        search.skipped_flags = self.skipped_flags
-        search.skipped_moving_flags = self.skipped_moving_flags
-        for moving, fixed, x, y in self.pairs:
-            search.among(moving, fixed, x, y)
-        self.in_seam = search.found == 0 and self._has_segment_in_seam(search.x, search.y)
-        return search.found > 0 or self.in_seam
-
-    def _has_segment_in_seam(self, x: float, y: float) -> bool:
-        """Only moving segments are checked against seams, so see it from the other side."""
-        deepest = self.deepest
-        for moving, fixed, fixed_x, fixed_y in self.pairs:
-            if fixed.any_flags() & SEGMENT and not moving.is_convex():
-                reverse = DeepestPair(fixed_x - x, fixed_y - y, EPSILON, 1, deepest)
-                reverse.skipped_flags = self.skipped_moving_flags
-                reverse.skipped_moving_flags = self.skipped_flags
-                reverse.among(fixed, moving, 0.0, 0.0)
-                if reverse.found > 0:
-                    placed = Convex()
-                    placed.set_shifted(deepest.moving, fixed_x, fixed_y, deepest.moving.radius)
-                    minkowski_difference(deepest.difference, deepest.fixed, placed)
-                    return True
-        return False
 
     def _branch(self, push: _Push, blocker: Convex, queue: list[_Push]) -> None:
         # A rounded corner has endless sides: try those nearest to this push and to no push.
@@ -159,7 +115,7 @@ class Depenetration:
         """Hop out of one piece after another, in growing strides once that has gone on long."""
         distance = 0.0
         hops = 0
-        while distance <= limit and self._is_blocked(dx * distance, dy * distance):
+        while distance <= limit and self.is_blocked(dx * distance, dy * distance):
             x, y = self.x + dx * distance, self.y + dy * distance
             hops += 1
             least_hop = distance * 0.25 if hops > 48 else 0.0

@@ -57,13 +57,9 @@ class _SmallestGap(PairSearch):
 def nearest_points(a: Form, x: float, y: float, b: Form, limit: float) -> NearestPoints:
     """For `a` at (x, y), and `b` at the origin. The distance is INFINITY if it is past `limit`."""
     # Each piece of the moving form starts a search of its own, so that should be the smaller one.
-    if not a.is_convex() and (b.is_convex() or _extent(b) < _extent(a)):
+    if not a.is_convex() and (b.is_convex() or b.extent() < a.extent()):
         gap, b_x, b_y, a_x, a_y = nearest_points(b, -x, -y, a, limit)
         return gap, a_x + x, a_y + y, b_x + x, b_y + y
     search = _SmallestGap(x, y, b, limit)
     search.search(a, b, 0.0, 0.0)
     return search.found
-
-
-def _extent(form: Form) -> float:
-    return (form.right - form.left) + (form.bottom - form.top)

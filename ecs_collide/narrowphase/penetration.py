@@ -6,6 +6,7 @@ from typing import Final
 
 from ..forms.form import Form
 from ..geometry.clipping import shared_point
+from ..geometry.convex import PIXEL
 from ..geometry.scalars import length, without_negative_zero
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, PAD, SLOP
@@ -22,7 +23,7 @@ def compute_contact(
     a: Form, x: float, y: float, b: Form
 ) -> tuple[float, float, float, float, float]:
     """Normal x and y, depth, and point x and y, for `a` at (x, y) from `b`."""
-    if should_be_first(b, a):
+    if should_be_first(b, a) or _is_mask_in(b, a):
         normal_x, normal_y, depth, point_x, point_y = compute_contact(b, -x, -y, a)
         normal_x, normal_y = without_negative_zero(-normal_x), without_negative_zero(-normal_y)
         return normal_x, normal_y, depth, point_x + x, point_y + y
@@ -38,6 +39,13 @@ def compute_contact(
     if not (a.is_convex() and b.is_convex()):
         normal_x, normal_y, depth = _push_out_of_all(a, x, y, b, depth)
     return without_negative_zero(normal_x), without_negative_zero(normal_y), depth, point_x, point_y
+
+
+def _is_mask_in(a: Form, b: Form) -> bool:
+    """Whether `a` is a mask in something larger. Only the moving side's pixels get inner boxes."""
+    if not a.flags & PIXEL or b.is_convex() or should_be_first(b, a):
+        return False
+    return a.extent() < b.extent()
 
 
 def _push_out_of_all(
