@@ -9,6 +9,7 @@ from mypy_extensions import i64
 from .. import checks
 from ..checks import ALL
 from ..colliders.collider import Collider
+from ..colliders.pairing import are_related
 from ..contacts.hit import Hit
 from ..contacts.sub_shapes import NO_SUB_SHAPE
 from ..geometry.convex import ONE_WAY, SENSOR
@@ -39,7 +40,7 @@ def separate(worlds: Worlds, hit: object) -> None:
         return
     if a.shape._static:
         a, b = b, a
-    if a.shape._static or a.root == b.root:
+    if a.shape._static or are_related(a, b):
         return
     push_x, push_y = _push_apart(a, b)
     depth = length(push_x, push_y)
