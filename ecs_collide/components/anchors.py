@@ -28,4 +28,5 @@ def checked_anchor(value: object) -> str:
 def anchored(anchor: str, width: float, height: float) -> tuple[float, float, float, float]:
     """Left, top, right and bottom of a box whose anchor is at the origin."""
     across, down = _SHARES[anchor]
+    # Subtracting from zero, unlike negating, never gives -0.0.
     return 0.0 - width * across, 0.0 - height * down, width * (1.0 - across), height * (1.0 - down)

@@ -66,6 +66,8 @@ class Polygon(Shape):
     ) -> Self:
         """A polygon within 0.1 px of the ellipse that fills a box, with its corners on it."""
         half_width, half_height = checks.size(width, "width") / 2, checks.size(height, "height") / 2
+        if half_width == 0 or half_height == 0:
+            raise ValueError(f"width, height: an ellipse of {width}x{height} has no area")
         left, top, right, bottom = anchored(checked_anchor(anchor), 2 * half_width, 2 * half_height)
         # A chord over an angle of t radians is at most radius * t * t / 8 from its arc.
         steps_per_radian = math.sqrt(max(half_width, half_height) / 8 / _ELLIPSE_ERROR)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import Final
 
 from pygame import Vector2
@@ -109,7 +110,8 @@ def nearest(
 
 
 def _checked_max_distance(value: object) -> float:
-    unlimited = isinstance(value, float) and value == INFINITY
+    # numpy's narrower floats are not instances of float.
+    unlimited = isinstance(value, (float, Real)) and value == INFINITY
     return INFINITY if unlimited else checks.size(value, "max_distance")
 
 

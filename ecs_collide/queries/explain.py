@@ -36,7 +36,7 @@ def explain(worlds: Worlds, a: object, b: object) -> str:
 
 
 def _live_colliders(registry: ColliderRegistry, entity: int) -> list[Collider]:
-    return [collider for collider in registry.colliders_of(entity) if collider.grid is not None]
+    return [collider for collider in registry.colliders_of(entity) if collider.is_active()]
 
 
 def _why_absent(registry: ColliderRegistry, entity: int) -> str:

@@ -39,6 +39,10 @@ class QueryFilter:
 def _entities(ignore: Any) -> set[int] | None:
     if ignore is None or (isinstance(ignore, tuple) and len(ignore) == 0):
         return None
-    if isinstance(ignore, int) or not hasattr(ignore, "__iter__"):
+    if (
+        isinstance(ignore, int)
+        or not hasattr(ignore, "__iter__")
+        or getattr(ignore, "ndim", 1) == 0
+    ):
         return {checks.entity_id(ignore, "ignore")}
     return {checks.entity_id(entity, "each entity in ignore") for entity in ignore}

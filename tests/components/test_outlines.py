@@ -38,7 +38,11 @@ def test_an_ellipse_is_within_a_tenth_of_a_pixel(size):
 def test_an_ellipse_takes_an_anchor_and_keywords_and_refuses_bad_sizes():
     ellipse = Polygon.ellipse(20, 10, anchor="midbottom", sensor=True)
     assert ellipse.sensor and as_shapely(ellipse).bounds == (-10, -10, 10, 0)
-    for size, message in [((-1, 5), "width"), ((0, 5), "no area"), ((1e300, 5), "limit")]:
+    for size, message in [
+        ((-1, 5), "width"),
+        ((0, 5), "width, height: .* no area"),
+        ((1e300, 5), "limit"),
+    ]:
         with pytest.raises(ValueError, match=message):
             Polygon.ellipse(*size)
 
