@@ -15,15 +15,21 @@ from ..colliders.collider import Collider
 from ..colliders.pairing import may_block
 from ..components.responses import Crowd
 from ..geometry.scalars import length
-from ..geometry.tolerances import LARGEST
+from ..geometry.tolerances import LARGEST, PAD
 from ..motion.obstacles import is_solid
 from ..motion.open_space import is_open
 from ..motion.solve import obstacles_for, slide_crowd_member
 from ..motion.velocity import note_free_step, note_move
 from ..world import CollisionWorld
-from .crowd_neighbours import Member, MemberShape, Neighbours, gap_and_normal
-from .crowd_pushes import Pushes
-from .crowd_walls import Wall, add_walls
+from .crowd_neighbours import (
+    Member,
+    MemberShape,
+    Neighbours,
+    are_overlapping_circles,
+    gap_and_normal,
+)
+from .crowd_pushes import Pushes, nearby_contact
+from .crowd_walls import Wall, add_walls, report_if_missed
 from .velocity_table import Moving
 
 _ROUNDS: Final = 8
@@ -52,6 +58,8 @@ class _Constraint:
         self.share_a = self.share_b = self.push = 0.0
         self.key_a: i64 = 0
         self.key_b: i64 = 0
+        # Places in the solver's shapes.
+        self.pair: i64 = 0
 
     def solve(self) -> None:
         a, b = self.a, self.b
@@ -93,7 +101,7 @@ class CrowdSolver:
         self._solve()
         for i in range(len(crowd)):
             self._move(world, crowd[i], self.members[i])
-        return self._pushes()
+        return self._pushes(world)
 
     def _add_member(self, world: CollisionWorld, moving: Moving, member: Member, dt: float) -> None:
         velocity = moving.velocity
@@ -118,6 +126,7 @@ class CrowdSolver:
         # Further out than its own size, a straight constraint would stop what would only pass by.
         member.margin = min(wish, member.size) + _LOOK_PAST * member.size
         member.is_near_wall = False
+        member.first_wall = len(self.walls)
         first = moving.first_collider
         if first is not None and first.sibling is None:
             self._add_shape(world, member, first)
@@ -130,6 +139,7 @@ class CrowdSolver:
             near.skips_crowd = True
             add_walls(member, near, self.walls)
             near.release()
+        member.end_wall = len(self.walls)
 
     def _add_shape(self, world: CollisionWorld, member: Member, collider: Collider) -> None:
         if collider.is_active():
@@ -153,6 +163,7 @@ class CrowdSolver:
             constraint = self._constraint_between(shapes[pair >> 32], shapes[pair & 0xFFFFFFFF])
             if constraint is None:
                 continue
+            constraint.pair = pair
             key_a, key_b = constraint.key_a, constraint.key_b
             while old < len(last.amounts) and last.keys_a[old] <= key_a:
                 if last.keys_a[old] == key_a and last.keys_b[old] >= key_b:
@@ -201,13 +212,23 @@ class CrowdSolver:
             if wall.push > 0.0:
                 wall.member.move_x -= wall.normal_x * _LEAN
                 wall.member.move_y -= wall.normal_y * _LEAN
+            if wall.gap < 0.0:
+                # The slide begins by stepping out, which is this part of the motion.
+                wall.member.move_x += wall.normal_x * wall.gap
+                wall.member.move_y += wall.normal_y * wall.gap
 
-    def _pushes(self) -> Pushes:
-        pushes = Pushes()
+    def _pushes(self, world: CollisionWorld) -> Pushes:
+        """Two that glanced off each other no longer overlap, and are made a hit here."""
+        pushes, shapes = Pushes(), self.neighbours.shapes
         for i in range(self.constraint_count):
             constraint = self.constraints[i]
             if constraint.push > 0.0:
                 pushes.add(constraint.key_a, constraint.key_b, constraint.push)
+                pair = constraint.pair
+                if not are_overlapping_circles(shapes[pair >> 32], shapes[pair & 0xFFFFFFFF]):
+                    contact = nearby_contact(world, constraint.key_a, constraint.key_b, -PAD)
+                    if contact is not None:
+                        world.add_mover_contact(contact)
         return pushes
 
     def _move(self, world: CollisionWorld, moving: Moving, member: Member) -> None:
@@ -216,11 +237,16 @@ class CrowdSolver:
         if distance > most:
             x, y = x * (most / distance), y * (most / distance)
         position, velocity = moving.position, moving.velocity
+        from_x, from_y = position._x, position._y
         if member.is_near_wall or distance > member.margin:
-            note_move(velocity, slide_crowd_member(world, moving.entity, x, y, member.layers))
+            move = slide_crowd_member(world, moving.entity, x, y, member.layers)
+            for i in range(member.first_wall, member.end_wall):
+                if self.walls[i].push > 0.0:
+                    report_if_missed(world, self.walls[i], move)
+            note_move(velocity, move)
         else:
-            from_x, from_y = position._x, position._y
             if x != 0.0 or y != 0.0:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
             note_free_step(velocity, position._x - from_x, position._y - from_y)
+        member.move_x, member.move_y = position._x - from_x, position._y - from_y
         velocity._finisher = moving

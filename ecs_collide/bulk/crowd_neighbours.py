@@ -18,7 +18,7 @@ from ..geometry.clipping import touch_point
 from ..geometry.convex import SENSOR, Convex
 from ..geometry.scalars import length
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, NOISE
+from ..geometry.tolerances import INFINITY, NOISE, PAD
 from ..geometry.trig import cos_sin
 from ..narrowphase.piece_pairs import PairSearch
 
@@ -41,6 +41,9 @@ class Member:
         # The longest side of its shapes' boxes, and how far round itself it looks.
         self.size = self.margin = 0.0
         self.is_near_wall = False
+        # Its range in the solver's walls.
+        self.first_wall: i64 = 0
+        self.end_wall: i64 = 0
 
 
 @final
@@ -147,6 +150,14 @@ def gap_and_normal(a: MemberShape, b: MemberShape, reach: float) -> tuple[float,
         x, y = _fan_out(a.collider.entity(), b.collider.entity())
         return closest.gap, x, y
     return closest.gap, closest.normal_x, closest.normal_y
+
+
+def are_overlapping_circles(a: MemberShape, b: MemberShape) -> bool:
+    """Once their members have moved."""
+    x = (a.x + a.member.move_x) - (b.x + b.member.move_x)
+    y = (a.y + a.member.move_y) - (b.y + b.member.move_y)
+    radii = a.radius + b.radius - PAD
+    return a.radius > PAD and b.radius > PAD and x * x + y * y < radii * radii
 
 
 def _fan_out(entity: i64, other: i64) -> tuple[float, float]:

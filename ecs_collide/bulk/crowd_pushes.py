@@ -49,12 +49,23 @@ NO_PUSHES: Final = Pushes()
 def add_crowd_contacts(world: CollisionWorld, pushes: Pushes, entity: int, move: Move) -> None:
     """Give a member's Move a contact for each other member that pressed on it."""
     for own_key, other_key in pushes.against(entity):
-        own, other = world.collider(own_key), world.collider(other_key)
-        if own is None or other is None:
-            continue
-        form = own.form
-        found = ClosestPieces(own, other, max(form.right - form.left, form.bottom - form.top))
-        if found.gap < INFINITY:
-            x, y = other.x + found.point_x, other.y + found.point_y
-            contact = Contact(found.normal_x, found.normal_y, 0.0, x, y)
-            move._contacts.append(MoverContact(own, own.x, own.y, other, contact, 0.0, 0.0))
+        contact = nearby_contact(world, own_key, other_key, -INFINITY)
+        if contact is not None:
+            move._contacts.append(contact)
+
+
+def nearby_contact(
+    world: CollisionWorld, own_key: i64, other_key: i64, least_gap: float
+) -> MoverContact | None:
+    """Where a member would touch what has just turned it, unless the gap is below `least_gap`."""
+    own, other = world.collider(own_key), world.collider(other_key)
+    if own is None or other is None:
+        return None
+    form = own.form
+    found = ClosestPieces(own, other, max(form.right - form.left, form.bottom - form.top))
+    if not least_gap <= found.gap < INFINITY:
+        return None
+    normal_x, normal_y, gap = found.normal_x, found.normal_y, max(found.gap, 0.0)
+    contact = Contact(normal_x, normal_y, 0.0, other.x + found.point_x, other.y + found.point_y)
+    x, y = own.x - normal_x * gap, own.y - normal_y * gap
+    return MoverContact(own, x, y, other, contact, 0.0, 0.0)

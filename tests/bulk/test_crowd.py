@@ -165,7 +165,6 @@ def test_any_other_mover_is_a_wall_to_it_until_that_joins():
 @each_shape
 @pytest.mark.parametrize("is_member", [False, True])
 @pytest.mark.parametrize("speed", [1, 5])
-@pytest.mark.xfail(reason="the solver does not do this yet")
 def test_whatever_turns_it_is_a_contact_and_a_hit(shape, is_member, speed):
     collisions = new_world()
     body, other = member((-30, 6), (speed, 0), shape), member((0, 0), shape=shape)
