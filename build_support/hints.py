@@ -17,6 +17,11 @@ INLINED = {
     "HashGrid.search_cost",
     "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has move_proxy",
     "broadphase/ray_traversal": "_aside _cells_across",
+    "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._are_overlapping_circles",
+    "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
+    "Constraints.add Constraints.apply _apply",
+    "bulk/crowd_neighbours": "gap_and_normal",
+    "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
     "contacts/detect": "ContactFinder._renew _offset _gaps _rounded_box",

@@ -9,27 +9,21 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
-from ..colliders.collider import Collider
+from ..broadphase.candidates import unpacked
 from ..colliders.pairing import may_block
-from ..components.responses import Crowd
 from ..geometry.scalars import length
-from ..geometry.tolerances import LARGEST, PAD
-from ..motion.obstacles import is_solid
-from ..motion.open_space import is_open
-from ..motion.solve import obstacles_for, slide_crowd_member
+from ..geometry.tolerances import PAD
+from ..motion.move_result import free_move
+from ..motion.solve import slide_crowd_member
 from ..motion.velocity import note_free_step, note_move
 from ..world import CollisionWorld
-from .crowd_neighbours import (
-    Member,
-    MemberShape,
-    Neighbours,
-    are_overlapping_circles,
-    gap_and_normal,
-)
+from .crowd_constraints import Constraints
+from .crowd_members import Member
+from .crowd_neighbours import MemberShape, Neighbours, gap_and_normal
 from .crowd_pushes import Pushes, nearby_contact
-from .crowd_walls import Wall, add_walls, report_if_missed
+from .crowd_walls import Walls
 from .velocity_table import Moving
 
 _ROUNDS: Final = 8
@@ -38,42 +32,8 @@ _WARMTH: Final = 0.97
 _OPENING: Final = 0.1
 # Members that press on each other rest this deep, in pixels, and so make a steady hit.
 _REST_DEPTH: Final = 0.01
-# As shares of a member's size: how far past its wish it looks, and can be thrown by an overlap.
-_LOOK_PAST: Final = 0.1
+# How far an overlap can throw a member, as a share of its size.
 _THROW: Final = 0.25
-# A member leans on a wall that held it by this many pixels, so that the slide reports the wall.
-_LEAN: Final = 1e-3
-
-
-@final
-@mypyc_attr(acyclic=True)
-class _Constraint:
-    """Two members may close in along a normal by no more than `room`."""
-
-    def __init__(self, a: Member, b: Member) -> None:
-        self.a = a
-        self.b = b
-        self.normal_x = self.normal_y = self.room = 0.0
-        # The part of a push that moves each of them, and the push so far, which never pulls.
-        self.share_a = self.share_b = self.push = 0.0
-        self.key_a: i64 = 0
-        self.key_b: i64 = 0
-        # Places in the solver's shapes.
-        self.pair: i64 = 0
-
-    def solve(self) -> None:
-        a, b = self.a, self.b
-        closing = (b.move_x - a.move_x) * self.normal_x + (b.move_y - a.move_y) * self.normal_y
-        self.apply(max(closing - self.room, -self.push))
-
-    def apply(self, push: float) -> None:
-        a, b = self.a, self.b
-        x, y = self.normal_x * push, self.normal_y * push
-        self.push += push
-        a.move_x += x * self.share_a
-        a.move_y += y * self.share_a
-        b.move_x -= x * self.share_b
-        b.move_y -= y * self.share_b
 
 
 @final
@@ -81,172 +41,127 @@ class CrowdSolver:
     """It is kept from step to step only for its memory."""
 
     def __init__(self) -> None:
-        self.neighbours = Neighbours()
+        self.neighbours: Final = Neighbours()
+        self.constraints: Final = Constraints()
+        self.walls: Final = Walls()
         self.members: list[Member] = []
-        self.constraints: list[_Constraint] = []
-        self.constraint_count: i64 = 0
-        self.walls: list[Wall] = []
         self.fastest = 0.0
 
     def step(self, world: CollisionWorld, crowd: list[Moving], dt: float, last: Pushes) -> Pushes:
         """`crowd` is in order of id, which makes the result repeatable."""
-        del self.members[len(crowd) :]
+        self._add_members(world, crowd, dt)
+        self._add_constraints(last)
+        self.walls.solve(self.constraints)
+        for _ in range(_ROUNDS):
+            self.constraints.solve()
+            self.walls.solve(self.constraints)
+        for number in range(len(crowd)):
+            self._move(world, crowd[number], self.members[number])
         self.walls.clear()
-        self.fastest = 0.0
-        for i in range(len(crowd)):
-            if i == len(self.members):
-                self.members.append(Member())
-            self._add_member(world, crowd[i], self.members[i], dt)
-        self._make_constraints(last)
-        self._solve()
-        for i in range(len(crowd)):
-            self._move(world, crowd[i], self.members[i])
         return self._pushes(world)
 
-    def _add_member(self, world: CollisionWorld, moving: Moving, member: Member, dt: float) -> None:
-        velocity = moving.velocity
-        response = velocity._response
-        assert isinstance(response, Crowd)
-        member.move_x, member.move_y = velocity._x * dt, velocity._y * dt
-        member.weight, member.layers = response._weight, response._layers
-        wish = length(member.move_x, member.move_y)
-        if not wish <= LARGEST:
-            self.neighbours = Neighbours()
-            raise ValueError(f"the Velocity of entity {moving.entity} is too large for a float")
-        self.fastest = max(self.fastest, wish)
-        member.is_solid = False
-        member.size = 0.0
-        collider = moving.first_collider
-        while collider is not None:
-            if collider.is_active():
-                form = collider.form
-                member.is_solid = member.is_solid or is_solid(collider.shape._form)
-                member.size = max(member.size, form.right - form.left, form.bottom - form.top)
-            collider = collider.sibling
-        # Further out than its own size, a straight constraint would stop what would only pass by.
-        member.margin = min(wish, member.size) + _LOOK_PAST * member.size
-        member.is_near_wall = False
-        member.first_wall = len(self.walls)
-        first = moving.first_collider
-        if first is not None and first.sibling is None:
-            self._add_shape(world, member, first)
-        else:
-            for collider in world.colliders_by_key(moving.entity):
-                if is_solid(collider.shape._form) == member.is_solid:
-                    self._add_shape(world, member, collider)
-        near = obstacles_for(world, moving.entity, member.layers) if member.is_near_wall else None
-        if near is not None:
-            near.skips_crowd = True
-            add_walls(member, near, self.walls)
-            near.release()
-        member.end_wall = len(self.walls)
+    def _add_members(self, world: CollisionWorld, crowd: list[Moving], dt: float) -> None:
+        members = self.members
+        del members[len(crowd) :]
+        while len(members) < len(crowd):
+            members.append(Member(len(members)))
+        self.constraints.start(len(crowd))
+        self.neighbours.start()
+        self.walls.clear()
+        self.fastest = 0.0
+        for number in range(len(crowd)):
+            moving, member = crowd[number], members[number]
+            member.read(moving, dt)
+            self.walls.add_near(world, moving.entity, member)
+            self.neighbours.add(member)
+            x, y = member.wish_x + member.forced_x, member.wish_y + member.forced_y
+            self.constraints.set_move(number, x, y)
+            self.fastest = max(self.fastest, member.speed)
 
-    def _add_shape(self, world: CollisionWorld, member: Member, collider: Collider) -> None:
-        if collider.is_active():
-            self.neighbours.add(member, collider)
-            left, top, right, bottom = collider.box()
-            reach = member.margin
-            box = left - reach, top - reach, right + reach, bottom + reach
-            if not is_open(world, collider, box, member.layers, True):
-                member.is_near_wall = True
-
-    def _make_constraints(self, last: Pushes) -> None:
+    def _add_constraints(self, last: Pushes) -> None:
         """Both the pairs and the last pushes are in order of keys, so a merge matches them up."""
-        pairs, shapes = self.neighbours.pairs(), self.neighbours.shapes
-        self.constraint_count = 0
+        pairs, shapes, constraints = self.neighbours.pairs(), self.neighbours.shapes, self.constraints
+        constraints.reserve(len(pairs))
+        keys_a, keys_b = last.keys_a, last.keys_b
         previous: i64 = -1
         old: i64 = 0
         for pair in pairs:
-            if pair == previous:
-                continue
+            first, second = unpacked(pair)
+            one, other = shapes[first], shapes[second]
+            if pair != previous and self._add_constraint(one, other, pair):
+                while old < last.count and keys_a[old] <= one.key:
+                    if keys_a[old] == one.key and keys_b[old] >= other.key:
+                        if keys_b[old] == other.key:
+                            constraints.apply(constraints.count - 1, last.amounts[old] * _WARMTH)
+                            old += 1
+                        break
+                    old += 1
             previous = pair
-            constraint = self._constraint_between(shapes[pair >> 32], shapes[pair & 0xFFFFFFFF])
-            if constraint is None:
-                continue
-            constraint.pair = pair
-            key_a, key_b = constraint.key_a, constraint.key_b
-            while old < len(last.amounts) and last.keys_a[old] <= key_a:
-                if last.keys_a[old] == key_a and last.keys_b[old] >= key_b:
-                    if last.keys_b[old] == key_b:
-                        constraint.apply(last.amounts[old] * _WARMTH)
-                    break
-                old += 1
-        del self.constraints[self.constraint_count + 1024 :]
 
-    def _constraint_between(self, one: MemberShape, other: MemberShape) -> _Constraint | None:
-        a, b = one.member, other.member
-        reach = a.margin + b.margin
+    def _add_constraint(self, one: MemberShape, other: MemberShape, pair: i64) -> bool:
+        reach = one.margin + other.margin
         gap, normal_x, normal_y = gap_and_normal(one, other, reach)
-        if gap >= reach:
-            return None
-        a_yields = b.is_solid and may_block(one.collider, other.collider, a.layers)
-        b_yields = a.is_solid and may_block(other.collider, one.collider, b.layers)
-        if not (a_yields or b_yields):
-            return None
-        if self.constraint_count == len(self.constraints):
-            self.constraints.append(_Constraint(a, b))
-        constraint = self.constraints[self.constraint_count]
-        self.constraint_count += 1
-        constraint.a, constraint.b = a, b
-        constraint.key_a, constraint.key_b = one.collider.key, other.collider.key
-        constraint.normal_x, constraint.normal_y = normal_x, normal_y
+        if gap >= reach or one.number == other.number:
+            return False
+        share = 1.0 / (1.0 + one.weight / other.weight)
+        if not (one.is_ordinary and other.is_ordinary):
+            one_yields, other_yields = _yields(one, other), _yields(other, one)
+            if not (one_yields or other_yields):
+                return False
+            if one_yields != other_yields:
+                share = 1.0 if one_yields else 0.0
         room = gap + _REST_DEPTH
-        constraint.room = max(room, room * _OPENING)
-        share = 1.0 if a_yields else 0.0
-        if a_yields and b_yields:
-            share = 1.0 / (1.0 + a.weight / b.weight)
-        constraint.share_a, constraint.share_b = share, 1.0 - share
-        constraint.push = 0.0
-        return constraint
-
-    def _solve(self) -> None:
-        constraints, walls = self.constraints, self.walls
-        for wall in walls:
-            wall.solve()
-        for _ in range(_ROUNDS):
-            for i in range(self.constraint_count):
-                constraints[i].solve()
-            for wall in walls:
-                wall.solve()
-        for wall in walls:
-            if wall.push > 0.0:
-                wall.member.move_x -= wall.normal_x * _LEAN
-                wall.member.move_y -= wall.normal_y * _LEAN
-            if wall.gap < 0.0:
-                # The slide begins by stepping out, which is this part of the motion.
-                wall.member.move_x += wall.normal_x * wall.gap
-                wall.member.move_y += wall.normal_y * wall.gap
-
-    def _pushes(self, world: CollisionWorld) -> Pushes:
-        """Two that glanced off each other no longer overlap, and are made a hit here."""
-        pushes, shapes = Pushes(), self.neighbours.shapes
-        for i in range(self.constraint_count):
-            constraint = self.constraints[i]
-            if constraint.push > 0.0:
-                pushes.add(constraint.key_a, constraint.key_b, constraint.push)
-                pair = constraint.pair
-                if not are_overlapping_circles(shapes[pair >> 32], shapes[pair & 0xFFFFFFFF]):
-                    contact = nearby_contact(world, constraint.key_a, constraint.key_b, -PAD)
-                    if contact is not None:
-                        world.add_mover_contact(contact)
-        return pushes
+        room = max(room, room * _OPENING)
+        self.constraints.add(one.number, other.number, pair, (normal_x, normal_y), room, share)
+        return True
 
     def _move(self, world: CollisionWorld, moving: Moving, member: Member) -> None:
-        x, y = member.move_x, member.move_y
-        distance, most = length(x, y), self.fastest + _THROW * member.size + _LEAN
+        x, y = self.constraints.move_of(member.number)
+        distance, most = length(x, y), self.fastest + _THROW * member.size
         if distance > most:
             x, y = x * (most / distance), y * (most / distance)
-        position, velocity = moving.position, moving.velocity
+        position, velocity, walls = moving.position, moving.velocity, self.walls
         from_x, from_y = position._x, position._y
-        if member.is_near_wall or distance > member.margin:
-            move = slide_crowd_member(world, moving.entity, x, y, member.layers)
-            for i in range(member.first_wall, member.end_wall):
-                if self.walls[i].push > 0.0:
-                    report_if_missed(world, self.walls[i], move)
+        if member.must_slide or distance > member.margin or not walls.allow(member, x, y):
+            own_x, own_y = x - member.forced_x, y - member.forced_y
+            move = slide_crowd_member(world, moving.entity, own_x, own_y, member.layers)
+            walls.report(world, member, move)
             note_move(velocity, move)
         else:
             if x != 0.0 or y != 0.0:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
             note_free_step(velocity, position._x - from_x, position._y - from_y)
-        member.move_x, member.move_y = position._x - from_x, position._y - from_y
+            if walls.have_held(member):
+                move = free_move(velocity._moved_x, velocity._moved_y)
+                walls.report(world, member, move)
+                note_move(velocity, move)
+        self.constraints.set_move(member.number, position._x - from_x, position._y - from_y)
         velocity._finisher = moving
+
+    def _pushes(self, world: CollisionWorld) -> Pushes:
+        """Two that glanced off each other no longer overlap, and are made a hit here."""
+        constraints, shapes = self.constraints, self.neighbours.shapes
+        pushes = Pushes(constraints.count)
+        for number in range(constraints.count):
+            push = constraints.push_of(number)
+            if push > 0.0:
+                first, second = unpacked(constraints.tags[number])
+                one, other = shapes[first], shapes[second]
+                pushes.add(one.key, other.key, push)
+                if not self._are_overlapping_circles(one, other):
+                    contact = nearby_contact(world, one.key, other.key, -PAD)
+                    if contact is not None:
+                        world.add_mover_contact(contact)
+        return pushes
+
+    def _are_overlapping_circles(self, one: MemberShape, other: MemberShape) -> bool:
+        """Once their members have moved."""
+        one_x, one_y = self.constraints.move_of(one.number)
+        other_x, other_y = self.constraints.move_of(other.number)
+        x, y = (one.x + one_x) - (other.x + other_x), (one.y + one_y) - (other.y + other_y)
+        radii = one.radius + other.radius - PAD
+        return min(one.radius, other.radius) > PAD and x * x + y * y < radii * radii
+
+
+def _yields(one: MemberShape, other: MemberShape) -> bool:
+    return other.member.is_solid and may_block(one.collider, other.collider, one.member.layers)

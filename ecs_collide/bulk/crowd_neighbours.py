@@ -5,57 +5,48 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64, mypyc_attr
 
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.candidates import PairCallback, packed, unpacked
 from ..broadphase.find_pairs import PairFinder
 from ..broadphase.hash_grid import Entry, HashGrid
+from ..broadphase.layers import Rules
+from ..broadphase.proxies import move_proxy
 from ..colliders.collider import Collider
 from ..forms.form import Disc, Form
 from ..geometry.clipping import touch_point
 from ..geometry.convex import SENSOR, Convex
 from ..geometry.scalars import length
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, NOISE, PAD
+from ..geometry.tolerances import INFINITY, NOISE
 from ..geometry.trig import cos_sin
 from ..narrowphase.piece_pairs import PairSearch
+from .crowd_members import Member
 
 _GOLDEN_ANGLE: Final = 137.50776405003785
 _SPIRAL_LENGTH: Final = 4096
-
-
-@final
-@mypyc_attr(acyclic=True)
-class Member:
-    """One entity of a crowd, during a step."""
-
-    def __init__(self) -> None:
-        # The motion that the solver has arrived at. It starts as the wish.
-        self.move_x = self.move_y = 0.0
-        self.weight = 1.0
-        self.layers: i64 = 0
-        # If its only shapes are sensors, it gives way and is not given way to.
-        self.is_solid = True
-        # The longest side of its shapes' boxes, and how far round itself it looks.
-        self.size = self.margin = 0.0
-        self.is_near_wall = False
-        # Its range in the solver's walls.
-        self.first_wall: i64 = 0
-        self.end_wall: i64 = 0
+_SPARE: Final = 1.05
 
 
 @final
 class MemberShape(Entry):
-    """One collider of a Member."""
+    """One collider of a Member, with all that a pair needs of either in one place."""
 
     def __init__(self, member: Member, collider: Collider) -> None:
         super().__init__()
-        self.member = member
-        self.collider = collider
+        # Whether it gives way to, and is given way to by, any other such that it is paired with.
+        self.is_ordinary = False
         # Its place or, for a circle, its centre. Anything else has a radius of 0.
         self.x = self.y = self.radius = 0.0
+        self.margin = self.weight = 0.0
+        self.number = member.number
+        self.key = collider.key
+        self.member = member
+        self.collider = collider
+        # What its proxy was made for.
+        self.rules: Rules = (0, 0, 0)
 
 
 @final
@@ -67,40 +58,70 @@ class Neighbours(PairCallback):
         self.broad_phase: Final = BroadPhase(None)
         self.pair_finder: Final = PairFinder()
         # In order of key. They are reused from step to step.
-        self.shapes: list[MemberShape] = []
+        self.shapes = vec[MemberShape]()
         self.count: i64 = 0
-        # Two places in `shapes` to a number, the lower one in the high half.
+        # Packed pairs of places in `shapes`, the lower one first.
         self.found = vec[i64]()
         self.found_count: i64 = 0
 
-    def add(self, member: Member, collider: Collider) -> None:
+    def start(self) -> None:
+        self.count = 0
+
+    def add(self, member: Member) -> None:
+        if member.collider is not None:
+            self._add_shape(member, member.collider)
+        if member.more_colliders is not None:
+            for collider in member.more_colliders:
+                self._add_shape(member, collider)
+
+    def _add_shape(self, member: Member, collider: Collider) -> None:
         if self.count == len(self.shapes):
-            self.shapes.append(MemberShape(member, collider))
-        shape = self.shapes[self.count]
+            self.shapes = append(self.shapes, MemberShape(member, collider))
+        shape, own, form = self.shapes[self.count], collider.shape, collider.form
         shape.member, shape.collider = member, collider
+        shape.number, shape.key = member.number, collider.key
+        shape.margin, shape.weight = member.margin, member.weight
         x, y = collider.place()
-        form, margin = collider.form, member.margin
         shape.x, shape.y, shape.radius = x, y, 0.0
         if isinstance(form, Disc):
             shape.x, shape.y, shape.radius = x + form.x, y + form.y, form.radius
+        grid = self._place(shape, (own._layer, own._collides_with, 0), form, x, y)
+        heeds_all = own._collides_with & ~member.layers == 0 and own._collision_group == 0
+        shape.is_ordinary = heeds_all and member.is_solid and not grid.is_mixed
+        self.count += 1
+
+    def _place(self, shape: MemberShape, rules: Rules, form: Form, x: float, y: float) -> HashGrid:
+        """A box is made a little too wide, and kept for as long as it is near enough."""
+        grid, margin = shape.grid, shape.margin
+        if grid is not None and shape.rules[0] == rules[0] and shape.rules[1] == rules[1]:
+            left, top, right, bottom = grid.extent(i64(shape.proxy))
+            least = min(
+                min(form.left - left, form.top - top), min(right - form.right, bottom - form.bottom)
+            )
+            excess = (right - left) - (form.right - form.left)
+            if least >= margin and excess <= 2.0 * margin * _SPARE * _SPARE:
+                move_proxy(grid, i64(shape.proxy), x, y)
+                return grid
+        margin *= _SPARE
         size = max(form.right - form.left, form.bottom - form.top) + 2.0 * margin
-        rules = collider.shape._layer, collider.shape._collides_with, i64(0)
         grid = self.broad_phase.insert(shape, self.count, rules, size, None)
         extent = form.left - margin, form.top - margin, form.right + margin, form.bottom + margin
         grid.put(i64(shape.proxy), x, y, extent)
-        self.count += 1
+        shape.rules = rules
+        return grid
 
     def pairs(self) -> vec[i64]:
-        """Of the shapes that have been added since the last call, in order, some of them twice."""
-        while len(self.shapes) > self.count:
-            self.broad_phase.remove(self.shapes.pop())
+        """Of the shapes that have been added since `start`, in order, some of them twice."""
+        if len(self.shapes) > self.count:
+            for number in range(self.count, len(self.shapes)):
+                self.broad_phase.remove(self.shapes[number])
+            self.shapes = self.shapes[: self.count]
         self.broad_phase.rebuild_if_needed()
         self.found_count = 0
         self.pair_finder.find_pairs(self.broad_phase, self)
         for grid in self.broad_phase.grids():
             grid.end_frame()
-        self.count = 0
-        return _sorted_pairs(self.found, self.found_count, len(self.shapes))
+        return _sorted_pairs(self.found, self.found_count, self.count)
 
     def on_candidates(
         self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64
@@ -136,28 +157,18 @@ def _counting_sort(items: vec[i64], count: i64, shift: i64, limit: i64) -> vec[i
 def gap_and_normal(a: MemberShape, b: MemberShape, reach: float) -> tuple[float, float, float]:
     """The gap, negative in an overlap, and the normal out of `b`. Past `reach`, any larger gap."""
     x, y = a.x - b.x, a.y - b.y
-    if a.radius > 0.0 and b.radius > 0.0:
-        radii = a.radius + b.radius
-        if x * x + y * y > (radii + reach) * (radii + reach):
-            return INFINITY, 0.0, 0.0
-        distance = length(x, y)
+    distance = length(x, y)
+    if min(a.radius, b.radius) > 0.0:
+        gap = distance - (a.radius + b.radius)
         if distance > NOISE:
-            return distance - radii, x / distance, y / distance
-        x, y = _fan_out(a.collider.entity(), b.collider.entity())
-        return -radii, x, y
-    closest = ClosestPieces(a.collider, b.collider, reach)
-    if abs(x) + abs(y) <= NOISE and closest.gap < 0.0:
-        x, y = _fan_out(a.collider.entity(), b.collider.entity())
-        return closest.gap, x, y
-    return closest.gap, closest.normal_x, closest.normal_y
-
-
-def are_overlapping_circles(a: MemberShape, b: MemberShape) -> bool:
-    """Once their members have moved."""
-    x = (a.x + a.member.move_x) - (b.x + b.member.move_x)
-    y = (a.y + a.member.move_y) - (b.y + b.member.move_y)
-    radii = a.radius + b.radius - PAD
-    return a.radius > PAD and b.radius > PAD and x * x + y * y < radii * radii
+            return gap, x / distance, y / distance
+    else:
+        closest = ClosestPieces(a.collider, b.collider, reach)
+        gap = closest.gap
+        if distance > NOISE or gap >= 0.0:
+            return gap, closest.normal_x, closest.normal_y
+    x, y = _fan_out(a.collider.entity(), b.collider.entity())
+    return gap, x, y
 
 
 def _fan_out(entity: i64, other: i64) -> tuple[float, float]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..colliders.keys import entity_of
@@ -20,30 +20,31 @@ from .crowd_neighbours import ClosestPieces
 class Pushes:
     """Plain data, in order of keys, that is never changed once its step is over."""
 
-    def __init__(self) -> None:
-        self.keys_a = vec[i64]()
-        self.keys_b = vec[i64]()
-        self.amounts = vec[float]()
+    def __init__(self, most: i64) -> None:
+        self.count: i64 = 0
+        self.keys_a = vec[i64]([0] * most)
+        self.keys_b = vec[i64]([0] * most)
+        self.amounts = vec[float]([0.0] * most)
         self.by_entity: dict[int, list[tuple[int, int]]] | None = None
 
     def add(self, key_a: i64, key_b: i64, amount: float) -> None:
-        self.keys_a = append(self.keys_a, key_a)
-        self.keys_b = append(self.keys_b, key_b)
-        self.amounts = append(self.amounts, amount)
+        at = self.count
+        self.keys_a[at], self.keys_b[at], self.amounts[at] = key_a, key_b, amount
+        self.count += 1
 
     def against(self, entity: int) -> list[tuple[int, int]]:
         """The entity's own key and the other's, for each push on it."""
         by_entity = self.by_entity
         if by_entity is None:
             by_entity = self.by_entity = {}
-            for i in range(len(self.amounts)):
+            for i in range(self.count):
                 a, b = self.keys_a[i], self.keys_b[i]
                 by_entity.setdefault(entity_of(a), []).append((a, b))
                 by_entity.setdefault(entity_of(b), []).append((b, a))
         return by_entity.get(entity, [])
 
 
-NO_PUSHES: Final = Pushes()
+NO_PUSHES: Final = Pushes(0)
 
 
 def add_crowd_contacts(world: CollisionWorld, pushes: Pushes, entity: int, move: Move) -> None:

@@ -1,4 +1,4 @@
-"""The solids round a crowd member, as a few planes for the solver."""
+"""The solids round each crowd member, as a few planes for the solver."""
 
 from __future__ import annotations
 
@@ -6,93 +6,166 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from ..colliders.collider import Collider
+from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, PAD, SLOP
-from ..motion.move_result import Move
-from ..motion.obstacle_cast import strike_on
+from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
+from ..motion.move_result import Move, note_surface
+from ..motion.obstacle_cast import ObstacleHit, strike_on
 from ..motion.obstacles import UNLIMITED, Obstacle, ObstacleSet
+from ..motion.open_space import is_open
+from ..motion.solve import displacement_by_solids, obstacles_for
+from ..results import Contact
 from ..world import CollisionWorld
-from .crowd_neighbours import Member
-from .crowd_pushes import nearby_contact
+from .crowd_constraints import Constraints
+from .crowd_members import Member
 
 # Enough for a corner or the end of a corridor. The final slide sees to anything more.
 _MOST_WALLS: Final = 3
+# A depth that is only rounding, and needs no slide.
+_GRAZE: Final = SLOP * 0.25
 
 
 @final
 @mypyc_attr(acyclic=True)
 class Wall:
-    """The member may go no more than `gap` against the normal. If negative, it must back off."""
+    """A plane with an obstacle behind it. The member may go no more than `gap` against it."""
 
-    def __init__(self, member: Member, gap: float, normal_x: float, normal_y: float) -> None:
+    def __init__(self, member: i64, own: Collider, other: Collider, hit: ObstacleHit) -> None:
         self.member: Final = member
-        self.gap: Final = gap
-        self.normal_x: Final = normal_x
-        self.normal_y: Final = normal_y
+        self.gap = hit.distance
+        self.normal_x: Final = hit.normal_x
+        self.normal_y: Final = hit.normal_y
         self.push = 0.0
-        # The member's collider and the solid's.
-        self.own_key: i64 = 0
-        self.other_key: i64 = 0
+        self.own: Final = own
+        self.other: Final = other
+        # Where the member would be if it touched, and the point that it would touch.
+        self.x: Final = hit.x
+        self.y: Final = hit.y
+        self.point: Final = hit.point()
 
-    def solve(self) -> None:
-        member = self.member
-        excess = -(member.move_x * self.normal_x + member.move_y * self.normal_y) - self.gap
-        change = max(excess, -self.push)
-        self.push += change
-        member.move_x += self.normal_x * change
-        member.move_y += self.normal_y * change
+    def excess(self, move_x: float, move_y: float) -> float:
+        return -(move_x * self.normal_x + move_y * self.normal_y) - self.gap
 
 
-def add_walls(member: Member, near: ObstacleSet, walls: list[Wall]) -> None:
-    """The nearest obstacle, then the nearest that is not wholly behind that one, and so on.
+@final
+class Walls:
+    def __init__(self) -> None:
+        self.walls: list[Wall] = []
 
-    Leaving out what is hidden keeps the corner of the next tile from being a ghost collision.
-    """
-    x, y, reach = near.origin_x, near.origin_y, member.margin
-    near.gather(x - reach, y - reach, x + reach, y + reach, UNLIMITED)
-    first: i64 = len(walls)
-    for _ in range(_MOST_WALLS):
-        nearest, nearest_x, nearest_y = reach, 0.0, 0.0
-        chosen: i64 = 0
-        for i in range(near.first, near.count):
-            obstacle = near.obstacles[i]
-            is_hidden = False
-            for j in range(first, len(walls)):
-                wall = walls[j]
-                front = obstacle.minkowski.support_distance(x, y, wall.normal_x, wall.normal_y)
-                is_hidden = is_hidden or front + wall.gap <= PAD
-            if not is_hidden:
+    def clear(self) -> None:
+        self.walls.clear()
+
+    def add_near(self, world: CollisionWorld, entity: i64, member: Member) -> None:
+        member.first_wall = member.end_wall = len(self.walls)
+        near = None if _is_in_the_open(world, member) else obstacles_for(world, entity, member.layers)
+        if near is None:
+            return
+        near.skips_crowd = True
+        if not self._add_planes(near, member):
+            # Its planes are those of the place that it will be moved to.
+            del self.walls[member.first_wall :]
+            x, y = displacement_by_solids(world, entity, member.layers)
+            member.force(x, y)
+            member.must_slide = True
+            self._add_planes(near, member)
+        member.end_wall = len(self.walls)
+        near.release()
+
+    def _add_planes(self, near: ObstacleSet, member: Member) -> bool:
+        """The nearest obstacle, then the nearest that is not wholly behind that one, and so on.
+
+        Leaving out what is hidden keeps the corner of the next tile from being a ghost collision.
+        Returns False if the member is inside a solid.
+        """
+        x, y, reach = near.origin_x + member.forced_x, near.origin_y + member.forced_y, member.margin
+        near.gather(x - reach, y - reach, x + reach, y + reach, UNLIMITED)
+        member.must_slide = member.must_slide or near.has_segments
+        is_clear = True
+        while True:
+            nearest: ObstacleHit | None = None
+            for i in range(near.first, near.count):
+                obstacle = near.obstacles[i]
+                if self._is_hidden(member, obstacle):
+                    continue
                 gap, normal_x, normal_y = separation(obstacle.minkowski, x, y)
-                if gap < nearest and _holds(near, obstacle, gap, normal_x, normal_y):
-                    nearest, nearest_x, nearest_y, chosen = gap, normal_x, normal_y, i
-        if nearest == reach:
-            return
-        obstacle = near.obstacles[chosen]
-        wall = Wall(member, 0.0 if abs(nearest) <= PAD else nearest, nearest_x, nearest_y)
-        wall.own_key = near.own_colliders[obstacle.own].key
-        wall.other_key = near.others[obstacle.other].key
-        walls.append(wall)
+                if obstacle.is_one_way():
+                    member.must_slide = True
+                    probe = Ray(x, y, -normal_x * reach, -normal_y * reach, SLOP)
+                    if gap < -PAD or strike_on(near, obstacle, probe)[0] == INFINITY:
+                        continue
+                if gap < -2.0 * _GRAZE:
+                    is_clear = is_clear and obstacle.is_one_way()
+                if -PAD <= gap < (reach if nearest is None else nearest.distance):
+                    at_x, at_y = x - normal_x * gap, y - normal_y * gap
+                    nearest = ObstacleHit(obstacle, gap, at_x, at_y, normal_x, normal_y)
+            if nearest is None:
+                return is_clear
+            if len(self.walls) - member.first_wall == _MOST_WALLS:
+                member.must_slide = True
+                return is_clear
+            own = near.own_colliders[nearest.obstacle.own]
+            wall = Wall(member.number, own, near.others[nearest.obstacle.other], nearest)
+            wall.gap -= member.forced_x * wall.normal_x + member.forced_y * wall.normal_y
+            self.walls.append(wall)
+
+    def _is_hidden(self, member: Member, obstacle: Obstacle) -> bool:
+        for number in range(member.first_wall, len(self.walls)):
+            wall = self.walls[number]
+            front = obstacle.minkowski.support_distance(
+                wall.x, wall.y, wall.normal_x, wall.normal_y
+            )
+            if front <= PAD:
+                member.must_slide = member.must_slide or front > _GRAZE
+                return True
+        return False
+
+    def solve(self, constraints: Constraints) -> None:
+        for wall in self.walls:
+            x, y = constraints.move_of(wall.member)
+            change = max(wall.excess(x, y), -wall.push)
+            wall.push += change
+            constraints.set_move(wall.member, x + wall.normal_x * change, y + wall.normal_y * change)
+
+    def allow(self, member: Member, move_x: float, move_y: float) -> bool:
+        """Whether a motion stays in front of the planes, and so clear of all that they hide."""
+        for number in range(member.first_wall, member.end_wall):
+            if self.walls[number].excess(move_x, move_y) > _GRAZE:
+                return False
+        return True
+
+    def have_held(self, member: Member) -> bool:
+        for number in range(member.first_wall, member.end_wall):
+            if self.walls[number].push > 0.0:
+                return True
+        return False
+
+    def report(self, world: CollisionWorld, member: Member, move: Move) -> None:
+        """A wall that has held a member is a contact, although the member never ran into it."""
+        for number in range(member.first_wall, member.end_wall):
+            wall = self.walls[number]
+            if wall.push > 0.0 and not _has_met(move, wall):
+                contact = Contact(wall.normal_x, wall.normal_y, 0.0, wall.point[0], wall.point[1])
+                met = MoverContact(wall.own, wall.x, wall.y, wall.other, contact, 0.0, 0.0)
+                move._contacts.append(met)
+                note_surface(move, wall.other.entity(), wall.normal_x, wall.normal_y)
+                world.add_mover_contact(met)
 
 
-def _holds(
-    near: ObstacleSet, obstacle: Obstacle, gap: float, normal_x: float, normal_y: float
-) -> bool:
-    """Whether an obstacle at this gap is a wall to the member."""
-    if obstacle.is_one_way():
-        reach = gap + 2.0 * PAD + SLOP
-        ray = Ray(near.origin_x, near.origin_y, -normal_x * reach, -normal_y * reach, SLOP)
-        return gap >= -PAD and strike_on(near, obstacle, ray)[0] < INFINITY
-    # A solid that has moved into a member drives those behind it too. Out of scenery it just steps.
-    return gap >= -PAD or not near.others[obstacle.other].shape._static
+def _is_in_the_open(world: CollisionWorld, member: Member) -> bool:
+    collider, reach = member.collider, member.margin
+    if collider is None or member.more_colliders is not None:
+        return collider is None
+    left, top, right, bottom = collider.box()
+    box = left - reach, top - reach, right + reach, bottom + reach
+    return is_open(world, collider, box, member.layers, True)
 
 
-def report_if_missed(world: CollisionWorld, wall: Wall, move: Move) -> None:
-    """A plane turns a member along a tangent, so the slide never meets a corner or a curve."""
+def _has_met(move: Move, wall: Wall) -> bool:
     for met in move._contacts:
-        if met.other.key == wall.other_key:
-            return
-    contact = nearby_contact(world, wall.own_key, wall.other_key, -INFINITY)
-    if contact is not None:
-        move._contacts.append(contact)
-        world.add_mover_contact(contact)
+        contact = met.contact()
+        agreement = contact._normal_x * wall.normal_x + contact._normal_y * wall.normal_y
+        if met.other is wall.other and agreement > 1.0 - NOISE:
+            return True
+    return False
