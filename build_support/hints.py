@@ -12,9 +12,10 @@ from pathlib import Path
 
 # Small functions in the innermost loops, by module. None may be recursive.
 INLINED = {
+    "broadphase/batch_search": "_enqueue",
     "broadphase/candidates": "Candidates.add",
     "broadphase/hash_grid": "_floor HashGrid.cell HashGrid.first_in HashGrid.entry "
-    "HashGrid.search_cost",
+    "HashGrid.search_cost HashGrid.cells_round",
     "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has move_proxy",
     "broadphase/ray_traversal": "_aside _cells_across",
     "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._are_overlapping_circles",

@@ -235,6 +235,13 @@ class HashGrid(Proxies):
         """How much wider to look. Far out, rounding can make a box larger than its extent."""
         return 2.0 * PAD + (abs(x) + abs(y) + self.cell_size) * 1e-15
 
+    def cells_round(self, window: Bounds) -> tuple[i64, i64, i64, i64]:
+        """The first column and row, and the last, under which a box that touches can be hashed."""
+        left, top, right, bottom = window
+        slack = self.slack_at(left, top)
+        first = self.cell(left - self.widest - slack), self.cell(top - self.tallest - slack)
+        return first[0], first[1], self.cell(right + slack), self.cell(bottom + slack)
+
     def search(self, window: Bounds) -> i64:
         """Put the proxies whose boxes touch a window in `found`, and return how many there are."""
         return self._search(window, 0)
@@ -265,12 +272,9 @@ class HashGrid(Proxies):
                 if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
                     count = self._note_found(proxy, window, count)
             return count
-        slack = self.slack_at(left, top)
         scale = self.cells_per_pixel
-        first_column = _floor((left - self.widest - slack) * scale)
-        last_column = _floor((right + slack) * scale)
-        first_row = _floor((top - self.tallest - slack) * scale)
-        for row in range(first_row, _floor((bottom + slack) * scale) + 1):
+        first_column, first_row, last_column, last_row = self.cells_round(window)
+        for row in range(first_row, last_row + 1):
             for column in range(first_column, last_column + 1):
                 proxy = self.first_in(column, row)
                 while proxy != NO_PROXY:

@@ -71,7 +71,7 @@ class CrowdSolver:
         self.fastest = 0.0
         for number in range(len(crowd)):
             moving, member = crowd[number], members[number]
-            member.read(moving, dt)
+            member.read(moving.entity, moving.velocity, moving.first_collider, dt)
             self.walls.add_near(world, moving.entity, member)
             self.neighbours.add(member)
             x, y = member.wish_x + member.forced_x, member.wish_y + member.forced_y
@@ -80,7 +80,11 @@ class CrowdSolver:
 
     def _add_constraints(self, last: Pushes) -> None:
         """Both the pairs and the last pushes are in order of keys, so a merge matches them up."""
-        pairs, shapes, constraints = self.neighbours.pairs(), self.neighbours.shapes, self.constraints
+        pairs, shapes, constraints = (
+            self.neighbours.pairs(),
+            self.neighbours.shapes,
+            self.constraints,
+        )
         constraints.reserve(len(pairs))
         keys_a, keys_b = last.keys_a, last.keys_b
         previous: i64 = -1

@@ -11,7 +11,7 @@ from ..components.responses import Crowd
 from ..geometry.scalars import length
 from ..geometry.tolerances import LARGEST
 from ..motion.obstacles import is_solid
-from .velocity_table import Moving
+from ..motion.velocity import Velocity
 
 # How far past its wish a member looks, as a share of its size.
 _LOOK_PAST: Final = 0.1
@@ -40,17 +40,16 @@ class Member:
         self.first_wall: i64 = 0
         self.end_wall: i64 = 0
 
-    def read(self, moving: Moving, dt: float) -> None:
-        velocity = moving.velocity
+    def read(self, entity: i64, velocity: Velocity, first: Collider | None, dt: float) -> None:
         response = velocity._response
         assert isinstance(response, Crowd)
         self.weight, self.layers = response._weight, response._layers
         self.wish_x, self.wish_y = velocity._x * dt, velocity._y * dt
         self.must_slide = False
-        self._choose_colliders(moving.first_collider)
+        self._choose_colliders(first)
         self.force(0.0, 0.0)
         if not self.speed <= LARGEST:
-            raise ValueError(f"the Velocity of entity {moving.entity} is too large for a float")
+            raise ValueError(f"the Velocity of entity {entity} is too large for a float")
 
     def force(self, x: float, y: float) -> None:
         self.forced_x, self.forced_y = x, y

@@ -11,7 +11,7 @@ from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
-from ..motion.move_result import Move, note_surface
+from ..motion.move_result import Move, name_surface
 from ..motion.obstacle_cast import ObstacleHit, strike_on
 from ..motion.obstacles import UNLIMITED, Obstacle, ObstacleSet
 from ..motion.open_space import is_open
@@ -59,7 +59,9 @@ class Walls:
 
     def add_near(self, world: CollisionWorld, entity: i64, member: Member) -> None:
         member.first_wall = member.end_wall = len(self.walls)
-        near = None if _is_in_the_open(world, member) else obstacles_for(world, entity, member.layers)
+        near = (
+            None if _is_in_the_open(world, member) else obstacles_for(world, entity, member.layers)
+        )
         if near is None:
             return
         near.skips_crowd = True
@@ -79,7 +81,11 @@ class Walls:
         Leaving out what is hidden keeps the corner of the next tile from being a ghost collision.
         Returns False if the member is inside a solid.
         """
-        x, y, reach = near.origin_x + member.forced_x, near.origin_y + member.forced_y, member.margin
+        x, y, reach = (
+            near.origin_x + member.forced_x,
+            near.origin_y + member.forced_y,
+            member.margin,
+        )
         near.gather(x - reach, y - reach, x + reach, y + reach, UNLIMITED)
         member.must_slide = member.must_slide or near.has_segments
         is_clear = True
@@ -126,7 +132,9 @@ class Walls:
             x, y = constraints.move_of(wall.member)
             change = max(wall.excess(x, y), -wall.push)
             wall.push += change
-            constraints.set_move(wall.member, x + wall.normal_x * change, y + wall.normal_y * change)
+            constraints.set_move(
+                wall.member, x + wall.normal_x * change, y + wall.normal_y * change
+            )
 
     def allow(self, member: Member, move_x: float, move_y: float) -> bool:
         """Whether a motion stays in front of the planes, and so clear of all that they hide."""
@@ -149,7 +157,7 @@ class Walls:
                 contact = Contact(wall.normal_x, wall.normal_y, 0.0, wall.point[0], wall.point[1])
                 met = MoverContact(wall.own, wall.x, wall.y, wall.other, contact, 0.0, 0.0)
                 move._contacts.append(met)
-                note_surface(move, wall.other.entity(), wall.normal_x, wall.normal_y)
+                name_surface(move, met)
                 world.add_mover_contact(met)
 
 

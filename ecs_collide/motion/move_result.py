@@ -93,6 +93,20 @@ def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
         move._walls.append((normal_x, normal_y))
 
 
+def name_surface(move: Move, met: MoverContact) -> None:
+    """Tell a slide's Move what kind of surface it met."""
+    contact = met.contact()
+    add_wall(move, contact._normal_x, contact._normal_y)
+    normal_up = move._frame.rise(contact._normal_x, contact._normal_y)
+    if normal_up >= move._frame.cos_max_slope:
+        move.on_floor = True
+        move.floor = met.other.entity()
+    elif normal_up <= -move._frame.cos_max_slope:
+        move.on_ceiling = True
+    else:
+        move.on_wall = True
+
+
 def _as_cast(met: MoverContact) -> Cast:
     covered = met.covered(False)
     cell, part = covered.main_cell(), covered.main_part()

@@ -39,6 +39,18 @@ def slide_crowd_member(
     return _slide(world, entity, near, dx, dy, 0.0)
 
 
+def displacement_by_solids(world: CollisionWorld, entity: i64, layers: i64) -> tuple[float, float]:
+    """How far solids that have moved will take a crowd member at its next slide."""
+    near = obstacles_for(world, entity, layers)
+    if near is None:
+        return 0.0, 0.0
+    near.skips_crowd = True
+    mover = Mover(near, Move(UPRIGHT, False), 0.0, 0.0)
+    mover.depenetrate()
+    near.release()
+    return mover.x - near.origin_x, mover.y - near.origin_y
+
+
 def _slide(
     world: CollisionWorld, entity: i64, near: ObstacleSet | None, dx: float, dy: float, nudge: float
 ) -> Move:
