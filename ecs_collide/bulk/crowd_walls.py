@@ -79,7 +79,8 @@ class Walls:
         """The nearest obstacle, then the nearest that is not wholly behind that one, and so on.
 
         Leaving out what is hidden keeps the corner of the next tile from being a ghost collision.
-        Returns False if the member is inside a solid.
+        Returns False if a solid has moved into the member, and so drives those behind it too. Out
+        of scenery it just steps.
         """
         x, y, reach = (
             near.origin_x + member.forced_x,
@@ -101,8 +102,9 @@ class Walls:
                     probe = Ray(x, y, -normal_x * reach, -normal_y * reach, SLOP)
                     if gap < -PAD or strike_on(near, obstacle, probe)[0] == INFINITY:
                         continue
-                if gap < -2.0 * _GRAZE:
-                    is_clear = is_clear and obstacle.is_one_way()
+                elif gap < -2.0 * _GRAZE:
+                    member.must_slide = True
+                    is_clear = is_clear and near.others[obstacle.other].shape._static
                 if -PAD <= gap < (reach if nearest is None else nearest.distance):
                     at_x, at_y = x - normal_x * gap, y - normal_y * gap
                     nearest = ObstacleHit(obstacle, gap, at_x, at_y, normal_x, normal_y)
