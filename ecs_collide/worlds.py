@@ -45,7 +45,8 @@ class Worlds:
             return world
         world = self.current()
         world.sync()
-        return world
+        # A component that was freed in the sync may have ended the scene in its `__del__`.
+        return world if world.registry.view.is_current() else self.synced()
 
     def process(self, processor: object) -> None:
         if len(self.worlds) > 1:

@@ -56,7 +56,6 @@ class ContactFinder(PairCallback):
             pair_cache.abandon_frame()
             raise
         pair_cache.close_frame()
-        self.mover_contacts.clear()
         self.paths.end_frame()
         self.colliders = self.moved = 0
         for group in self.broad_phase.groups:
@@ -64,6 +63,8 @@ class ContactFinder(PairCallback):
                 self.colliders += grid.count
                 self.moved += min(grid.moved_count, grid.count)
                 grid.end_frame()
+        self.mover_contacts.clear()
+        pair_cache.replaced.clear()
 
     def on_candidates(
         self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64

@@ -29,6 +29,8 @@ class PairCache:
         self.exited: list[Pair] = []
         self.skipped: list[Pair] = []
         self.has_severed = False
+        # What pairs have let go of. It is freed after the search, as a `__del__` may do anything.
+        self.replaced: list[object] = []
 
     # Detection
 
@@ -63,6 +65,9 @@ class PairCache:
             pair.forget_details()
             pair.rest()
         else:
+            is_same = pair.a is a and pair.b is b
+            if not (is_same and pair.shape_a is a.shape and pair.shape_b is b.shape):
+                self.replaced.append((pair.a, pair.shape_a, pair.b, pair.shape_b))
             pair.refresh(a, b, self.frame_id)
         return pair
 
