@@ -204,3 +204,73 @@ def test_each_world_has_its_own_handlers():
     esper.set_handler("event", is_cached)
     esper.switch_world("other")
     assert esper.event_registry == {}
+
+
+class Spy(set):
+    """Fails on any way to change a set but the two that the journal hears, and `clear`."""
+
+    def __init__(self, entities, calls):
+        super().__init__(entities)
+        self.calls = calls
+
+    def add(self, entity):
+        self.calls.append(entity)
+        super().add(entity)
+
+    def discard(self, entity):
+        self.calls.append(entity)
+        super().discard(entity)
+
+    remove = pop = update = difference_update = __ior__ = __isub__ = None
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda entity: esper.delete_entity(entity, immediate=True),
+        lambda entity: (esper.delete_entity(entity), esper.clear_dead_entities()),
+        lambda entity: esper.add_component(entity, Health()),
+        lambda entity: esper.add_component(entity, Armour()),
+        lambda entity: esper.add_component(entity, Unused(), type_alias=Armour),
+        lambda entity: esper.remove_component(entity, Health),
+        lambda entity: esper.try_remove_component(entity, Health),
+    ],
+)
+def test_a_change_to_an_entity_is_one_call_on_a_set_that_stays_in_place(change):
+    calls, entity = [], esper.create_entity(Health())
+    esper.create_entity(Health(), Armour())
+    spies = {kind: Spy(members, calls) for kind, members in esper._components.items()}
+    esper._components.update(spies)
+    change(entity)
+    assert calls == [entity]
+    assert all(esper._components[kind] is spy for kind, spy in spies.items())
+
+
+def test_spawns_and_deferred_deletions_are_calls_of_add():
+    calls = []
+    esper._components[Health] = Spy([], calls)
+    esper._dead_entities = Spy([], calls)
+    entity = esper.create_entity(Health())
+    esper.delete_entity(entity)
+    assert calls == [entity, entity]
+
+
+def test_an_emptied_set_is_dropped_and_its_successor_ends_a_cached_query():
+    entity = esper.create_entity(Health())
+    esper._components[Health] = Spy([entity], [])
+    esper.remove_component(entity, Health)
+    assert esper._components == {}
+    canary = esper.get_component(Unused)
+    esper.add_component(entity, Health())
+    assert type(esper._components[Health]) is set and not is_cached(canary)
+
+
+def test_replaced_sets_stay_with_their_world_and_only_that_of_the_dead_outlasts_clearing():
+    health = esper._components[Health] = Spy([], [])
+    dead = esper._dead_entities = Spy([], [])
+    esper.switch_world("other")
+    assert esper._components == {} and type(esper._dead_entities) is set
+    esper.switch_world("test")
+    assert esper._components[Health] is health and esper._dead_entities is dead
+    esper.clear_database()
+    assert esper._components == {} and esper._dead_entities is dead

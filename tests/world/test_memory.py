@@ -1,9 +1,11 @@
 """What a game has let go of is freed, while the processor and shared components live on."""
 
 import gc
+import tracemalloc
 import weakref
 
 import esper
+import pygame
 import pytest
 
 from ecs_collide import (
@@ -12,9 +14,15 @@ from ecs_collide import (
     Circle,
     CollisionProcessor,
     Compound,
+    Crowd,
+    MotionProcessor,
     Parent,
+    PixelMask,
     Position,
+    Slide,
     TileMap,
+    Velocity,
+    Walk,
 )
 
 
@@ -39,6 +47,10 @@ class Level(TileMap):
 
 
 class Bundle(Compound):
+    pass
+
+
+class Thrust(Velocity):
     pass
 
 
@@ -191,3 +203,83 @@ def test_the_owner_of_an_esper_handler_is_not_kept(collisions, track):
     del listener
     assert heard == [entities]
     assert track.survivors() == []
+
+
+@pytest.mark.parametrize("response", [None, Slide(), Walk(), Crowd()], ids=repr)
+@pytest.mark.parametrize("ending", ["delete", "clear"])
+def test_what_was_stepped_and_selected_is_freed(collisions, track, response, ending):
+    esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
+    balls = collisions.select(Ball)
+    esper.create_entity(Position(0, 20), TileMap(["####"], 16))
+    for x in 10, 12, 14:
+        velocity = track(Thrust(0, 9, response=response))
+        esper.create_entity(track(Place(x, 10)), track(Ball(2)), velocity)
+    del velocity
+    finish_exits()
+    for entity in balls.entities:
+        esper.delete_entity(entity)
+    if ending == "clear":
+        esper.clear_database()
+    else:
+        esper.create_entity(Position(), Circle(1), Velocity(response=response))
+    finish_exits()
+    assert track.survivors() == []
+
+
+def growth(deed, count):
+    """The bytes that each of some repeats leaves behind, once all is warmed up."""
+    tracemalloc.start()
+    try:
+        sizes = []
+        for _ in range(2):
+            for _ in range(count):
+                deed()
+            gc.collect()
+            sizes.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    return (sizes[1] - sizes[0]) / count
+
+
+@pytest.mark.parametrize("kind", ["mask", "map", "compound"])
+@pytest.mark.parametrize("use", ["query", "edit", "select"])
+def test_with_no_process_after_a_hit_what_comes_and_goes_is_freed(collisions, kind, use):
+    block = pygame.Mask((16, 16), fill=True)
+    esper.create_entity(Position(), PixelMask(block))
+    esper.create_entity(Position(), Circle(3))
+    esper.process()
+    assert len(collisions.hits) == 1
+
+    def deed():
+        if kind == "compound":
+            shape = Compound([AABB(8, 16), Circle(4)])
+        else:
+            shape = PixelMask(block) if kind == "mask" else TileMap(["##", "##"], 8)
+        entity = esper.create_entity(Position(100, 0), shape)
+        assert collisions.at_point((101, 8)) == [entity]
+        if use == "edit" and kind == "mask":
+            shape.erase(block, (8, 8))
+        elif use == "edit" and kind == "map":
+            shape[1, 1] = "."
+        elif use == "edit":
+            shape.parts[1].radius = 2
+        elif use == "select":
+            assert entity in collisions.select(type(shape)).entities
+        esper.delete_entity(entity, immediate=True)
+
+    assert growth(deed, 150) < 100
+
+
+def test_edits_are_not_kept_for_a_hit_that_has_been_read(collisions):
+    level = TileMap(["##"], 8)
+    esper.create_entity(Position(), level)
+    esper.create_entity(Position(), Circle(3))
+    esper.process()
+    assert collisions.hits[0].cells == [(0, 0)]
+
+    def deed():
+        level[1, 0] = "."
+        level[1, 0] = "#"
+        esper.process()
+
+    assert growth(deed, 200) < 30
