@@ -23,6 +23,7 @@ UNCOMPILED = [
     "selection.py",
     "components/compound.py",
     "components/loans.py",
+    "components/mask_io.py",
     "components/nesting.py",
     "components/outline.py",
     "components/pixelmask.py",
