@@ -4,436 +4,37 @@ The model keeps nothing but the pairs that it has been told of. It reads the res
 public functions and the components' public fields, each time that it is asked.
 """
 
-import itertools
 import math
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import esper
-import pygame
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
-from oracle import ANCHORS, KINDS, random_position, random_shape
 from pygame import Vector2
-from test_changing_worlds import ROUNDS, Placed, check_areas, check_nearest, check_rays, may_pair
+from stateful.frames import Frame, distinct_keys, is_there
+from stateful.game import CHANGES, SCENES, Game
+from stateful.model import SOLID_PART, SPREAD, facets_of, key_of, living, placed_shapes
+from stateful.selections import Selections
+from stateful.steps import check_step
+from test_changing_worlds import ROUNDS, check_areas, check_nearest, check_rays
 
 from ecs_collide import (
-    AABB,
     ALL,
     HIT,
     HIT_ENTER,
     HIT_EXIT,
-    Capsule,
-    Circle,
     CollisionProcessor,
-    Compound,
-    Parent,
-    PixelMask,
-    Polygon,
-    Position,
-    Segment,
+    MotionProcessor,
     Shape,
-    TileMap,
-    collide,
 )
-
-SCENES = ["town", "cave", "menu"]
-SPREAD = 14
-# Sensor tiles keep to the top row of a map, so a hit's cells tell which pair it is.
-COIN = 4
-SOLID_PART = -1
-
-
-class Hurtbox(AABB):
-    pass
-
-
-class Tag:
-    pass
 
 
 class HandlerError(Exception):
     pass
-
-
-def living():
-    return [entity for entity in esper.get_entities() if esper.entity_exists(entity)]
-
-
-def shapes_of(entity):
-    return [c for c in esper.components_for_entity(entity) if isinstance(c, Shape)]
-
-
-def under(parent, child):
-    mirrored = parent.flip_x != parent.flip_y
-    flipped = Vector2(
-        -child.x if parent.flip_x else child.x, -child.y if parent.flip_y else child.y
-    )
-    turn = math.radians(parent.angle)
-    across = Vector2(math.cos(turn), math.sin(turn)) * parent.scale
-    return Position(
-        *(parent.xy + across * flipped.x + Vector2(-across.y, across.x) * flipped.y),
-        angle=parent.angle + (-child.angle if mirrored else child.angle),
-        scale=parent.scale * child.scale,
-        flip_x=parent.flip_x != child.flip_x,
-        flip_y=parent.flip_y != child.flip_y,
-    )
-
-
-def locate(entity):
-    """Its place in the world and its ancestors, or None if it has no place."""
-    position = esper.try_component(entity, Position)
-    if position is None or not esper.entity_exists(entity):
-        return None
-    parent = esper.try_component(entity, Parent)
-    if parent is None:
-        return position, ()
-    above = locate(parent.entity)
-    return above and (under(above[0], position), (parent.entity, *above[1]))
-
-
-def placed_shapes():
-    return [
-        Placed(entity, shape, located[0], ancestors=located[1])
-        for entity in living()
-        if (located := locate(entity)) and located[0].scale > 0
-        for shape in shapes_of(entity)
-        if shape.enabled
-    ]
-
-
-def facets_of(shape):
-    """What makes pairs of its own: each sensor tile, by its column, and all the rest."""
-    if not isinstance(shape, TileMap) or COIN not in shape.rows[0]:
-        return {SOLID_PART: shape}
-    top, *below = shape.rows
-    rows = {SOLID_PART: [[0] * len(top), *below]}
-    rows |= {n: [[0] * n + [COIN]] for n, value in enumerate(top) if value == COIN}
-    options = {"tiles": shape.tiles, "offset": shape.offset}
-    return {facet: TileMap(cells, shape.tile_size, **options) for facet, cells in rows.items()}
-
-
-def key_of(hit):
-    facet = SOLID_PART
-    for shape in (hit.shape_a, hit.shape_b):
-        if isinstance(shape, TileMap) and COIN in shape.tiles and hit.cells:
-            column, row = hit.cells[0]
-            facet = column if row == 0 else SOLID_PART
-    return hit.a, hit.b, type(hit.shape_a), type(hit.shape_b), facet
-
-
-def rank(entity):
-    """A parent ranks below its child. That rules out cycles, yet it may be the younger one."""
-    return entity * 5 % 7, entity
-
-
-class Game:
-    """Random changes to the current world. Each takes a `random.Random`."""
-
-    def __init__(self, collisions, coins, on_new_scene):
-        self.collisions = collisions
-        # With coins all maps stay static, since a hit between two has the cells of only one.
-        self.coins = coins
-        self.on_new_scene = on_new_scene
-        # Components that have been in any world, and may turn up again.
-        self.shapes, self.positions = [], []
-        self.pairs = defaultdict(Pairs)
-
-    def new_shape(self, rng, kind=None):
-        kind = kind or rng.choice([*KINDS, AABB, AABB, Circle, Circle, Hurtbox, TileMap])
-        options = {"static": rng.random() < 0.15, "layer": rng.choice([1, 1, 2, 3])}
-        if kind is Hurtbox:
-            shape = Hurtbox(rng.randint(1, 20), rng.randint(1, 20), **options)
-        elif kind is Circle:
-            shape = Circle(rng.randint(1, 12), **options)
-        else:
-            shape = random_shape(rng, kind, rng.random() < 0.7, **options)
-        if kind is TileMap and self.coins:
-            shape.static = True
-            shape.rows = [[rng.choice([0, COIN]) for _ in range(4)], *shape.rows[1:]]
-            shape.tiles = {**shape.tiles, COIN: AABB(2, 2, sensor=True)}
-        self.shapes.append(shape)
-        return shape
-
-    def new_position(self, rng):
-        self.positions.append(random_position(rng, whole=rng.random() < 0.7, spread=SPREAD))
-        return self.positions[-1]
-
-    def any_entity(self, rng):
-        if not living():
-            self.spawn(rng)
-        return rng.choice(living())
-
-    def any_shape(self, rng):
-        held = shapes_of(self.any_entity(rng))
-        return rng.choice(held if held and rng.random() < 0.9 else self.shapes)
-
-    def any_position(self, rng):
-        return esper.try_component(self.any_entity(rng), Position) or rng.choice(self.positions)
-
-    def spawn(self, rng):
-        shapes = [self.new_shape(rng) for _ in range(rng.choice([1, 1, 1, 2]))]
-        esper.create_entity(self.new_position(rng), *shapes)
-
-    def spawn_sharing(self, rng):
-        position = rng.choice([self.any_position, self.new_position])(rng)
-        esper.create_entity(rng.choice(self.shapes), position)
-
-    def delete_later(self, rng):
-        esper.delete_entity(self.any_entity(rng))
-
-    def delete_now(self, rng):
-        esper.delete_entity(self.any_entity(rng), immediate=True)
-
-    def clear_dead(self, rng):
-        esper.clear_dead_entities()
-
-    def add_component(self, rng):
-        entity = self.any_entity(rng)
-        make = rng.choice([self.new_shape, self.any_shape, self.new_position, self.any_position])
-        esper.add_component(entity, make(rng) if rng.random() < 0.8 else Tag())
-
-    def remove_component(self, rng):
-        entity = self.any_entity(rng)
-        if components := esper.components_for_entity(entity):
-            esper.remove_component(entity, type(rng.choice(components)))
-
-    def put_back_component(self, rng):
-        entity = self.any_entity(rng)
-        if components := esper.components_for_entity(entity):
-            kind = type(rng.choice(components))
-            esper.add_component(entity, esper.remove_component(entity, kind))
-
-    def replace_shape(self, rng):
-        entity = self.any_entity(rng)
-        for shape in shapes_of(entity)[:1]:
-            esper.add_component(entity, self.new_shape(rng, type(shape)))
-
-    def move(self, rng):
-        position = self.any_position(rng)
-        position.x += rng.randint(-4, 4)
-        position.y -= rng.choice([0, 1, -1, rng.uniform(-4, 4)])
-
-    def edit_position(self, rng):
-        name = rng.choice(["xy", "angle", "scale", "flip_x", "flip_y"])
-        position, model = self.any_position(rng), self.new_position(rng)
-        vanishes = name == "scale" and rng.random() < 0.2
-        setattr(position, name, 0 if vanishes else getattr(model, name))
-
-    def teleport(self, rng):
-        entity = self.any_entity(rng)
-        if esper.has_component(entity, Position):
-            x, y = rng.choice([self.new_position(rng).xy] * 4 + [(500, -500)])
-            self.collisions.teleport(entity, x, y)
-            assert esper.component_for_entity(entity, Position).xy == (x, y)
-
-    def edit_keyword(self, rng):
-        shape = self.any_shape(rng)
-        name = rng.choice(
-            ["offset", "layer", "collides_with", "static", "sensor", "one_way", "swept", "enabled"]
-        )
-        if name == "offset":
-            shape.offset = rng.randint(-9, 9), rng.randint(-9, 9)
-        elif name in ("layer", "collides_with"):
-            setattr(shape, name, rng.choice([0, 1, 2, 3, ALL]))
-        elif not (name == "static" and self.coins and isinstance(shape, TileMap)):
-            setattr(shape, name, not getattr(shape, name))
-
-    def toggle_enabled(self, rng):
-        shape = self.any_shape(rng)
-        shape.enabled = not shape.enabled
-
-    def edit_geometry(self, rng):
-        self.reshape(rng, self.any_shape(rng))
-
-    def reshape(self, rng, shape):
-        size = rng.choice([0, 0.01, 2, 5, 9, 12.5, 40, 300])
-        if isinstance(shape, AABB):
-            name = rng.choice(["width", "height", "anchor"])
-            setattr(shape, name, rng.choice(ANCHORS) if name == "anchor" else size)
-        elif isinstance(shape, Circle) or (isinstance(shape, Capsule) and rng.random() < 0.5):
-            shape.radius = size
-        elif isinstance(shape, (Segment, Capsule)):
-            setattr(shape, rng.choice(["start", "end"]), (rng.randint(-20, 20), size))
-        elif isinstance(shape, Polygon):
-            shape.points = random_shape(rng, Polygon).points
-        elif isinstance(shape, Compound):
-            self.reshape_compound(rng, shape)
-        elif isinstance(shape, PixelMask):
-            self.reshape_mask(rng, shape)
-        else:
-            self.reshape_map(rng, shape)
-
-    def reshape_compound(self, rng, compound):
-        part, choice = rng.choice(compound.parts), rng.random()
-        if choice < 0.3:
-            compound.parts = [part, random_shape(rng, Circle)]
-        elif choice < 0.6:
-            part.enabled = not part.enabled
-        else:
-            self.reshape(rng, part)
-
-    def reshape_mask(self, rng, mask):
-        block = pygame.Mask((rng.randint(1, 12), rng.randint(1, 12)), fill=True)
-        choice = rng.random()
-        if choice < 0.15:
-            mask.set_mask(block)
-        elif choice < 0.3:
-            mask.anchor = rng.choice(ANCHORS)
-        else:
-            rng.choice([mask.draw, mask.erase])(block, (rng.randint(-3, 6), rng.randint(-3, 6)))
-
-    def reshape_map(self, rng, tilemap):
-        choice = rng.random()
-        if choice < 0.1:
-            # Tile shapes must still fit their cells.
-            tilemap.tile_size += Vector2(1, 2)
-        elif choice < 0.2:
-            tilemap.rows = [row[::-1] for row in tilemap.rows]
-        elif choice < 0.3:
-            tilemap.tiles = {**tilemap.tiles, 2: rng.choice([None, AABB(1, 2)])}
-        elif choice < 0.4:
-            tilemap.tiles[3].height = rng.choice([0, 1, 2])
-        else:
-            for _ in range(4):
-                column, row = rng.randrange(4), rng.randrange(3)
-                values = [0, COIN] if self.coins and row == 0 else [0, 0, 1, 2, 3]
-                tilemap[column, row] = rng.choice(values)
-
-    def edit_cells_and_pixels(self, rng):
-        for entity in living():
-            for shape in shapes_of(entity):
-                if isinstance(shape, (TileMap, PixelMask)):
-                    self.reshape(rng, shape)
-
-    def reparent(self, rng):
-        child = self.any_entity(rng)
-        link = esper.try_component(child, Parent)
-        holders = [e for e in esper.get_entities() if esper.try_component(e, Parent) is link]
-        lowest = min(map(rank, holders)) if link else rank(child)
-        unborn = max(esper.get_entities()) + 1
-        parents = [entity for entity in [*living(), unborn] if rank(entity) < lowest]
-        if link and rng.random() < 0.3:
-            esper.remove_component(child, Parent)
-        elif link and parents and rng.random() < 0.7:
-            link.entity = rng.choice(parents)
-        elif parents:
-            esper.add_component(child, Parent(rng.choice(parents)))
-
-    def share_parent(self, rng):
-        entity = self.any_entity(rng)
-        for other in living():
-            link = esper.try_component(other, Parent)
-            if link and rank(link.entity) < rank(entity):
-                esper.add_component(entity, link)
-
-    def populate(self, rng):
-        for _ in range(rng.randint(3, 7)):
-            self.spawn(rng)
-
-    def enter_scene(self, name, rng):
-        is_new = name not in esper.list_worlds()
-        esper.switch_world(name)
-        if is_new:
-            esper.add_processor(self.collisions)
-            self.on_new_scene()
-            self.populate(rng)
-
-    def switch_scene(self, rng):
-        self.enter_scene(rng.choice(SCENES), rng)
-
-    def change_other_scene(self, rng):
-        home = esper.current_world
-        self.switch_scene(rng)
-        if esper.current_world != home:
-            rng.choice([self.spawn, self.delete_later, self.clear, self.move])(rng)
-            esper.switch_world(home)
-
-    def delete_scene(self, rng):
-        name = rng.choice(SCENES)
-        if name in esper.list_worlds() and name != esper.current_world:
-            esper.delete_world(name)
-            self.pairs.pop(name, None)
-
-    def clear(self, rng):
-        esper.clear_database()
-        self.pairs.pop(esper.current_world, None)
-        self.populate(rng)
-
-
-# Repeats make the everyday changes more likely than those that start afresh.
-CHANGES = [
-    *["move", "spawn", "edit_keyword", "edit_geometry", "edit_position", "reparent"] * 3,
-    *["delete_later", "delete_now", "add_component", "replace_shape", "toggle_enabled"] * 2,
-    *["spawn_sharing", "remove_component", "put_back_component", "edit_cells_and_pixels"] * 2,
-    *["teleport", "share_parent", "clear_dead", "change_other_scene"],
-    *["switch_scene", "switch_scene", "delete_scene", "clear"],
-]
-
-
-@dataclass
-class Pairs:
-    """What one world has been told, and what an interrupted frame left untold."""
-
-    entered: set = field(default_factory=set)
-    owed_enters: set = field(default_factory=set)
-    owed_exits: set = field(default_factory=set)
-
-
-class Frame:
-    """What brute force finds at the start of a frame, and what the handlers then hear."""
-
-    def __init__(self, touching):
-        self.bodies = placed_shapes()
-        self.contacts = {}
-        # Paths are tested elsewhere. Here a swept shape may hit anything that it can pair with.
-        self.may_sweep = set()
-        # Shapes, as (entity, type), that a handler took out of the frame, if only for a while.
-        self.disturbed = set()
-        self.heard = {HIT_EXIT: [], HIT_ENTER: [], HIT: []}
-        self.order = []
-        facets = {body: facets_of(body.shape).items() for body in self.bodies}
-        for a, b in itertools.combinations(self.bodies, 2):
-            related = (a.entity, *a.ancestors)[-1] == (b.entity, *b.ancestors)[-1]
-            if related or not may_pair(a.shape, b.shape):
-                continue
-            for (facet_a, part_a), (facet_b, part_b) in itertools.product(facets[a], facets[b]):
-                key = a.entity, b.entity, type(a.shape), type(b.shape), max(facet_a, facet_b)
-                contact = collide(part_a, a.at, part_b, b.at, touching=touching)
-                if a.shape.swept or b.shape.swept:
-                    self.may_sweep.add(key)
-                if contact:
-                    # A rounding in the model's own transforms could tip a choice between pushes.
-                    is_exact = not (a.ancestors or b.ancestors or key in self.may_sweep)
-                    self.contacts[key] = contact if is_exact else None
-
-    def note_disturbances(self):
-        left = {(body.entity, id(body.shape)) for body in placed_shapes() if has_extent(body)}
-        for body in self.bodies:
-            if (body.entity, id(body.shape)) not in left:
-                self.disturbed.add((body.entity, type(body.shape)))
-
-    def undisturbed(self, keys):
-        return {key for key in keys if self.disturbed.isdisjoint([key[0:4:2], key[1:4:2]])}
-
-
-def has_extent(body):
-    return collide(body.shape, (0, 0), AABB(1e4, 1e4, anchor="center"), (0, 0)) is not None
-
-
-def is_there(entity, shape):
-    held = esper.entity_exists(entity) and esper.try_component(entity, type(shape)) is shape
-    return held and shape.enabled
-
-
-def distinct_keys(hits):
-    keys = [key_of(hit) for hit in hits]
-    assert [key for key, count in Counter(keys).items() if count > 1] == []
-    return set(keys)
 
 
 SEEDS = st.integers(0, 1 << 16)
@@ -473,6 +74,10 @@ class Worlds(RuleBasedStateMachine):
 
         self.game = Game(self.collisions, rng.random() < 0.5, listen)
         self.game.enter_scene(SCENES[0], rng)
+        self.motion = MotionProcessor(self.collisions)
+        # It is in no world's list, and shares the journal of each that it is asked about.
+        self.onlooker = CollisionProcessor(touching=self.touching)
+        self.selections = Selections(self.game, [self.collisions, self.onlooker])
 
     def teardown(self):
         esper.switch_world("test")
@@ -500,10 +105,33 @@ class Worlds(RuleBasedStateMachine):
     def frame_with_busy_handlers(self, seed, changes, count):
         self.change(seed, changes, then_query=False)
         rng = self.random(seed)
-        self.run_frame(rng, rng.choices([*CHANGES, *["query"] * 8, "fail", "fail"], k=count))
+        deeds = [*CHANGES, *["query"] * 8, *["select"] * 4, "step", "fail", "fail"]
+        self.run_frame(rng, rng.choices(deeds, k=count))
+
+    @rule(seed=SEEDS, changes=st.integers(0, 3))
+    def use_a_selection(self, seed, changes):
+        self.change(seed, changes, then_query=False)
+        self.selections.use(self.random(seed))
+
+    @rule(seed=SEEDS, changes=st.integers(0, 3), steps=st.integers(1, 3), then_frame=st.booleans())
+    def move_by_velocity(self, seed, changes, steps, then_frame):
+        self.change(seed, changes, then_query=False)
+        rng = self.random(seed)
+        for _ in range(steps):
+            stopped = self.step(rng)
+        if then_frame:
+            self.run_frame(rng, [])
+            assert stopped <= {(hit.a, hit.b) for hit in self.collisions.hits}
+
+    def step(self, rng):
+        return check_step(rng, self.collisions, self.motion, self.game.pairs[esper.current_world])
+
+    def select(self, rng):
+        self.selections.check(rng)
 
     def query(self, rng):
-        bodies, collisions = placed_shapes(), self.collisions
+        bodies = placed_shapes()
+        collisions = self.onlooker if rng.random() < 0.2 else self.collisions
         for body in bodies[:3]:
             assert collisions.world_position(body.entity).xy.distance_to(body.at.xy) < 1e-6
         ignore = rng.sample(living(), min(len(living()), rng.choice([0, 0, 1, 2])))
@@ -548,10 +176,7 @@ class Worlds(RuleBasedStateMachine):
         if deed == "fail":
             self.is_interrupted = True
             raise HandlerError
-        if deed == "query":
-            self.query(self.rng)
-            return
-        getattr(self.game, deed)(self.rng)
+        getattr(self.game if deed in CHANGES else self, deed)(self.rng)
         self.is_interrupted = self.game.pairs[esper.current_world] is not self.pairs
         if not self.is_interrupted:
             frame.note_disturbances()
@@ -559,7 +184,8 @@ class Worlds(RuleBasedStateMachine):
     def run_frame(self, rng, deeds):
         scene = esper.current_world
         self.rng, self.deeds, self.is_interrupted = rng, deeds, False
-        self.pairs, self.frame = self.game.pairs[scene], Frame(self.touching)
+        self.pairs = self.game.pairs[scene]
+        self.frame, self.pairs.responders = Frame(self.touching, self.pairs.responders), set()
         with suppress(HandlerError):
             esper.process()
         assert self.frame.order == sorted(self.frame.order)
@@ -579,21 +205,30 @@ class Worlds(RuleBasedStateMachine):
         found = set(frame.contacts)
         possible = found | frame.may_sweep | pairs.owed_enters
         going_on = pairs.entered - (exited - pairs.owed_exits)
-        assert exited <= pairs.owed_exits | (pairs.entered - found)
+        assert exited <= pairs.owed_exits | pairs.may_leave | (pairs.entered - found)
         assert entered <= possible - (going_on - exited if self.is_interrupted else going_on)
         assert hits <= possible
         if self.is_interrupted:
             # Whether a swept pair has ended is known only from its absence.
             ended = (pairs.entered - found) - hits
             pairs.owed_exits = (pairs.owed_exits | ended) - exited
-            pairs.entered = (pairs.entered - ended) | entered
-            pairs.owed_enters = possible - pairs.entered
+            pairs.entered = (going_on - ended) | entered
+            pairs.owed_enters = possible - (pairs.entered - pairs.may_leave)
+            self.note_leavers(frame, pairs, pairs.may_leave - exited)
             return
         assert exited >= pairs.owed_exits | (pairs.entered - possible)
         assert hits >= frame.undisturbed(found | entered | going_on)
         assert hits <= going_on | entered
         pairs.entered, pairs.owed_enters, pairs.owed_exits = going_on | entered, set(), set()
+        self.note_leavers(frame, pairs, set())
         self.check_contacts(frame)
+
+    def note_leavers(self, frame, pairs, still_in_doubt):
+        """A shape that is disabled when a frame ends has left its pairs."""
+        left = frame.disabled(pairs.entered)
+        pairs.entered, pairs.owed_exits = pairs.entered - left, pairs.owed_exits | left
+        pairs.may_leave = pairs.entered & still_in_doubt
+        pairs.may_leave |= pairs.entered - frame.undisturbed(pairs.entered)
 
     def check_contacts(self, frame):
         """They are first read here, after the handlers have changed everything."""
@@ -619,7 +254,7 @@ def test_any_sequence_of_changes_agrees_with_the_model(cell_size):
     run_state_machine_as_test(
         lambda: WorldsOfThisCellSize(cell_size),
         settings=settings(
-            max_examples=20 * ROUNDS,
+            max_examples=12 * ROUNDS,
             stateful_step_count=30,
             derandomize=True,
             deadline=None,

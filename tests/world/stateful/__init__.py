@@ -1,0 +1,1 @@
+"""The parts of test_stateful.py: a game that does anything, and models of what follows."""
