@@ -16,7 +16,7 @@ from .checks import ALL, Point
 from .components import Position, Shape
 from .contacts.hit import Hit
 from .events.handlers import Channel, TypeFilter
-from .motion import calls
+from .motion import calls, probes
 from .motion.move_result import Move
 from .motion.separate import separate
 from .motion.state import MotionState
@@ -322,13 +322,20 @@ class CollisionProcessor(esper.Processor):
     # Moving
 
     def move_and_slide(
-        self, entity: int, motion: Point, *, layers: int = ALL, nudge: float = 0.0
+        self,
+        entity: int,
+        motion: Point,
+        *,
+        layers: int = ALL,
+        nudge: float = 0.0,
+        push_layers: int = 0,
     ) -> Move:
         """Move an entity as far as solid shapes allow, sliding along them. For top-down games.
 
-        `nudge` slips round a corner that is clipped by at most that many pixels.
+        `nudge` slips round a corner that is clipped by at most that many pixels. Solids on
+        `push_layers`, unless static, are shoved ahead.
         """
-        return calls.move_and_slide(self._worlds, entity, motion, layers, nudge)
+        return calls.move_and_slide(self._worlds, entity, motion, layers, nudge, push_layers)
 
     def walk(
         self,
@@ -342,6 +349,7 @@ class CollisionProcessor(esper.Processor):
         snap: float | None = None,
         step: float = 0.0,
         drop: bool = False,
+        push_layers: int = 0,
     ) -> Move:
         """Move a platformer character, riding the floor that it stands on.
 
@@ -351,10 +359,42 @@ class CollisionProcessor(esper.Processor):
         snap: how far to reach down to stay on the ground; by default, what `max_slope` needs.
         step: the highest ledge to climb.
         drop: fall through one-way shapes.
+        push_layers: solids on these layers, unless static, are shoved sideways.
         """
         return calls.walk(
-            self._worlds, entity, motion, layers, nudge, up, max_slope, snap, step, drop
+            self._worlds,
+            entity,
+            motion,
+            layers,
+            nudge,
+            up,
+            max_slope,
+            snap,
+            step,
+            drop,
+            push_layers,
         )
+
+    def test_move(
+        self, entity: int, motion: Point, *, layers: int = ALL, drop: bool = False
+    ) -> Cast | None:
+        """The first thing that would stop a mover, or None. Nothing moves, and no hit follows."""
+        return probes.first_stop(self._worlds, entity, motion, layers, drop)
+
+    def fits(
+        self,
+        entity: int,
+        shape: Shape | None = None,
+        at: Point | Position | None = None,
+        *,
+        layers: int = ALL,
+    ) -> bool:
+        """Whether an entity is clear of what blocks it. One-way shapes never count.
+
+        shape: try this one in place of its own.
+        at: try this place in the world. A Position also gives the angle, scale and flips.
+        """
+        return probes.fits(self._worlds, entity, shape, at, layers)
 
     def separate(self, hit: Hit) -> None:
         """Push the two sides of a hit apart, never into a static solid.

@@ -16,7 +16,9 @@ from ..colliders.pairing import may_block
 from ..geometry.scalars import length
 from ..geometry.tolerances import PAD
 from ..motion.move_result import free_move
+from ..motion.open_space import note_open_move
 from ..motion.solve import slide_crowd_member
+from ..motion.state import motion_state
 from ..motion.velocity import note_free_step, note_move
 from ..world import CollisionWorld
 from .crowd_constraints import Constraints
@@ -72,7 +74,7 @@ class CrowdSolver:
         for number in range(len(crowd)):
             moving, member = crowd[number], members[number]
             member.read(moving.entity, moving.velocity, moving.first_collider, dt)
-            self.walls.add_near(world, moving.entity, member)
+            self.walls.add_near(world, moving, member)
             self.neighbours.add(member)
             x, y = member.wish_x + member.forced_x, member.wish_y + member.forced_y
             self.constraints.set_move(number, x, y)
@@ -135,6 +137,9 @@ class CrowdSolver:
             if x != 0.0 or y != 0.0:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
             note_free_step(velocity, position._x - from_x, position._y - from_y)
+            own, state = member.collider, motion_state(world)
+            if own is not None and own.is_active():
+                note_open_move(state, moving.memory(state), own, None)
             if walls.have_held(member):
                 move = free_move(velocity._moved_x, velocity._moved_y)
                 walls.report(world, member, move)

@@ -10,7 +10,7 @@ from ..colliders.collider import Collider
 from ..components.responses import Crowd
 from ..geometry.scalars import length
 from ..geometry.tolerances import LARGEST
-from ..motion.obstacles import is_solid
+from ..motion.surroundings import is_solid
 from ..motion.velocity import Velocity
 
 # How far past its wish a member looks, as a share of its size.

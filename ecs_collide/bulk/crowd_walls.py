@@ -14,12 +14,14 @@ from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
 from ..motion.move_result import Move, name_surface
 from ..motion.obstacle_cast import ObstacleHit, strike_on
 from ..motion.obstacles import UNLIMITED, Obstacle, ObstacleSet
-from ..motion.open_space import is_open
+from ..motion.open_space import is_open, is_undisturbed
 from ..motion.solve import displacement_by_solids, obstacles_for
+from ..motion.state import motion_state
 from ..results import Contact
 from ..world import CollisionWorld
 from .crowd_constraints import Constraints
 from .crowd_members import Member
+from .velocity_table import Moving
 
 # Enough for a corner or the end of a corridor. The final slide sees to anything more.
 _MOST_WALLS: Final = 3
@@ -57,15 +59,16 @@ class Walls:
     def clear(self) -> None:
         self.walls.clear()
 
-    def add_near(self, world: CollisionWorld, entity: i64, member: Member) -> None:
+    def add_near(self, world: CollisionWorld, moving: Moving, member: Member) -> None:
         member.first_wall = member.end_wall = len(self.walls)
-        near = (
-            None if _is_in_the_open(world, member) else obstacles_for(world, entity, member.layers)
-        )
+        entity, may_be_pushed = moving.entity, _may_be_pushed(world, moving, member)
+        if not may_be_pushed and _is_in_the_open(world, member):
+            return
+        near = obstacles_for(world, entity, member.layers)
         if near is None:
             return
         near.skips_crowd = True
-        if not self._add_planes(near, member):
+        if may_be_pushed or not self._add_planes(near, member):
             # Its planes are those of the place that it will be moved to.
             del self.walls[member.first_wall :]
             x, y = displacement_by_solids(world, entity, member.layers)
@@ -161,6 +164,16 @@ class Walls:
                 move._contacts.append(met)
                 name_surface(move, met)
                 world.add_mover_contact(met)
+
+
+def _may_be_pushed(world: CollisionWorld, moving: Moving, member: Member) -> bool:
+    if member.collider is None:
+        return False
+    state = motion_state(world)
+    memory = moving.memory(state)
+    if member.more_colliders is not None:
+        return memory.crushed or state.solids.any_since(memory.tick)
+    return not is_undisturbed(state, memory, member.collider, 0.0)
 
 
 def _is_in_the_open(world: CollisionWorld, member: Member) -> bool:

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from .. import checks
-from ..components.position import Position, is_near_enough, place, turn_by
-from ..components.responses import Crowd, Slide, Walk
-from ..geometry.tolerances import LARGEST
-from ..motion.move_result import clip
-from ..motion.solve import slide_entity, walk_entity
-from ..motion.state import motion_state
-from ..motion.velocity import Velocity, note_free_step, note_move
+from ..components.position import is_near_enough, place
+from ..components.responses import Crowd
+from ..motion.velocity import note_free_step
 from ..world import CollisionWorld
 from ..worlds import Worlds
 from .crowd import CrowdSolver
 from .crowd_pushes import NO_PUSHES
+from .responder import Responder, accelerate, check_finite
 from .velocity_table import Moving, VelocityTable
 
 
@@ -43,8 +38,8 @@ class Stepper(VelocityTable):
             if isinstance(moving, Moving):
                 (crowd if isinstance(moving.velocity._response, Crowd) else others).append(moving)
         self._move_crowd(crowd, dt)
-        for moving in others:
-            self._move_after_its_floor(moving, dt)
+        if others:
+            Responder(self, dt, self.token).step(others)
 
     def _move_free(self, dt: float) -> None:
         roster, world = self.free, self.world
@@ -55,25 +50,14 @@ class Stepper(VelocityTable):
             if position is None or velocity is None:
                 continue
             if not velocity._is_steady:
-                self._accelerate(roster.entities[row], position, velocity, dt)
+                accelerate(roster.entities[row], position, velocity, dt, self.token)
             x, y = position._x + velocity._x * dt, position._y + velocity._y * dt
             if is_near_enough(x, y) and not has_foreign:
                 place(position, x, y)
             else:
-                _check_finite(roster.entities[row], x, y)
+                check_finite(roster.entities[row], x, y)
                 world.move_to(roster.entities[row], position, x, y)
         world.sync()
-
-    def _accelerate(self, entity: i64, position: Position, velocity: Velocity, dt: float) -> None:
-        if velocity._stepped_in is not self.token:
-            velocity._stepped_in = self.token
-            x = velocity._x + velocity._acceleration_x * dt
-            y = velocity._y + velocity._acceleration_y * dt
-            _check_finite(entity, x, y)
-            velocity._x, velocity._y = x, y
-        if velocity._spin != 0.0:
-            _check_finite(entity, position._basis.angle + velocity._spin * dt, 0.0)
-            turn_by(position, velocity._spin * dt)
 
     def _move_crowd(self, crowd: list[Moving], dt: float) -> None:
         if not crowd:
@@ -82,7 +66,7 @@ class Stepper(VelocityTable):
         for moving in crowd:
             moving.stepped_in = self.token
             if not moving.velocity._is_steady:
-                self._accelerate(moving.entity, moving.position, moving.velocity, dt)
+                accelerate(moving.entity, moving.position, moving.velocity, dt, self.token)
         self.world.sync()
         if dt == 0.0:
             # A paused crowd would otherwise go on opening its overlaps, and forget its pushes.
@@ -93,54 +77,9 @@ class Stepper(VelocityTable):
             self.crowd = CrowdSolver()
         self.pushes = self.crowd.step(self.world, crowd, dt, self.pushes)
 
-    def _move_after_its_floor(self, moving: Moving, dt: float) -> None:
-        """Down the stack, then back up it. A loop, as a stack may be of any height."""
-        stack: list[Moving] | None = None
-        while moving.stepped_in is not self.token:
-            moving.stepped_in = self.token
-            floor = self._responding_floor(moving)
-            if floor is None or floor.stepped_in is self.token:
-                self._respond(moving, dt)
-                break
-            stack = [] if stack is None else stack
-            stack.append(moving)
-            moving = floor
-        while stack:
-            self._respond(stack.pop(), dt)
-
-    def _responding_floor(self, moving: Moving) -> Moving | None:
-        collider = moving.first_collider
-        ground = None if collider is None else motion_state(self.world).grounds.get(collider.key)
-        if ground is None or ground.floor is None:
-            return None
-        floor = self.responding.item_of(ground.floor.root)
-        return floor if isinstance(floor, Moving) else None
-
-    def _respond(self, moving: Moving, dt: float) -> None:
-        world, entity, velocity = self.world, moving.entity, moving.velocity
-        if not velocity._is_steady:
-            self._accelerate(entity, moving.position, velocity, dt)
-            if velocity._spin != 0.0:
-                world.sync()
-        response = velocity._response
-        x, y = velocity._x * dt, velocity._y * dt
-        _check_finite(entity, x, y)
-        if isinstance(response, Walk):
-            move = walk_entity(world, entity, x, y, response)
-        else:
-            assert isinstance(response, Slide)
-            move = slide_entity(world, entity, x, y, response)
-        velocity._x, velocity._y = clip(move, velocity._x, velocity._y)
-        note_move(velocity, move)
-
     def release(self) -> None:
         super().release()
         self.crowd = None
-
-
-def _check_finite(entity: i64, x: float, y: float) -> None:
-    if not (abs(x) <= LARGEST and abs(y) <= LARGEST):
-        raise ValueError(f"the Velocity of entity {entity} takes it beyond what a float can hold")
 
 
 _NAME: Final = "velocities"

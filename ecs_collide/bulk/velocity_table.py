@@ -13,6 +13,7 @@ from ..components.position import Position
 from ..components.responses import Crowd
 from ..esper_link.journal import Components
 from ..motion.move_result import Move
+from ..motion.state import NO_KEY, MotionState, MoverMemory
 from ..motion.velocity import MoveFinisher, Velocity, velocity_in
 from ..world import CollisionWorld
 from .crowd_pushes import NO_PUSHES, add_crowd_contacts
@@ -33,8 +34,16 @@ class Moving(MoveFinisher, Watcher):
         # These are kept only if it has a response.
         self.first_collider: Collider | None = None
         self.is_child = False
+        self.known_memory: MoverMemory | None = None
         # Marks the step that last moved it, as a floor may be moved ahead of its turn.
         self.stepped_in: object = None
+
+    def memory(self, state: MotionState) -> MoverMemory:
+        """That of its last move, for an entity that has an active collider."""
+        memory = self.known_memory
+        if memory is None or memory.key == NO_KEY:
+            memory = self.known_memory = state.memory_of(self.entity)
+        return memory
 
     def changed(self) -> None:
         self.table.world.look_again(self.entity)

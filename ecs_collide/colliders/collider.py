@@ -82,6 +82,10 @@ class Collider(Entry, Watcher):
     def y(self) -> float:
         return self.place()[1]
 
+    def path_start(self) -> tuple[float, float]:
+        """Where it was when the frame began, or when it was last put down."""
+        return self.home().start(i64(self.proxy))
+
     def box(self) -> Bounds:
         """In the world."""
         return self.home().box(i64(self.proxy))

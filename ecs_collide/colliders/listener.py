@@ -11,6 +11,9 @@ class ColliderListener:
     def on_moved(self, collider: Collider, from_x: float, from_y: float) -> None:
         """A collider that is one-way or pushes has travelled, turned or changed its shape."""
 
+    def on_untracked(self, collider: Collider) -> None:
+        """A collider has changed, and now is neither one-way nor pushes."""
+
     def on_jumped(self, collider: Collider) -> None:
         """Any collider has been put down without travelling: spawned, teleported or enabled."""
 

@@ -64,8 +64,13 @@ class ProxySync:
                 self._travel_from(collider, waiting.pop(collider.key))
             return
         from_x, from_y = collider.place()
-        if self._place(collider) and _is_tracked(collider):
+        may_have_been_tracked = collider.reshaped and not collider.is_simple
+        if not self._place(collider):
+            return
+        if _is_tracked(collider):
             self.listener.on_moved(collider, from_x, from_y)
+        elif may_have_been_tracked:
+            self.listener.on_untracked(collider)
 
     def _wake_neighbours(self, collider: Collider, edited: Bounds) -> None:
         """An edit of cells or pixels can begin or end only the pairs of what is near it."""

@@ -44,6 +44,8 @@ class ColliderRegistry:
 
     def sync(self) -> None:
         while self.is_behind_on_entities():
+            # A solid's move is taken to have come before any spawn, so it pushes nothing new.
+            self.proxy_sync.refresh()
             self._update_entities()
             self.proxy_sync.refresh()
             self.departed = []

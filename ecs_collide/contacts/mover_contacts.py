@@ -43,6 +43,15 @@ class MoverContact(LazyContact):
     def skipped_flags(self) -> i64:
         return SENSOR
 
+    def seen_by_other(self) -> MoverContact:
+        """For the Move of what was hit."""
+        met = self.contact()
+        contact = Contact(0.0 - met._normal_x, 0.0 - met._normal_y, 0.0, met._point_x, met._point_y)
+        x, y = self.second_x, self.second_y
+        turned = MoverContact(self.other, x, y, self.mover, contact, self.time, 0.0)
+        turned.second_x, turned.second_y = self.first_x, self.first_y
+        return turned
+
     def is_like(self, earlier: MoverContact) -> bool:
         """Whether both are against one surface, if at different places along it."""
         one, other = self.contact(), earlier.contact()

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
+from .tolerances import NOISE
 from .trig import cos_sin
 
 # Lets a slope of exactly the limit count as a floor, however its corners were rounded.
@@ -38,6 +39,13 @@ class UpFrame:
 
 
 UPRIGHT: Final = UpFrame(0.0, -1.0, 45.0)
+
+
+def split_motion(frame: UpFrame, x: float, y: float) -> tuple[float, float]:
+    """Across and rise, each exactly zero if it is only rounding."""
+    rounding = NOISE * (abs(x) + abs(y))
+    across, rise = frame.across(x, y), frame.rise(x, y)
+    return 0.0 if abs(across) <= rounding else across, 0.0 if abs(rise) <= rounding else rise
 
 
 def turned_by_wall(

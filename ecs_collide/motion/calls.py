@@ -12,15 +12,17 @@ from ..components.shape import Shape
 from ..world import CollisionWorld
 from ..worlds import Worlds
 from .move_result import Move
-from .obstacles import is_solid
 from .solve import slide_entity, walk_entity
+from .surroundings import is_solid
 
 
-def move_and_slide(worlds: Worlds, entity: object, motion: object, layers: Any, nudge: Any) -> Move:
+def move_and_slide(
+    worlds: Worlds, entity: object, motion: object, layers: Any, nudge: Any, push_layers: Any
+) -> Move:
     dx, dy = checks.pair(motion, "motion")
-    options = Slide(layers=layers, nudge=nudge)
+    options = Slide(layers=layers, nudge=nudge, push_layers=push_layers)
     world = worlds.synced()
-    return slide_entity(world, _solid_entity(world, entity), dx, dy, options)
+    return slide_entity(world, solid_entity(world, entity), dx, dy, options)
 
 
 def walk(
@@ -34,16 +36,24 @@ def walk(
     snap: Any,
     step: Any,
     drop: object,
+    push_layers: Any,
 ) -> Move:
     dx, dy = checks.pair(motion, "motion")
     options = Walk(
-        layers=layers, nudge=nudge, up=up, max_slope=max_slope, snap=snap, step=step, drop=drop
+        layers=layers,
+        nudge=nudge,
+        up=up,
+        max_slope=max_slope,
+        snap=snap,
+        step=step,
+        drop=drop,
+        push_layers=push_layers,
     )
     world = worlds.synced()
-    return walk_entity(world, _solid_entity(world, entity), dx, dy, options)
+    return walk_entity(world, solid_entity(world, entity), dx, dy, options)
 
 
-def _solid_entity(world: CollisionWorld, entity: object) -> i64:
+def solid_entity(world: CollisionWorld, entity: object) -> i64:
     """The id of an entity that has a Position and a solid shape."""
     number = checks.entity_id(entity, "entity")
     world.sync_foreign_of(number)

@@ -8,6 +8,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.ray import grazing_ray
+from ..geometry.scalars import clamp, length, without_negative_zero
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from ..geometry.up_frame import UpFrame
 from .mover import Mover
@@ -59,7 +60,7 @@ class Ground:
         """A round foot meets the corner of a low step at a steep angle, though its top is flat."""
         if self.step == 0.0 or self.normal_up(hit) <= _LEAST_BEARING:
             return False
-        if self.height_of_contact(hit) > self.step + EPSILON:
+        if self.height_of_contact(hit) > self.step + EPSILON and not self._is_next_stair(hit):
             return False
         x, y = hit.point()
         up_x, up_y = self.frame.vector(0.0, _PROBE * (self.frame.tan_max_slope + _PROBE))
@@ -70,6 +71,22 @@ class Ground:
             if over_the_top.cast(near.obstacles[i].piece)[0] < INFINITY:
                 return False
         return True
+
+    def _is_next_stair(self, hit: ObstacleHit) -> bool:
+        """A foot that is wider than a tread hangs below it, so measure the riser itself."""
+        if hit.obstacle.pixel_size > 0.0:
+            return False
+        x, y = hit.point()
+        out_x, out_y = self.frame.vector(math.copysign(_PROBE, self.normal_across(hit)), 0.0)
+        down_x, down_y = self.frame.vector(0.0, -self.step - EPSILON)
+        down_the_riser = grazing_ray(x + out_x, y + out_y, down_x, down_y)
+        near, nearest, is_tread = self.mover.near, INFINITY, False
+        for i in range(near.first, near.count):
+            distance, normal_x, normal_y = down_the_riser.cast(near.obstacles[i].piece)
+            if 0.0 <= distance < nearest:
+                nearest = distance
+                is_tread = self.frame.rise(normal_x, normal_y) >= self.frame.cos_max_slope
+        return is_tread
 
     def _is_wedged(self, hit: ObstacleHit) -> bool:
         """Held between two steep surfaces, a mover must be able to jump out."""
@@ -120,6 +137,47 @@ class Ground:
                 return True
             rise -= 1
         return False
+
+    def pixel_floor_normal(self, hit: ObstacleHit) -> tuple[float, float]:
+        grade = min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE)
+        return self._pixel_normal(hit, self.frame.up_x, self.frame.up_y, grade)
+
+    def pixel_wall_normal(self, hit: ObstacleHit, side: float) -> tuple[float, float]:
+        out_x, out_y = self.frame.vector(side, 0.0)
+        grade = 1.0 / max(self.frame.tan_max_slope, 1.0 / _STEEPEST_PIXEL_GRADE)
+        return self._pixel_normal(hit, out_x, out_y, grade)
+
+    def _pixel_normal(
+        self, hit: ObstacleHit, out_x: float, out_y: float, grade: float
+    ) -> tuple[float, float]:
+        """That of the line through where the mover would rest a few pixels to either side.
+
+        It leans from the direction `out` by no more than `grade`.
+        """
+        slope, span = 0.0, _PIXEL_SPAN * hit.obstacle.pixel_size
+        # Beside a cliff or a wall, all of the span lies on the other side.
+        for start in (-0.5 * span, -span, 0.0):
+            first = self._pixel_height(hit, out_x, out_y, start, grade)
+            last = self._pixel_height(hit, out_x, out_y, start + span, grade)
+            if first < INFINITY and last < INFINITY:
+                slope = clamp((last - first) / span, -grade, grade)
+                break
+        size = length(1.0, slope)
+        x, y = (out_x + out_y * slope) / size, (out_y - out_x * slope) / size
+        return without_negative_zero(x), without_negative_zero(y)
+
+    def _pixel_height(
+        self, hit: ObstacleHit, out_x: float, out_y: float, along: float, grade: float
+    ) -> float:
+        """How much further out the mover would rest after a way along a surface, or INFINITY."""
+        near, reach = self.mover.near, abs(along) * grade + hit.obstacle.pixel_size
+        for height in (reach, 0.0):
+            x, y = hit.x - out_y * along + out_x * height, hit.y + out_x * along + out_y * height
+            if near.is_free(x, y):
+                way = height + reach
+                rest = cast_obstacles(near, x, y, -out_x * way, -out_y * way, out_x, out_y)
+                return INFINITY if rest is None else height - rest.distance
+        return INFINITY
 
     def pixel_margin(self, pixel_size: float) -> float:
         """How far round the mover the tests above look."""

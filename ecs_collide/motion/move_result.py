@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from pygame import Vector2
 
@@ -12,7 +12,7 @@ from ..contacts.mover_contacts import MoverContact
 from ..geometry.scalars import without_negative_zero
 from ..geometry.tolerances import NOISE
 from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
-from ..results import Cast, show
+from ..results import Cast, check_format, show, stored
 
 
 @final
@@ -21,7 +21,10 @@ class Move:
 
     moved: the whole displacement, in the world. carried: the floor's share of it.
     on_floor, on_wall, on_ceiling: what it met. floor: the entity that it stands on, or None.
-    crushed: it overlapped something solid, found no way out within its own size, and stayed.
+    floor_normal, wall_normal: the unit vector out of the last of each that it met, or None.
+    floor_cell: the (column, row) most under it, if the floor is a TileMap.
+    pushed: the entities that it shoved.
+    crushed: it was pushed against a solid, or is in one with no way out within its own size.
     contacts: a Cast for everything that stopped or turned it, in order.
     clip(velocity): the velocity without the part that was blocked.
     """
@@ -35,6 +38,14 @@ class Move:
         self._contacts: list[MoverContact] = []
         # The normals that `clip` turns a velocity along.
         self._walls: list[tuple[float, float]] | None = None
+        self._floor_x = self._floor_y = self._wall_x = self._wall_y = 0.0
+        # Where it met the floor, and where a slide along that ended.
+        self._floor_contact: MoverContact | None = None
+        self._slid_to: MoverContact | None = None
+        self._pushed: list[int] | None = None
+        # A copy has these in place of the contacts that they are worked out from.
+        self._casts: list[Cast] | None = None
+        self._floor_cell: tuple[int, int] | None = None
 
     @property
     def moved(self) -> Vector2:
@@ -47,8 +58,30 @@ class Move:
         return Vector2(self._carried_x, self._carried_y)
 
     @property
+    def floor_normal(self) -> Vector2 | None:
+        """The unit vector out of the floor."""
+        return Vector2(self._floor_x, self._floor_y) if self.on_floor else None
+
+    @property
+    def wall_normal(self) -> Vector2 | None:
+        """The unit vector out of the last wall that it met."""
+        return Vector2(self._wall_x, self._wall_y) if self.on_wall else None
+
+    @property
+    def floor_cell(self) -> tuple[int, int] | None:
+        """The floor's (column, row) most under the mover, if that is a TileMap."""
+        return _cell_of(self._slid_to) or _cell_of(self._floor_contact) or self._floor_cell
+
+    @property
+    def pushed(self) -> list[int]:
+        """The entities that it shoved, in order of id."""
+        return [] if self._pushed is None else self._pushed.copy()
+
+    @property
     def contacts(self) -> list[Cast]:
         """What stopped or turned it, in order."""
+        if self._casts is not None:
+            return self._casts.copy()
         met = self._contacts
         return [
             _as_cast(met[i]) for i in range(len(met)) if i == 0 or not met[i].is_like(met[i - 1])
@@ -60,12 +93,53 @@ class Move:
         x, y = clip(self, x, y)
         return Vector2(x, y)
 
+    def __copy__(self) -> Move:
+        return move_from(move_values(self), self.contacts)
+
+    def __deepcopy__(self, memo: object) -> Move:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return stored(Move, move_values(self), self.contacts)
+
+    @staticmethod
+    def _unpickle(version: object, *values: Any) -> Move:
+        check_format("Move", version)
+        return move_from(values[0], values[1])
+
     def __repr__(self) -> str:
         return (
             f"Move(moved={show(self._moved_x, self._moved_y)}, on_floor={self.on_floor}, "
             f"on_wall={self.on_wall}, on_ceiling={self.on_ceiling}, floor={self.floor}, "
             f"crushed={self.crushed})"
         )
+
+
+def move_values(move: Move) -> tuple[Any, ...]:
+    """All but the contacts, as plain data. This is a stored format."""
+    return (
+        (move._frame.up_x, move._frame.up_y, move._walked),
+        (move._moved_x, move._moved_y, move._carried_x, move._carried_y),
+        (move.on_floor, move.on_wall, move.on_ceiling, move.crushed),
+        (move._floor_x, move._floor_y, move._wall_x, move._wall_y),
+        move.floor,
+        move.floor_cell,
+        () if move._walls is None else tuple(move._walls),
+        tuple(move.pushed),
+    )
+
+
+def move_from(values: Any, casts: list[Cast]) -> Move:
+    up, motion, flags, normals, floor, floor_cell, walls, pushed = values
+    # Of the frame, a finished Move needs only which way is up.
+    move = Move(UpFrame(up[0], up[1], 0.0), up[2])
+    move._moved_x, move._moved_y, move._carried_x, move._carried_y = motion
+    move.on_floor, move.on_wall, move.on_ceiling, move.crushed = flags
+    move._floor_x, move._floor_y, move._wall_x, move._wall_y = normals
+    move.floor, move._floor_cell = floor, floor_cell
+    move._walls = list(walls) if walls else None
+    move._pushed, move._casts = list(pushed), casts
+    return move
 
 
 def free_move(dx: float, dy: float) -> Move:
@@ -86,7 +160,19 @@ def clip(move: Move, x: float, y: float) -> tuple[float, float]:
     return without_negative_zero(x), without_negative_zero(y)
 
 
-def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
+def meet_floor(move: Move, met: MoverContact) -> None:
+    contact = met.contact()
+    move.on_floor, move.floor, move._floor_contact = True, met.other.entity(), met
+    move._floor_x, move._floor_y = contact._normal_x, contact._normal_y
+
+
+def meet_wall(move: Move, normal_x: float, normal_y: float) -> None:
+    move.on_wall = True
+    move._wall_x, move._wall_y = without_negative_zero(normal_x), without_negative_zero(normal_y)
+    _add_normal(move, normal_x, normal_y)
+
+
+def _add_normal(move: Move, normal_x: float, normal_y: float) -> None:
     if move._walls is None:
         move._walls = [(normal_x, normal_y)]
     elif (normal_x, normal_y) not in move._walls:
@@ -94,17 +180,24 @@ def add_wall(move: Move, normal_x: float, normal_y: float) -> None:
 
 
 def name_surface(move: Move, met: MoverContact) -> None:
-    """Tell a slide's Move what kind of surface it met."""
+    """Tell a Move what kind of surface it met."""
     contact = met.contact()
-    add_wall(move, contact._normal_x, contact._normal_y)
-    normal_up = move._frame.rise(contact._normal_x, contact._normal_y)
-    if normal_up >= move._frame.cos_max_slope:
-        move.on_floor = True
-        move.floor = met.other.entity()
-    elif normal_up <= -move._frame.cos_max_slope:
+    normal_x, normal_y = contact._normal_x, contact._normal_y
+    normal_up = move._frame.rise(normal_x, normal_y)
+    if abs(normal_up) < move._frame.cos_max_slope:
+        meet_wall(move, normal_x, normal_y)
+        return
+    if normal_up < 0.0:
         move.on_ceiling = True
-    else:
-        move.on_wall = True
+    # A walker's floor is the one that it ends on, and only walls turn its velocity.
+    if not move._walked:
+        _add_normal(move, normal_x, normal_y)
+        if normal_up > 0.0:
+            meet_floor(move, met)
+
+
+def _cell_of(met: MoverContact | None) -> tuple[int, int] | None:
+    return None if met is None else met.covered(False).main_cell()
 
 
 def _as_cast(met: MoverContact) -> Cast:

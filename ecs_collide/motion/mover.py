@@ -8,19 +8,31 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
-from ..geometry.scalars import length
+from ..geometry.scalars import Bounds, length
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 from ..results import Contact
 from ..world import CollisionWorld
-from .move_result import Move, add_wall
+from .move_result import Move, name_surface
 from .obstacle_cast import ObstacleHit, cast_obstacles, strike_on
 from .obstacles import UNLIMITED, ObstacleSet
+from .placements import Displaced
 
 # How far past a corner to look when slipping round it.
 _PAST_CORNER: Final = 1e-3
 _SHORT_MOVE: Final = 48.0
 
-Mark = tuple[float, float, float, i64]
+# A motion, and the direction that decides between hits at once.
+Leg = tuple[float, float, float, float]
+Mark = tuple[float, float, float, i64, Displaced]
+
+
+@mypyc_attr(acyclic=True)
+class WayMaker:
+    """Gets things out of a mover's way."""
+
+    def make_way(self, mover: Mover, hit: ObstacleHit, leg: Leg) -> ObstacleHit | None:
+        """Returns what still stops it."""
+        raise NotImplementedError
 
 
 @final
@@ -36,6 +48,13 @@ class Mover:
         self.nudge_left = nudge
         # Where it has turned, as offsets from its start. Only swept shapes need them.
         self.corners: list[tuple[float, float]] | None = None
+        self.way_maker: WayMaker | None = None
+        # What the world did to it before its own motion, and how far off the ground that left it.
+        self.was_carried = self.was_pushed = False
+        self.off_ground = 0.0
+
+    def root(self) -> i64:
+        return self.near.own_colliders[0].root
 
     def start_path(self, world: CollisionWorld) -> None:
         if world.has_swept():
@@ -53,23 +72,42 @@ class Mover:
 
     def mark(self) -> Mark:
         """What `rewind` needs to take back a trial."""
-        return self.x, self.y, self.travelled, 0 if self.corners is None else len(self.corners)
+        count = 0 if self.corners is None else len(self.corners)
+        return self.x, self.y, self.travelled, count, self.near.placements.displaced
 
     def rewind(self, mark: Mark) -> None:
-        self.x, self.y, self.travelled, count = mark
+        self.x, self.y, self.travelled, count, displaced = mark
         if self.corners is not None:
             del self.corners[count:]
+        if self.near.placements.displaced is not displaced:
+            self.near.placements.displaced = displaced
+            self.near.forget_gathered()
 
-    def size(self) -> float:
-        """The longer side of the box round its shapes."""
+    def box(self, margin: float) -> Bounds:
+        """Round its shapes."""
+        positions = self.x - margin, self.y - margin, self.x + margin, self.y + margin
         left = top = INFINITY
         right = bottom = -INFINITY
         for collider in self.near.own_colliders:
-            left = min(left, collider.x + collider.form.left)
-            top = min(top, collider.y + collider.form.top)
-            right = max(right, collider.x + collider.form.right)
-            bottom = max(bottom, collider.y + collider.form.bottom)
+            box = self.near.own_box(collider, positions)
+            left, top = min(left, box[0]), min(top, box[1])
+            right, bottom = max(right, box[2]), max(bottom, box[3])
+        return left, top, right, bottom
+
+    def size(self) -> float:
+        """The longer side of that box."""
+        left, top, right, bottom = self.box(0.0)
         return max(right - left, bottom - top)
+
+    def width(self) -> float:
+        """The shorter side."""
+        left, top, right, bottom = self.box(0.0)
+        return min(right - left, bottom - top)
+
+    def centre(self) -> tuple[float, float]:
+        """From its position."""
+        left, top, right, bottom = self.box(0.0)
+        return (left + right) * 0.5 - self.x, (top + bottom) * 0.5 - self.y
 
     def look_ahead(self, move_x: float, move_y: float, margin: float) -> None:
         """Gather in one go all that a usual move can need. Anything more is fetched on demand."""
@@ -81,20 +119,6 @@ class Mover:
                 self.y + max(move_y, 0.0) + margin,
                 UNLIMITED,
             )
-
-    def depenetrate(self) -> bool:
-        """Leave any overlap. Returns False if there is no way out within its own size."""
-        depth = self.near.deepest_at(self.x, self.y)[1]
-        # Well inside SLOP, so that what is left cannot catch on a seam.
-        least = SLOP * 0.5
-        if depth <= least:
-            return True
-        # Less than an overlap is worth a nudge, but not a jump.
-        limit = self.size() + EPSILON if depth > EPSILON else PAD
-        push = self.near.escape_from(self.x, self.y, limit, least)
-        if push is not None:
-            self.place(self.x + push[0], self.y + push[1])
-        return push is not None or depth <= EPSILON
 
     def cast(
         self, move_x: float, move_y: float, preferred_x: float, preferred_y: float
@@ -108,6 +132,8 @@ class Mover:
         if move_x == 0.0 and move_y == 0.0:
             return None
         hit = self.cast(move_x, move_y, preferred_x, preferred_y)
+        if hit is not None and self.way_maker is not None:
+            hit = self.way_maker.make_way(self, hit, (move_x, move_y, preferred_x, preferred_y))
         if hit is None:
             self.place(self.x + move_x, self.y + move_y)
             self.travelled += length(move_x, move_y)
@@ -140,24 +166,26 @@ class Mover:
 
     def report(self, hit: ObstacleHit) -> None:
         """Record a hit, and tell the Move what kind of surface it was."""
-        move = self.move
-        self.record(hit)
-        add_wall(move, hit.normal_x, hit.normal_y)
-        normal_up = move._frame.rise(hit.normal_x, hit.normal_y)
-        if normal_up >= move._frame.cos_max_slope:
-            move.on_floor = True
-            move.floor = self.near.others[hit.obstacle.other].entity()
-        elif normal_up <= -move._frame.cos_max_slope:
-            move.on_ceiling = True
-        else:
-            move.on_wall = True
+        name_surface(self.move, self.record(hit))
 
-    def record(self, hit: ObstacleHit) -> None:
+    def follow_floor_cell(self) -> None:
+        """It may have slid on to other cells since it met the floor."""
+        met = self.move._floor_contact
+        if met is None or met.second.is_convex():
+            return
+        contact, dx, dy = met.contact(), self.x - met.first_x, self.y - met.first_y
+        is_along = abs(dx * contact._normal_x + dy * contact._normal_y) <= PAD
+        if is_along and (dx != 0.0 or dy != 0.0):
+            later = MoverContact(met.mover, self.x, self.y, met.other, contact, 1.0, 0.0)
+            later.second_x, later.second_y = met.second_x, met.second_y
+            self.move._slid_to = later
+
+    def record(self, hit: ObstacleHit) -> MoverContact:
         """Note what stopped it, and any other collider that stopped it in the same place."""
-        self._record_one(hit)
+        met = self.record_one(self.near, hit)
         near = self.near
         if len(near.others) < 2:
-            return
+            return met
         normal_x, normal_y = hit.normal_x, hit.normal_y
         press = Ray(hit.x, hit.y, -normal_x * PAD, -normal_y * PAD, SLOP)
         recorded = {near.others[hit.obstacle.other]}
@@ -167,14 +195,20 @@ class Mover:
                 distance, other_x, other_y = strike_on(near, obstacle, press)
                 if distance < INFINITY and other_x * normal_x + other_y * normal_y > 1.0 - NOISE:
                     recorded.add(near.others[obstacle.other])
-                    self._record_one(ObstacleHit(obstacle, 0.0, hit.x, hit.y, normal_x, normal_y))
+                    also = ObstacleHit(obstacle, 0.0, hit.x, hit.y, normal_x, normal_y)
+                    self.record_one(near, also)
+        return met
 
-    def _record_one(self, hit: ObstacleHit) -> None:
-        own = self.near.own_colliders[hit.obstacle.own]
-        other = self.near.others[hit.obstacle.other]
+    def record_one(self, near: ObstacleSet, hit: ObstacleHit) -> MoverContact:
+        """`near` is the set in which the hit was found."""
+        own, other = near.own_colliders[hit.obstacle.own], near.collider_of(hit.obstacle)
         point_x, point_y = hit.point()
         contact = Contact(hit.normal_x, hit.normal_y, 0.0, point_x, point_y)
         time = min(self.travelled / self.whole_distance, 1.0) if self.whole_distance > 0.0 else 0.0
-        self.move._contacts.append(
-            MoverContact(own, hit.x, hit.y, other, contact, time, self.travelled)
-        )
+        met = MoverContact(own, hit.x, hit.y, other, contact, time, self.travelled)
+        if near.placements.has_any():
+            met.second_x, met.second_y = near.placements.place_of(other)
+            if near.form_of(other) is not other.form:
+                met.second = near.form_of(other)
+        self.move._contacts.append(met)
+        return met

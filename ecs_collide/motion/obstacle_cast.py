@@ -185,7 +185,7 @@ def _segment_in_own_seam(near: ObstacleSet, ray: Ray, nearest: float) -> Obstacl
         touch.skipped_moving_flags = SENSOR
         touch.leaves_start = True
         x, y = near.place_of(other, own)
-        if touch.run(other.form, x, y, nearest) and touch.distance < nearest - EPSILON:
+        if touch.run(near.form_of(other), x, y, nearest) and touch.distance < nearest - EPSILON:
             nearest = touch.distance
             x, y = ray.at(nearest)
             hit = ObstacleHit(obstacle, nearest, x, y, touch.normal_x, touch.normal_y)
@@ -202,7 +202,8 @@ def strike_on(near: ObstacleSet, obstacle: Obstacle, ray: Ray) -> tuple[float, f
         x, y = ray.at(distance)
         other = near.others[obstacle.other]
         point = _point_on(obstacle, x, y, normal_x, normal_y)
-        if is_inner_edge(other.form, other.x, other.y, piece, point, normal_x, normal_y):
+        at_x, at_y = near.place_of(other, near.own_colliders[obstacle.own])
+        if is_inner_edge(near.form_of(other), at_x, at_y, piece, point, normal_x, normal_y):
             return miss()
         own = near.own_colliders
         if len(own) > 1 or not own[0].form.is_convex() or not piece.has_face(normal_x, normal_y):

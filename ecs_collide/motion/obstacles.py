@@ -10,29 +10,19 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..broadphase.broad_phase import BroadPhase
-from ..broadphase.hash_grid import Entry
-from ..colliders.collider import Collider, as_collider, sort_by_key
-from ..colliders.pairing import may_block
-from ..forms.form import Form
+from ..colliders.collider import Collider, as_collider
 from ..forms.tiles import basis_of
 from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, SENSOR, Convex
 from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import exit_distance
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, LARGEST, PAD, SLOP
-from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.internal_edges import enters_seam, segment_ray
-from ..narrowphase.piece_pairs import PairSearch
+from .placements import AS_THEY_LIE
+from .surroundings import Surroundings
 
 UNLIMITED: Final = 1 << 60
 _MAX_KEPT: Final = 1024
-
-
-def is_solid(form: Form | None) -> bool:
-    """Whether any piece of a form is no sensor."""
-    if form is None:
-        return False
-    return not form.any_flags() & SENSOR or form.filtered(False) is not None
 
 
 @final
@@ -65,18 +55,15 @@ class Obstacle:
 
 
 @final
-class ObstacleSet(PairSearch):
+class ObstacleSet(Surroundings):
     """The configuration-space obstacles of one mover. After `gather`, they are those from `first`
     up to `count`, each against `others[obstacle.other]`.
     """
 
     def __init__(self, broad_phase: BroadPhase, pool: ObstaclePool) -> None:
-        super().__init__()
-        self.broad_phase: Final = broad_phase
+        super().__init__(broad_phase)
         self.pool: Final = pool
-        self.own_colliders: list[Collider] = []
         self.others: list[Collider] = []
-        self.near: list[Entry] = []
         self.obstacles: list[Obstacle] = []
         # The latest gathering is this range of the obstacles. The caller may still be looking at an
         # earlier one, so they are reused only by the next move.
@@ -84,12 +71,6 @@ class ObstacleSet(PairSearch):
         self.count: i64 = 0
         self.most: i64 = UNLIMITED
         self.own: i64 = 0
-        self.skipped_moving_flags = SENSOR
-        # Where the mover's position was when its colliders were last placed.
-        self.origin_x = self.origin_y = 0.0
-        self.layers: i64 = 0
-        self.only_static = self.skips_crowd = False
-        self.ignored_root: i64 = -1
         self.largest_pixel = 0.0
         self.has_segments = False
 
@@ -97,83 +78,29 @@ class ObstacleSet(PairSearch):
         self.layers = layers
         self.skipped_flags = self.skipped_moving_flags = SENSOR
         self.only_static = self.skips_crowd = False
-        self.ignore_root(-1)
+        self.forget_gathered()
         self.largest_pixel = 0.0
         self.has_segments = False
         self.first = self.count = 0
 
-    def add_own(self, first: Collider) -> bool:
-        """Take an entity's solid colliders for the mover, or else its sensors, if it has any."""
-        own = self.own_colliders
-        for wants_solid in (True, False):
-            collider: Collider | None = first
-            while collider is not None:
-                if collider.is_active() and is_solid(collider.shape._form) == wants_solid:
-                    own.append(collider)
-                collider = collider.sibling
-            if own:
-                self.origin_x, self.origin_y = own[0].place()
-                self.skipped_moving_flags = SENSOR if wants_solid else 0
-                return True
-        return False
-
-    def add_family(self, members: list[Collider], x: float, y: float) -> None:
-        """Take all that is solid in a family for the mover, whose root is at (x, y)."""
-        for member in members:
-            if is_solid(member.shape._form):
-                self.own_colliders.append(member)
-        self.origin_x, self.origin_y = x, y
-
-    def skip_one_way(self) -> None:
-        self.skipped_flags |= ONE_WAY
+    def twin(self) -> ObstacleSet:
+        """Another set for the same mover."""
+        twin = self.pool.take(self.broad_phase, self.layers)
+        twin.own_colliders.extend(self.own_colliders)
+        twin.origin_x, twin.origin_y = self.origin_x, self.origin_y
+        twin.skipped_moving_flags = self.skipped_moving_flags
+        twin.placements = self.placements
+        return twin
 
     def release(self) -> None:
         """Let go of the colliders, and go back to the pool."""
         self.own_colliders.clear()
         self.others.clear()
+        self.placements, self.only = AS_THEY_LIE, None
         self.pool.spare.append(self)
 
-    def ignore_root(self, root: i64) -> None:
-        self.ignored_root = root
-        self._cover_nothing()
-
-    def _cover_nothing(self) -> None:
-        self.positions = (INFINITY, INFINITY, -INFINITY, -INFINITY)
-
-    def blocks(self, own: Collider, other: Collider) -> bool:
-        return (
-            other.form.flags & self.skipped_flags == 0
-            and may_block(own, other, self.layers)
-            and other.root != self.ignored_root
-            and (other.shape._static or not self.only_static)
-            and not (self.skips_crowd and other.in_crowd)
-        )
-
-    def _offset(self, own: Collider) -> tuple[float, float]:
-        """Not zero only for the children of a family that is pushed as one."""
-        x, y = own.place()
-        return x - self.origin_x, y - self.origin_y
-
-    def place_of(self, other: Collider, own: Collider) -> tuple[float, float]:
-        """Where another collider is, as if `own` were at the mover's position."""
-        x, y = other.place()
-        offset_x, offset_y = self._offset(own)
-        return x - offset_x, y - offset_y
-
-    def _find_near(
-        self, own: Collider, left: float, top: float, right: float, bottom: float
-    ) -> None:
-        x, y = self._offset(own)
-        form = own.form
-        self.broad_phase.query_box(
-            left + x + form.left,
-            top + y + form.top,
-            right + x + form.right,
-            bottom + y + form.bottom,
-            own.shape._collides_with & self.layers,
-            self.near,
-        )
-        sort_by_key(self.near)
+    def collider_of(self, obstacle: Obstacle) -> Collider:
+        return self.others[obstacle.other]
 
     def covers(self, x: float, y: float) -> bool:
         left, top, right, bottom = self.positions
@@ -191,16 +118,16 @@ class ObstacleSet(PairSearch):
         for number in range(len(self.own_colliders)):
             self.own = number
             own = self.own_colliders[number]
-            self._find_near(own, left, top, right, bottom)
+            self.find_near(own, (left, top, right, bottom))
             for entry in self.near:
                 other = as_collider(entry)
                 if self.blocks(own, other) and not self.stopped():
                     self.others.append(other)
                     x, y = self.place_of(other, own)
-                    self.search(own.form, other.form, x, y)
+                    self.search(own.form, self.form_of(other), x, y)
             self.near.clear()
         if self.stopped():
-            self._cover_nothing()
+            self.forget_gathered()
         return not self.stopped()
 
     def gather_round(self, x: float, y: float, reach: float) -> None:
@@ -297,21 +224,18 @@ class ObstacleSet(PairSearch):
             distance += hop
         return distance
 
-    def escape_from(
-        self, x: float, y: float, limit: float, least: float
-    ) -> tuple[float, float] | None:
-        """The shortest push within `limit` that leaves no solid piece deeper than `least`."""
-        escape = Depenetration(x, y, least, SENSOR | ONE_WAY)
-        escape.skipped_moving_flags = self.skipped_moving_flags
-        for own in self.own_colliders:
-            self._find_near(own, x - limit, y - limit, x + limit, y + limit)
-            for entry in self.near:
-                other = as_collider(entry)
-                if self.blocks(own, other):
-                    at_x, at_y = self.place_of(other, own)
-                    escape.add(own.form, other.form, at_x, at_y)
-            self.near.clear()
-        return escape.shortest(limit)
+    def solids_at(self, x: float, y: float) -> list[Obstacle]:
+        """The solid obstacles that a position is in."""
+        deepest = self.deepest_at(x, y)[0]
+        return [
+            obstacle
+            for obstacle in self.obstacles[self.first : self.count]
+            if obstacle is deepest
+            or (not obstacle.is_one_way() and separation(obstacle.minkowski, x, y)[0] < -EPSILON)
+        ]
+
+    def overlaps_solid(self, x: float, y: float) -> bool:
+        return self.deepest_at(x, y)[1] > EPSILON
 
 
 @final

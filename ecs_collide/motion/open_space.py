@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from mypy_extensions import i64
 
 from ..broadphase.layers import IN_CROWD, layers_agree
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_block
+from ..components.position import is_near_enough
+from ..components.responses import Walk
 from ..geometry.convex import SENSOR
 from ..geometry.scalars import Bounds, within_horizon
 from ..world import CollisionWorld
+from .state import NO_KEY, MotionState, MoverMemory
+
+# Well beyond all that a move which meets nothing looks at.
+_MARGIN: Final = 1e-3
 
 
 def is_open(
@@ -36,3 +44,38 @@ def is_open(
                 ):
                     return False
     return True
+
+
+def is_undisturbed(state: MotionState, memory: MoverMemory, own: Collider, reach: float) -> bool:
+    """True only if no solid can have carried, pushed or pinned a collider that goes `reach`."""
+    if memory.crushed or memory.floor_key != NO_KEY:
+        return False
+    if not state.solids.any_since(memory.tick):
+        return True
+    left, top, right, bottom = own.box()
+    reach += _MARGIN
+    return not state.solids.any_near((left - reach, top - reach, right + reach, bottom + reach))
+
+
+def note_open_move(
+    state: MotionState, memory: MoverMemory, own: Collider, walk: Walk | None
+) -> None:
+    """Remember a move that met nothing, which has been written to the world."""
+    memory.walk, memory.neighbours, memory.pixel_size = walk, None, 0.0
+    x, y = own.place()
+    state.note_move(memory, own.key, x, y)
+
+
+def is_way_open(world: CollisionWorld, own: Collider, dx: float, dy: float, layers: i64) -> bool:
+    """True only if a collider with no parent would meet nothing on a straight way."""
+    left, top, right, bottom = own.box()
+    box = (
+        left + min(dx, 0.0) - _MARGIN,
+        top + min(dy, 0.0) - _MARGIN,
+        right + max(dx, 0.0) + _MARGIN,
+        bottom + max(dy, 0.0) + _MARGIN,
+    )
+    position = own.position
+    return is_near_enough(position._x + dx, position._y + dy) and is_open(
+        world, own, box, layers, False
+    )

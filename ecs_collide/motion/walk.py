@@ -10,9 +10,9 @@ from mypy_extensions import i64, mypyc_attr
 from ..components.responses import Walk
 from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import EPSILON, NOISE, PAD, SLOP
-from ..geometry.up_frame import turned_by_wall
+from ..geometry.up_frame import split_motion, turned_by_wall
 from .ground import Ground
-from .move_result import add_wall
+from .move_result import meet_floor, meet_wall
 from .mover import Mover
 from .obstacle_cast import ObstacleHit
 from .travel import Deflector
@@ -44,16 +44,11 @@ class Walker(Deflector):
         self.floated = self.lifted = 0.0
         # The floor that ended a move through the air.
         self.landing: ObstacleHit | None = None
+        # The last wall that it met, if that was made of pixels.
+        self.pixel_wall: ObstacleHit | None = None
 
-    def walk(self, move_x: float, move_y: float) -> ObstacleHit | None:
-        """Returns the floor that it ends on."""
-        rounding = NOISE * (abs(move_x) + abs(move_y))
-        self.across = self.frame.across(move_x, move_y)
-        self.rise = self.frame.rise(move_x, move_y)
-        if abs(self.across) <= rounding:
-            self.across = 0.0
-        if abs(self.rise) <= rounding:
-            self.rise = 0.0
+    def walk(self, move_x: float, move_y: float) -> None:
+        self.across, self.rise = split_motion(self.frame, move_x, move_y)
         if self.rise > 0.0:
             self.snap, self.snaps_to_slope = 0.0, False
         floor = self._land_within(self.lifted) if self.rise <= 0.0 else None
@@ -67,8 +62,17 @@ class Walker(Deflector):
             if floor is None and self.rise < 0.0:
                 floor = self._move_in_air()
         if floor is not None:
-            self.mover.record(floor)
-        return floor
+            meet_floor(self.move, self.mover.record(floor))
+        if self.mover.near.largest_pixel > 0.0:
+            self._judge_pixel_normals(floor)
+
+    def _judge_pixel_normals(self, floor: ObstacleHit | None) -> None:
+        move, wall = self.move, self.pixel_wall
+        if floor is not None and floor.obstacle.pixel_size > 0.0:
+            move._floor_x, move._floor_y = self.ground.pixel_floor_normal(floor)
+        if wall is not None:
+            side = math.copysign(1.0, self.frame.across(move._wall_x, move._wall_y))
+            move._wall_x, move._wall_y = self.ground.pixel_wall_normal(wall, side)
 
     def _further_along(self, floor: ObstacleHit) -> ObstacleHit | None:
         """The same floor, if the mover has only slid along the top of that box."""
@@ -181,19 +185,19 @@ class Walker(Deflector):
             self.move.on_ceiling = True
             self.rise = min(min(self.rise, 0.0), -self.across * normal_across / normal_up)
         else:
-            self._meet_wall(hit.normal_x, hit.normal_y)
+            self._meet_wall(hit, hit.normal_x, hit.normal_y)
             self.across, self.rise = turned_by_wall(
                 self.across, self.rise, normal_across, normal_up
             )
 
-    def _meet_wall(self, normal_x: float, normal_y: float) -> None:
-        self.move.on_wall = True
-        add_wall(self.move, normal_x, normal_y)
+    def _meet_wall(self, hit: ObstacleHit, normal_x: float, normal_y: float) -> None:
+        meet_wall(self.move, normal_x, normal_y)
+        self.pixel_wall = hit if hit.obstacle.pixel_size > 0.0 else None
 
     def _slip_off_pixels(self, hit: ObstacleHit, side: float) -> None:
         """A steep pixel wall has level steps: spend some motion on reaching the next riser."""
         side_x, side_y = self.frame.vector(side, 0.0)
-        self._meet_wall(side_x, side_y)
+        self._meet_wall(hit, side_x, side_y)
         if self.across * side < 0.0:
             self.across = 0.0
         to_edge = max(hit.face_ahead(side_x, side_y), _SHORTEST_LEG)
@@ -257,7 +261,7 @@ class Walker(Deflector):
         if normal_up <= -self.frame.cos_max_slope:
             self.move.on_ceiling = True
         elif normal_up < self.frame.cos_max_slope:
-            self._meet_wall(hit.normal_x, hit.normal_y)
+            self._meet_wall(hit, hit.normal_x, hit.normal_y)
 
     def _gets_over(self, hit: ObstacleHit, side: float) -> bool:
         """Try to get past a wall, by coming down to the ground or by stepping up."""

@@ -121,7 +121,6 @@ def test_nobody_enters_a_wall_or_gets_past_a_thin_door(seed):
 
 
 @pytest.mark.parametrize("seed", range(4 * ROUNDS))
-@pytest.mark.xfail(reason="the solver does not do this yet")
 def test_a_moving_solid_keeps_a_crowd_on_its_own_side(seed):
     """One that `pushes` at any speed, and any other while it is slower than they are wide."""
     rng = random.Random(seed)

@@ -4,8 +4,8 @@ import math
 import random
 
 import esper
-import pygame
 import pytest
+from bodies import BODIES, any_body, terrain, walker
 from pygame import Vector2
 from pytest import approx
 from views import View, in_every_view
@@ -17,36 +17,13 @@ from ecs_collide import (
     Circle,
     Compound,
     Parent,
-    PixelMask,
     Polygon,
     Position,
     Segment,
     TileMap,
 )
 
-# Each has its feet at the position.
-BODIES = {
-    "box": lambda: Polygon.box(10, 16, anchor="midbottom"),
-    "circle": lambda: Circle(7, offset=(0, -7)),
-    "capsule": lambda: Capsule((0, -12), (0, -5), 5),
-    "compound": lambda: Compound([Circle(5, offset=(0, -5)), Polygon.box(6, 10, offset=(-3, -16))]),
-}
-any_body = pytest.mark.parametrize("body", BODIES)
 SLOPES = {"/": Polygon([(0, 16), (16, 16), (16, 0)]), "L": Polygon([(0, 0), (0, 16), (16, 16)])}
-
-
-def walker(collisions, view, body, x, y, **options):
-    entity, position = view.spawn(x, y, BODIES[body]())
-    return lambda x, y, **more: collisions.walk(
-        entity, view.vector(x, y), up=view.up, **options, **more
-    ), position
-
-
-def terrain(height_at, width=300, depth=200):
-    mask = pygame.Mask((width, depth))
-    for x in range(width):
-        mask.draw(pygame.Mask((1, depth), fill=True), (x, round(height_at(x))))
-    return PixelMask(mask, static=True)
 
 
 @in_every_view
@@ -77,6 +54,32 @@ def test_it_climbs_ledges_up_to_step(collisions, view, body, speed, height, clim
         assert move.on_floor
     assert move.on_wall != climbs
     assert view.is_at(position, 40, -6) == climbs
+
+
+@in_every_view
+@pytest.mark.parametrize("speed", [0.5, 3, 20])
+@pytest.mark.parametrize(("radius", "tread"), [(3, 4), (6, 4), (9, 4), (6, 2)])
+def test_a_round_foot_climbs_stairs_of_any_tread_as_a_box_does(
+    collisions, view, speed, radius, tread
+):
+    view.box(-50, 0, 200, 10)
+    for stair in range(1, 6):
+        view.box(20 + tread * stair, -4 * stair, 99, 4)
+    capsule = Capsule((0, -radius - 8), (0, -radius), radius)
+    walk, position = walker(collisions, view, capsule, 10, 0, step=4, snap=4)
+    for _ in range(round(40 / speed)):
+        move = walk(speed, 0.5)
+        assert (move.on_floor, move.on_wall) == (True, False)
+    assert view.is_at(position, 10 + speed * round(40 / speed), -20)
+
+
+@pytest.mark.parametrize("radius", [6, 9])
+def test_a_round_foot_stops_at_a_stair_that_is_too_high(collisions, radius):
+    view = View()
+    view.box(-50, 0, 200, 10), view.box(24, -4, 99, 4), view.box(28, -8.5, 99, 4.5)
+    walk, position = walker(collisions, view, Circle(radius, offset=(0, -radius)), 10, 0, step=4)
+    assert [walk(1, 0.5) for _ in range(30)][-1].on_wall
+    assert position.x < 24
 
 
 def test_a_step_fits_under_a_lintel_of_its_own_height(collisions):

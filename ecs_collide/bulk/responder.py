@@ -1,0 +1,149 @@
+"""The step of the entities that slide, walk or bounce."""
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from mypy_extensions import i64
+
+from ..components.position import Position, turn_by
+from ..components.responses import Bounce, Response, Slide, Walk
+from ..contacts.mover_contacts import MoverContact
+from ..geometry.scalars import length, without_negative_zero
+from ..geometry.tolerances import LARGEST
+from ..geometry.up_frame import split_motion
+from ..motion.bounce import bounce_entity
+from ..motion.bouncer import Balls
+from ..motion.move_result import clip, free_move
+from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
+from ..motion.solve import slide_entity, walk_entity
+from ..motion.state import NO_KEY, motion_state
+from ..motion.velocity import Velocity, note_free_step, note_move
+from .velocity_table import Moving, VelocityTable
+
+
+@final
+class Responder(Balls):
+    """It lasts for one step."""
+
+    def __init__(self, table: VelocityTable, dt: float, token: object) -> None:
+        self.table: Final = table
+        self.world: Final = table.world
+        self.state: Final = motion_state(table.world)
+        self.dt: Final = dt
+        # Marks what this step has dealt with.
+        self.token: Final = token
+        self.struck: list[tuple[Velocity, MoverContact]] = []
+
+    def step(self, movers: list[Moving]) -> None:
+        for moving in movers:
+            self._move_after_its_floor(moving)
+        for velocity, met in self.struck:
+            move = velocity._move
+            if move is None:
+                move = velocity._move = free_move(velocity._moved_x, velocity._moved_y)
+            move._contacts.append(met)
+
+    def velocity_of(self, entity: i64) -> Velocity | None:
+        moving = self.table.responding.item_of(entity)
+        if isinstance(moving, Moving) and isinstance(moving.velocity._response, Bounce):
+            return moving.velocity
+        return None
+
+    def note_struck(self, velocity: Velocity, met: MoverContact) -> None:
+        self.struck.append((velocity, met.seen_by_other()))
+
+    def _move_after_its_floor(self, moving: Moving) -> None:
+        """Down the stack, then back up it. A loop, as a stack may be of any height."""
+        stack: list[Moving] | None = None
+        while moving.stepped_in is not self.token:
+            moving.stepped_in = self.token
+            floor = self._responding_floor(moving)
+            if floor is None or floor.stepped_in is self.token:
+                self._respond(moving)
+                break
+            stack = [] if stack is None else stack
+            stack.append(moving)
+            moving = floor
+        while stack:
+            self._respond(stack.pop())
+
+    def _responding_floor(self, moving: Moving) -> Moving | None:
+        if not isinstance(moving.velocity._response, Walk):
+            return None
+        key = self.state.floor_key_of(moving.entity)
+        collider = None if key == NO_KEY else self.world.collider(key)
+        floor = None if collider is None else self.table.responding.item_of(collider.root)
+        return floor if isinstance(floor, Moving) else None
+
+    def _respond(self, moving: Moving) -> None:
+        world, entity, velocity, dt = self.world, moving.entity, moving.velocity, self.dt
+        old_x, old_y = velocity._x, velocity._y
+        if not velocity._is_steady:
+            accelerate(entity, moving.position, velocity, dt, self.token)
+            if velocity._spin != 0.0:
+                world.sync()
+        response = velocity._response
+        assert response is not None
+        x, y = velocity._x * dt, velocity._y * dt
+        check_finite(entity, x, y)
+        if self._moves_in_the_open(moving, response, x, y):
+            return
+        if isinstance(response, Bounce):
+            move = bounce_entity(world, entity, velocity, response, dt, self)
+            if move.crushed:
+                velocity._x, velocity._y = old_x, old_y
+        else:
+            if isinstance(response, Walk):
+                move = walk_entity(world, entity, x, y, response)
+            else:
+                assert isinstance(response, Slide)
+                move = slide_entity(world, entity, x, y, response)
+            velocity._x, velocity._y = clip(move, velocity._x, velocity._y)
+        note_move(velocity, move)
+
+    def _moves_in_the_open(self, moving: Moving, response: Response, dx: float, dy: float) -> bool:
+        """Most steps meet nothing. The result is the full move's, bit for bit."""
+        own, position, velocity = moving.first_collider, moving.position, moving.velocity
+        if own is None or own.sibling is not None or not own.is_active():
+            return False
+        walk = response if isinstance(response, Walk) else None
+        if walk is not None:
+            across, rise = split_motion(walk._frame, dx, dy)
+            dx, dy = walk._frame.vector(across, rise)
+        if not is_way_open(self.world, own, dx, dy, response._layers):
+            return False
+        memory = moving.memory(self.state)
+        if not is_undisturbed(self.state, memory, own, length(dx, dy)):
+            return False
+        x, y = position._x, position._y
+        if x + dx != x or y + dy != y:
+            self.world.move_along(moving.entity, position, x + dx, y + dy, None)
+        note_open_move(self.state, memory, own, walk)
+        note_free_step(velocity, position._x - x, position._y - y)
+        # As `clip` leaves it.
+        x, y = velocity._x, velocity._y
+        if walk is not None:
+            x, y = walk._frame.vector(walk._frame.across(x, y), walk._frame.rise(x, y))
+        velocity._x, velocity._y = without_negative_zero(x), without_negative_zero(y)
+        return True
+
+
+def accelerate(
+    entity: i64, position: Position, velocity: Velocity, dt: float, token: object
+) -> None:
+    """`token` marks the step, as several entities may share the Velocity."""
+    if velocity._stepped_in is not token:
+        velocity._stepped_in = token
+        x = velocity._x + velocity._acceleration_x * dt
+        y = velocity._y + velocity._acceleration_y * dt
+        check_finite(entity, x, y)
+        velocity._x, velocity._y = x, y
+    if velocity._spin != 0.0:
+        check_finite(entity, position._basis.angle + velocity._spin * dt, 0.0)
+        turn_by(position, velocity._spin * dt)
+
+
+def check_finite(entity: i64, x: float, y: float) -> None:
+    if not (abs(x) <= LARGEST and abs(y) <= LARGEST):
+        raise ValueError(f"the Velocity of entity {entity} takes it beyond what a float can hold")

@@ -1,0 +1,191 @@
+"""Solids that have moved since a mover last did, each as a motion from then to now."""
+
+from __future__ import annotations
+
+import math
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from ..colliders.collider import Collider
+from ..forms.form import Box, Disc, Form
+from ..geometry.basis import Basis, make_basis
+from ..geometry.convex import ONE_WAY
+from ..geometry.scalars import Bounds, length
+from ..geometry.tolerances import EPSILON, PAD, SLOP
+from .mover import Mover
+from .placements import PosedSolid
+from .solid_paths import Pose, SolidPath, turning_extent
+from .state import MoverMemory
+from .trial import Trial
+
+RADIAN: Final = math.pi / 180.0
+# Along a wedge or on the rebound, a mover can go this many times as far as what pushed it.
+_OVERSHOOT: Final = 3.0
+_MAX_SEARCHES: Final = 3
+
+
+def shortest_turn(old: float, new: float) -> float:
+    """In degrees, from -180 to 180."""
+    turn = math.fmod(math.fmod(new, 360.0) - math.fmod(old, 360.0), 360.0)
+    return turn - math.copysign(360.0, turn) if abs(turn) > 180.0 else turn
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Pusher:
+    """Goes straight from an earlier pose to where it is, turning evenly, in steps.
+
+    It is seen from a mover that its floor has already carried, so its start is shifted by that.
+    """
+
+    def __init__(self, trial: Trial, collider: Collider, start: Pose, mover: Mover) -> None:
+        own_form = collider.shape._form
+        assert own_form is not None
+        self.collider: Final = collider
+        self.own_form: Final = own_form
+        # One that only catches, being one-way, neither passes on its speed nor crushes.
+        self.pushes: Final = collider.shape._pushes
+        self.heeds_one_way = True
+        self.is_reported = False
+        self.end_basis: Final = collider.basis()
+        self.end_x, self.end_y = trial.place_of(collider)
+        self.dx = self.end_x - start.x - mover.move._carried_x
+        self.dy = self.end_y - start.y - mover.move._carried_y
+        self.turn: Final = shortest_turn(start.angle, self.end_basis.angle)
+        # A box stays upright and a circle looks the same, so only their centres go round.
+        self.tilts: Final = self.turn != 0.0 and not isinstance(own_form, (Box, Disc))
+        self.posed: Final = PosedSolid(collider, collider.form, self.end_x, self.end_y)
+        self.basis = self.last_basis = self.end_basis
+        self.last_form = collider.form
+        self.last_x = self.last_y = 0.0
+        self.go_to(0.0)
+
+    def go_to(self, time: float) -> None:
+        """From 0 to 1."""
+        posed, time_left, end = self.posed, 1.0 - time, self.end_basis
+        self.last_x, self.last_y = posed.x, posed.y
+        self.last_basis, self.last_form = self.basis, posed.form
+        posed.x, posed.y = self.end_x - self.dx * time_left, self.end_y - self.dy * time_left
+        if self.turn == 0.0 or time_left == 0.0:
+            self.basis, posed.form = end, self.collider.form
+        else:
+            angle = end.angle - self.turn * time_left
+            self.basis = make_basis(angle, end.scale, end.flip_x, end.flip_y)
+            posed.form = self.own_form.transformed(self.basis)
+
+    def drag(self, x: float, y: float) -> tuple[float, float]:
+        """How far the last step would have taken a point that was fixed to it."""
+        dx, dy = self.posed.x - self.last_x, self.posed.y - self.last_y
+        if self.turn == 0.0:
+            return dx, dy
+        if self.tilts:
+            x, y = x - self.last_x, y - self.last_y
+        else:
+            x, y = _centre(self.last_form)
+        turned_x, turned_y = _turned(x, y, self.last_basis, self.basis)
+        return dx + (turned_x - x), dy + (turned_y - y)
+
+    def motion_at(self, x: float, y: float) -> tuple[float, float]:
+        """The velocity of a point of its surface, with the whole path as the unit of time."""
+        if self.tilts:
+            x, y = x - self.posed.x, y - self.posed.y
+        else:
+            x, y = _centre(self.posed.form)
+        spin = self.turn * RADIAN
+        return self.dx - y * spin, self.dy + x * spin
+
+    def travel_near(self, mover: Mover) -> float:
+        """At most how far any part of it near a mover goes."""
+        travel = length(self.dx, self.dy)
+        if self.turn == 0.0:
+            return travel
+        left, top, right, bottom = mover.box(travel)
+        x, y = self.end_x, self.end_y
+        radius = length(max(x - left, right - x), max(y - top, bottom - y))
+        if not self.tilts:
+            centre_x, centre_y = _centre(self.collider.form)
+            radius = length(centre_x, centre_y)
+        return travel + min(radius, turning_extent(self.collider)[2]) * abs(self.turn) * RADIAN
+
+    def may_reach(self, box: Bounds) -> bool:
+        form = self.collider.form
+        extent: Bounds = (form.left, form.top, form.right, form.bottom)
+        if self.turn != 0.0:
+            extent = turning_extent(self.collider)
+        return (
+            self.end_x - max(self.dx, 0.0) + extent[0] <= box[2]
+            and self.end_y - max(self.dy, 0.0) + extent[1] <= box[3]
+            and self.end_x - min(self.dx, 0.0) + extent[2] >= box[0]
+            and self.end_y - min(self.dy, 0.0) + extent[3] >= box[1]
+        )
+
+
+def _centre(form: Form) -> tuple[float, float]:
+    return (form.left + form.right) * 0.5, (form.top + form.bottom) * 0.5
+
+
+def _turned(x: float, y: float, old: Basis, new: Basis) -> tuple[float, float]:
+    x, y = old.apply_inverse(x, y)
+    return new.apply(x, y)
+
+
+def find_pushers(trial: Trial, mover: Mover, memory: MoverMemory, reach: float) -> list[Pusher]:
+    """Those that may meet a mover, which itself goes up to `reach` meanwhile, in order of key."""
+    solids = trial.state.solids
+    tick = _still_since(trial, mover, memory)
+    carried = abs(mover.move._carried_x) + abs(mover.move._carried_y)
+    pushers: list[Pusher] = []
+    margin = reach + PAD
+    # A mover that is pushed may come within reach of more.
+    for _ in range(_MAX_SEARCHES):
+        pushers.clear()
+        needed = margin
+        for path in solids.near(mover.box(margin + carried)):
+            collider = trial.world.collider(path.key)
+            if collider is None or not mover.near.may_stop_any(collider):
+                continue
+            start = _start_of(trial, path, collider, memory, tick)
+            if start is not None:
+                pusher = Pusher(trial, collider, start, mover)
+                travel = pusher.travel_near(mover)
+                if travel > SLOP * 0.25 and pusher.may_reach(mover.box(margin)):
+                    pushers.append(pusher)
+                    needed = max(needed, reach + PAD + travel * _OVERSHOOT)
+        if needed <= margin:
+            break
+        margin = needed
+    if memory.crushed:
+        pushers = [pusher for pusher in pushers if not _began_in(trial, mover, pusher)]
+    return pushers
+
+
+def _began_in(trial: Trial, mover: Mover, pusher: Pusher) -> bool:
+    trial.posed = [pusher.posed]
+    was_inside = mover.near.overlaps(pusher.collider, mover.x, mover.y, EPSILON, True)
+    trial.posed = None
+    return was_inside
+
+
+def _still_since(trial: Trial, mover: Mover, memory: MoverMemory) -> i64:
+    """The earliest tick from which the mover is known to have been where its move began."""
+    near, solids = mover.near, trial.state.solids
+    if memory.tick >= 0 and memory.is_at(near.origin_x, near.origin_y):
+        return memory.tick
+    own = near.own_colliders[0]
+    x, y = own.path_start()
+    if x != near.origin_x or y != near.origin_y:
+        return solids.tick
+    return max(memory.tick, solids.put_down_at(own.key))
+
+
+def _start_of(
+    trial: Trial, path: SolidPath, collider: Collider, memory: MoverMemory, tick: i64
+) -> Pose | None:
+    start = path.pose_at(tick)
+    if start is None and not collider.shape._pushes and collider.form.any_flags() & ONE_WAY:
+        # A one-way floor also catches a mover that was placed by hand, by its latest move alone.
+        last = path.poses[-1]
+        if last.tick > memory.tick and last.frame >= trial.state.solids.frame - 1:
+            return last
+    return start

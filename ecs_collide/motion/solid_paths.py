@@ -1,0 +1,262 @@
+"""Where the solids that push, and the one-way ones, have lately been.
+
+Games move solids, move movers and call `process` in any order, so time is kept in ticks: one passes
+whenever a solid moves after a mover or a frame has looked. A mover asks where each solid near it
+was at the tick of its own last move.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from ..broadphase.broad_phase import BroadPhase
+from ..broadphase.hash_grid import Entry
+from ..colliders.collider import Collider
+from ..geometry.basis import Basis, make_basis
+from ..geometry.scalars import Bounds, length, within_horizon
+
+# For movers that skip frames.
+_MAX_POSES: Final = 32
+_CELL_SIZE: Final = 64.0
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Pose:
+    """Where a solid was until it moved, at a tick of a frame."""
+
+    def __init__(self, tick: i64, frame: i64, x: float, y: float, angle: float) -> None:
+        self.tick: Final = tick
+        self.frame: Final = frame
+        self.x: Final = x
+        self.y: Final = y
+        self.angle: Final = angle
+
+
+@final
+class SolidPath(Entry):
+    """One solid as it was last seen, and its earlier poses, oldest first."""
+
+    def __init__(self, key: i64, basis: Basis, own_bounds: Bounds) -> None:
+        super().__init__()
+        self.key: Final = key
+        self.basis = basis
+        # The bounds of its form before any turning, which tell when it is resized.
+        self.own_bounds = own_bounds
+        self.poses: list[Pose] = []
+        # Round all that it can have covered since the oldest pose.
+        self.box: Bounds = (0.0, 0.0, 0.0, 0.0)
+
+    def pose_at(self, tick: i64) -> Pose | None:
+        """None if it has not moved since."""
+        found: Pose | None = None
+        i: i64 = len(self.poses) - 1
+        while i >= 0 and self.poses[i].tick > tick:
+            found = self.poses[i]
+            i -= 1
+        return found
+
+
+@final
+class SolidPaths:
+    def __init__(self) -> None:
+        self.tick: i64 = 0
+        # Whether the next move of a solid still belongs to this tick.
+        self.tick_is_open = False
+        self.frame: i64 = 0
+        self.frame_end_tick: i64 = 0
+        self.paths: dict[int, SolidPath] = {}
+        # Those that have poses, and a broad phase of their boxes.
+        self.moving: dict[int, SolidPath] = {}
+        self.index = BroadPhase(_CELL_SIZE)
+        # By key, the ticks of colliders that were put down after a solid had moved in this frame.
+        self.late_arrivals: dict[int, int] = {}
+
+    def now(self) -> i64:
+        """The tick to remember. Every later move of a solid has a greater one."""
+        self.tick_is_open = False
+        return self.tick
+
+    def any_since(self, tick: i64) -> bool:
+        return self.tick > tick and len(self.moving) > 0
+
+    def note_arrival(self, key: i64) -> None:
+        if self.tick > self.frame_end_tick:
+            self.late_arrivals[key] = self.now()
+
+    def put_down_at(self, key: i64) -> i64:
+        """Since when a collider that has not moved in this frame is known to be in its place."""
+        return self.late_arrivals.get(key, self.frame_end_tick)
+
+    def any_near(self, box: Bounds) -> bool:
+        left, top = within_horizon(box[0]), within_horizon(box[1])
+        window = left, top, within_horizon(box[2]), within_horizon(box[3])
+        for group in self.index.groups:
+            for grid in group.grids:
+                if grid.search(window) > 0:
+                    return True
+        return False
+
+    def near(self, box: Bounds) -> list[SolidPath]:
+        """The paths that may have touched a box, by key."""
+        entries: list[Entry] = []
+        self.index.query_box(box[0], box[1], box[2], box[3], 1, entries)
+        found = [entry for entry in entries if isinstance(entry, SolidPath)]
+        if len(found) > 1:
+            found.sort(key=_key_of)
+        return found
+
+    def restart(self, collider: Collider) -> SolidPath:
+        """It is here without having travelled."""
+        self.forget(collider.key)
+        path = SolidPath(collider.key, collider.basis(), _own_bounds(collider))
+        self.paths[collider.key] = path
+        return path
+
+    def forget(self, key: i64) -> None:
+        path = self.paths.pop(key, None) if self.paths else None
+        if path is not None and path.poses:
+            del self.moving[key]
+            self.index.remove(path)
+
+    def add_move(self, collider: Collider, from_x: float, from_y: float) -> None:
+        path = self.paths.get(collider.key)
+        if path is None:
+            path = self.restart(collider)
+        old, new, bounds = path.basis, collider.basis(), _own_bounds(collider)
+        flipped = old.flip_x != new.flip_x or old.flip_y != new.flip_y
+        resized = old.scale != new.scale or not _are_equal(bounds, path.own_bounds)
+        if collider.shape._pushes and (flipped or resized or collider.position._is_new):
+            self.restart(collider)
+            return
+        path.basis, path.own_bounds = new, bounds
+        x, y = collider.place()
+        if x != from_x or y != from_y or old.angle != new.angle:
+            self._add_pose(path, from_x, from_y, old.angle)
+        if path.poses:
+            self._file(path, _box_round(path, collider))
+
+    def _add_pose(self, path: SolidPath, x: float, y: float, angle: float) -> None:
+        if not self.tick_is_open:
+            self.tick += 1
+            self.tick_is_open = True
+        poses = path.poses
+        if not poses:
+            self.moving[path.key] = path
+        elif poses[-1].tick == self.tick:
+            return
+        elif len(poses) == _MAX_POSES:
+            del poses[0]
+        poses.append(Pose(self.tick, self.frame, x, y, angle))
+
+    def _file(self, path: SolidPath, box: Bounds) -> None:
+        path.box = box
+        size = max(box[2] - box[0], box[3] - box[1])
+        grid = self.index.insert(path, path.key, (1, 1, 0), size, None)
+        grid.put(i64(path.proxy), box[0], box[1], (0.0, 0.0, box[2] - box[0], box[3] - box[1]))
+
+    def end_frame(self) -> None:
+        self.frame += 1
+        self.frame_end_tick = self.now()
+        if self.late_arrivals:
+            self.late_arrivals.clear()
+        if self.moving:
+            self.index.rebuild_if_needed()
+
+    def age_of(self, frame: i64) -> i64:
+        """0 for this frame, -1 for the last, and -2 for all before."""
+        return max(frame - self.frame, -2)
+
+    def ticks_in_use(self) -> list[int]:
+        """In order. Only a tick's place among these matters, so that is what is saved."""
+        return sorted({int(pose.tick) for path in self.moving.values() for pose in path.poses})
+
+    def save(self, ticks: list[int]) -> tuple[Any, ...]:
+        paths = [self._save_path(self.paths[key], ticks) for key in sorted(self.paths)]
+        is_open = self.tick_is_open and self.tick in ticks
+        frame_end, late = rank_of(self.frame_end_tick, ticks), self.late_arrivals
+        arrivals = [(key, rank_of(late[key], ticks)) for key in sorted(late)]
+        return len(ticks), int(is_open), frame_end, tuple(paths), tuple(arrivals)
+
+    def _save_path(self, path: SolidPath, ticks: list[int]) -> tuple[Any, ...]:
+        poses = [
+            (rank_of(pose.tick, ticks), self.age_of(pose.frame), pose.x, pose.y, pose.angle)
+            for pose in path.poses
+        ]
+        box: object = path.box if poses else ()
+        return path.key, save_basis(path.basis), path.own_bounds, box, tuple(poses)
+
+    def load(self, value: Any) -> None:
+        """Into a new SolidPaths."""
+        self.tick, is_open, self.frame_end_tick, paths, arrivals = value
+        self.late_arrivals = dict(arrivals)
+        self.tick_is_open = bool(is_open)
+        for key, basis, own_bounds, box, poses in paths:
+            path = self.paths[key] = SolidPath(key, load_basis(basis), own_bounds)
+            for tick, frame, x, y, angle in poses:
+                path.poses.append(Pose(tick, frame, x, y, angle))
+            if poses:
+                self.moving[key] = path
+                self._file(path, box)
+
+
+def rank_of(tick: i64, ticks: list[int]) -> i64:
+    """How many of some sorted ticks are no later than one, by bisection."""
+    low: i64 = 0
+    high: i64 = len(ticks)
+    while low < high:
+        middle = (low + high) >> 1
+        if ticks[middle] <= tick:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+def save_basis(basis: Basis) -> tuple[float, float, int, int]:
+    return basis.angle, basis.scale, int(basis.flip_x), int(basis.flip_y)
+
+
+def load_basis(value: Any) -> Basis:
+    angle, scale, flip_x, flip_y = value
+    return make_basis(angle, scale, bool(flip_x), bool(flip_y))
+
+
+def turning_extent(collider: Collider) -> Bounds:
+    """A box about its place that holds it at any angle."""
+    form, own = collider.form, collider.shape._form
+    radius = length(max(-form.left, form.right), max(-form.top, form.bottom))
+    if own is not None:
+        radius += own.upright_overhang() * collider.basis().scale
+    return -radius, -radius, radius, radius
+
+
+def _box_round(path: SolidPath, collider: Collider) -> Bounds:
+    left, top = collider.place()
+    right, bottom = left, top
+    has_turned = False
+    for pose in path.poses:
+        left, right = min(left, pose.x), max(right, pose.x)
+        top, bottom = min(top, pose.y), max(bottom, pose.y)
+        has_turned = has_turned or pose.angle != path.basis.angle
+    form = collider.form
+    extent: Bounds = (form.left, form.top, form.right, form.bottom)
+    if has_turned:
+        extent = turning_extent(collider)
+    return left + extent[0], top + extent[1], right + extent[2], bottom + extent[3]
+
+
+def _own_bounds(collider: Collider) -> Bounds:
+    form = collider.shape._form
+    assert form is not None
+    return form.left, form.top, form.right, form.bottom
+
+
+def _are_equal(one: Bounds, other: Bounds) -> bool:
+    return one[0] == other[0] and one[1] == other[1] and one[2] == other[2] and one[3] == other[3]
+
+
+def _key_of(path: SolidPath) -> int:
+    return path.key

@@ -1,0 +1,117 @@
+"""Depenetration: a mover that starts inside something solid takes the shortest way out."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from ..geometry.scalars import length
+from ..geometry.signed_distance import separation
+from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
+from .mover import Mover
+from .obstacle_cast import ObstacleHit
+from .obstacles import Obstacle
+from .trial import Trial
+
+# Well inside SLOP, so that what is left cannot catch on a seam.
+_DEPTH_LEFT: Final = SLOP * 0.5
+
+
+def step_out(trial: Trial, mover: Mover, at_any_cost: bool) -> bool:
+    """Returns False, having stayed, if there is no way out within its own size.
+
+    With `at_any_cost` there is no such limit, but the way must not lead through anything else.
+    """
+    near, x, y = mover.near, mover.x, mover.y
+    depth = near.deepest_at(x, y)[1]
+    if depth <= _DEPTH_LEFT:
+        return True
+    if depth <= EPSILON:
+        # Less than an overlap is worth a nudge, but not a jump.
+        way = near.escape_from(x, y, PAD, _DEPTH_LEFT)
+        if way is not None:
+            mover.place(x + way[0], y + way[1])
+        return True
+    entered = near.solids_at(x, y)
+    limit = mover.size() + EPSILON
+    way = _way_with_riders(trial, mover, limit) or near.escape_from(x, y, limit, _DEPTH_LEFT)
+    if way is None and at_any_cost:
+        for obstacle in entered:
+            form = near.collider_of(obstacle).form
+            limit = max(limit, mover.size() + min(form.right - form.left, form.bottom - form.top))
+        way = near.escape_from(x, y, limit, _DEPTH_LEFT)
+    if way is None or _is_barred(mover, entered, way[0], way[1], at_any_cost):
+        return False
+    mover.place(x + way[0], y + way[1])
+    _record(mover, entered, way[0], way[1])
+    return True
+
+
+def _riders_of(trial: Trial, mover: Mover) -> list[int]:
+    """The whole stack that stands on it."""
+    state = trial.state
+    keys = [own.key for own in mover.near.own_colliders]
+    roots: list[int] = []
+    while keys:
+        for rider in state.riders_of(keys.pop()):
+            if rider.entity not in roots and state.active_walker(rider.entity) is not None:
+                roots.append(rider.entity)
+                keys.extend([each.key for each in trial.world.family_colliders(rider.entity)])
+    return roots
+
+
+def _way_with_riders(trial: Trial, mover: Mover, limit: float) -> tuple[float, float] | None:
+    """The way out if those who stand on it come along, and have the room to."""
+    near = mover.near
+    roots = _riders_of(trial, mover)
+    riders = [collider for root in roots for collider in trial.world.family_colliders(root)]
+    if not riders:
+        return None
+    for collider in riders:
+        near.ignore(collider)
+    way = near.escape_from(mover.x, mover.y, limit, _DEPTH_LEFT)
+    near.heed_all()
+    if way is None:
+        return None
+    x, y, before = mover.x + way[0], mover.y + way[1], trial.displaced
+    if before is not None:
+        trial.displaced = {root: each for root, each in before.items() if root not in roots}
+    trial.show_at(mover, x, y)
+    for collider in riders:
+        trial.forecast(collider)
+    has_room = not any(near.overlaps(collider, x, y, EPSILON, True) for collider in riders)
+    if not has_room:
+        trial.displaced = before
+    near.forget_gathered()
+    return way if has_room else None
+
+
+def _is_barred(mover: Mover, entered: list[Obstacle], dx: float, dy: float, by_all: bool) -> bool:
+    """Whether a way out leads through something that pushes, which nothing may get behind."""
+    near = mover.near
+    for obstacle in entered:
+        near.ignore(near.collider_of(obstacle))
+    hit = mover.cast(dx, dy, 0.0, 0.0)
+    while hit is not None:
+        other = near.collider_of(hit.obstacle)
+        if not hit.obstacle.is_one_way() and (by_all or other.shape._pushes):
+            break
+        near.ignore(other)
+        hit = mover.cast(dx, dy, 0.0, 0.0)
+    near.heed_all()
+    return hit is not None
+
+
+def _record(mover: Mover, entered: list[Obstacle], dx: float, dy: float) -> None:
+    """One contact for each collider that it was in, on the piece that it ends nearest to."""
+    near, distance = mover.near, length(dx, dy)
+    while entered:
+        other = near.collider_of(entered[0])
+        best = entered[0]
+        best_gap, best_x, best_y = INFINITY, dx / distance, dy / distance
+        for obstacle in entered:
+            if near.collider_of(obstacle) is other:
+                gap, normal_x, normal_y = separation(obstacle.minkowski, mover.x, mover.y)
+                if gap < best_gap - SLOP and normal_x * dx + normal_y * dy > NOISE * distance:
+                    best, best_gap, best_x, best_y = obstacle, gap, normal_x, normal_y
+        mover.record_one(near, ObstacleHit(best, 0.0, mover.x, mover.y, best_x, best_y))
+        entered = [obstacle for obstacle in entered if near.collider_of(obstacle) is not other]
