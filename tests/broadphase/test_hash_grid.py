@@ -1,0 +1,131 @@
+"""The spatial hash, and the broad phase's choice of grids."""
+
+import random
+
+import pytest
+from boxes import Boxes
+from stepping import ROUNDS
+
+from ecs_collide.broadphase.broad_phase import BroadPhase
+from ecs_collide.broadphase.hash_grid import Entry
+from ecs_collide.broadphase.layers import STATIC
+from ecs_collide.broadphase.proxies import move_proxy
+
+ANY = (1, 1, 0)
+
+
+@pytest.mark.parametrize("origin", [0, -1000, 3e7, -9e14])
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_a_search_finds_each_touching_box_once_through_any_changes(origin, seed):
+    rng, boxes = random.Random(seed), Boxes()
+
+    def box():
+        # Multiples of four, so that sides often lie on those of cells and of each other.
+        corner = [origin + 4 * rng.randint(-40, 40) for _ in range(2)]
+        return *corner, 4 * rng.randint(0, 4), 4 * rng.randint(0, 4)
+
+    found = 0
+    for step in range(1200):
+        choice, entries = rng.random(), list(boxes.boxes)
+        if choice < (0.5 if step < 700 else 0.1) or not entries:
+            boxes.add(*box())
+        elif choice < 0.6:
+            boxes.remove(rng.choice(entries))
+        elif choice < 0.98:
+            for entry in rng.choices(entries, k=rng.choice([1, 1, 60])):
+                boxes.put(entry, *box())
+        else:
+            boxes.grid.end_frame()
+        x, y, width, height = box()
+        window = x, y, x + width * rng.choice([1, 1, 30]), y + height
+        assert boxes.search(*window) == boxes.touched_by(*window)
+        found += len(boxes.touched_by(*window))
+    assert found > 500 and boxes.grid.count == len(boxes.boxes)
+
+
+def test_a_freed_proxy_is_used_again_and_is_buffered_once():
+    boxes = Boxes()
+    for _ in range(100):
+        boxes.remove(boxes.add(0, 0, 1, 1))
+    grid = boxes.grid
+    assert (grid.count, grid.used, grid.moved_count, grid.unhashed_count) == (0, 1, 1, 1)
+    assert boxes.search(0, 0, 1, 1) == []
+
+
+def test_a_path_starts_where_the_frame_began():
+    boxes = Boxes()
+    grid, proxy = boxes.grid, boxes.add(1, 2, 1, 1).proxy
+    grid.end_frame()
+    move_proxy(grid, proxy, 5.0, 5.0)
+    move_proxy(grid, proxy, 9.0, 9.0)
+    assert (grid.start(proxy), grid.place(proxy), grid.moved_count) == ((1, 2), (9, 9), 1)
+    grid.end_frame()
+    assert (grid.start(proxy), grid.moved_count) == ((9, 9), 0)
+
+
+def test_it_scans_for_a_few_searches_and_rehashes_for_many():
+    boxes = Boxes()
+    entries = [boxes.add(20 * n, 0, 4, 4) for n in range(200)]
+    for frame in range(20):
+        for n, entry in enumerate(entries):
+            boxes.put(entry, 20 * n, frame, 4, 4)
+        assert boxes.search(40, frame, 41, frame) == [2] and boxes.grid.unhashed_count == 200
+        boxes.grid.end_frame()
+    for _ in range(10):
+        assert boxes.search(40, 20, 41, 20) == [2]
+    assert boxes.grid.unhashed_count == 0
+
+
+def insert(broad_phase, x, size, rules=ANY, entry=None):
+    entry = entry or Entry()
+    grid = broad_phase.insert(entry, 0, rules, float(size), None)
+    grid.put(entry.proxy, float(x), 0.0, (0.0, 0.0, float(size), float(size)))
+    return entry
+
+
+def query(broad_phase, x, layers=0xFFFFFFFF):
+    found = []
+    broad_phase.query_box(float(x), 0.0, float(x), 0.0, layers, found)
+    return set(found)
+
+
+def test_unlike_sizes_and_rules_get_grids_of_their_own_until_those_are_empty():
+    broad_phase = BroadPhase(16.0)
+    entries = [insert(broad_phase, 0, size) for size in (0.01, 5, 16, 17, 1e9)]
+    entries += [insert(broad_phase, 0, 5, rules) for rules in [(2, 1, 0), (1, 1, STATIC)]]
+    assert entries[1].grid is entries[2].grid and len(broad_phase.grids()) == 6
+    assert all(grid.widest <= grid.cell_size for grid in broad_phase.grids())
+    assert query(broad_phase, 0) == set(entries) and query(broad_phase, 0, 2) == {entries[5]}
+    for entry in entries[1:]:
+        broad_phase.remove(entry)
+    broad_phase.rebuild_if_needed()
+    assert broad_phase.grids() == [entries[0].grid]
+
+
+def test_an_entry_that_outgrows_its_grid_keeps_its_path():
+    broad_phase = BroadPhase(16.0)
+    entry = insert(broad_phase, 3, 5)
+    small = entry.grid
+    small.end_frame()
+    insert(broad_phase, 50, 500, entry=entry)
+    assert entry.grid is not small and entry.grid.start(entry.proxy) == (3, 0)
+    assert query(broad_phase, 4) == set() and query(broad_phase, 540) == {entry}
+
+
+@pytest.mark.parametrize(("given", "wanted"), [(None, 600), (16.0, 1024)])
+def test_cells_are_fitted_to_the_boxes_unless_a_size_is_given(given, wanted):
+    broad_phase = BroadPhase(given)
+    entries = [insert(broad_phase, 1000 * n, 300) for n in range(50)]
+    broad_phase.rebuild_if_needed()
+    assert [grid.cell_size for grid in broad_phase.grids()] == [wanted]
+    assert query(broad_phase, 7100) == {entries[7]}
+
+
+def test_a_grid_that_lies_mostly_idle_is_packed_again():
+    broad_phase = BroadPhase(16.0)
+    entries = [insert(broad_phase, 20 * n, 5) for n in range(500)]
+    for entry in entries[:-10]:
+        broad_phase.remove(entry)
+    broad_phase.rebuild_if_needed()
+    assert [grid.used for grid in broad_phase.grids()] == [10]
+    assert query(broad_phase, 20 * 499) == {entries[-1]}
