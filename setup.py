@@ -35,6 +35,8 @@ UNCOMPILED = [
     "levels/**/*.py",
     "queries/explain.py",
     "queries/tile_cells.py",
+    "snapshots/snapshot.py",
+    "snapshots/storage.py",
     "startup/*.py",
 ]
 

@@ -33,6 +33,7 @@ from .pairwise import collide, side_of_line
 from .processor import CollisionProcessor, Stats
 from .results import Cast, Contact, Gap, Nearest
 from .selection import Selection
+from .snapshots.snapshot import Snapshot
 
 __all__ = [
     "AABB",
@@ -66,6 +67,7 @@ __all__ = [
     "Selection",
     "Shape",
     "Slide",
+    "Snapshot",
     "Stats",
     "TileMap",
     "Velocity",

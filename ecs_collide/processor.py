@@ -16,6 +16,7 @@ from .checks import ALL, Point
 from .components import Position, Shape
 from .contacts.hit import Hit
 from .events.handlers import Channel, TypeFilter
+from .levels import LevelObject
 from .motion import calls, probes
 from .motion.move_result import Move
 from .motion.separate import separate
@@ -25,6 +26,7 @@ from .queries import areas, casts, entities, tile_cells
 from .queries.explain import explain
 from .results import Cast, Gap, Nearest
 from .selection import Selection
+from .snapshots.snapshot import Recorder, Snapshot
 from .world import CollisionWorld, Settings
 from .worlds import Worlds
 
@@ -91,6 +93,7 @@ class CollisionProcessor(esper.Processor):
             ),
             MotionState,
         )
+        self._recorder = Recorder(self._worlds)
         if not COMPILED and not CollisionProcessor._has_warned:
             CollisionProcessor._has_warned = True
             warnings.warn(
@@ -182,6 +185,22 @@ class CollisionProcessor(esper.Processor):
 
     def _synced_world(self) -> CollisionWorld:
         return self._worlds.synced()
+
+    # Snapshots
+
+    def snapshot(self, *types: type) -> Snapshot:
+        """Save the current world, with deep copies of the components of these types.
+
+        This library's components, and all that its processors remember, are always saved.
+        """
+        return self._recorder.take(self, (*types, LevelObject))
+
+    def restore(self, state: Snapshot) -> None:
+        """Bring a snapshot back into the current world, announcing nothing.
+
+        The values are written into the same component objects. If it raises, nothing has changed.
+        """
+        self._recorder.restore(state)
 
     # Questions about particular entities
 

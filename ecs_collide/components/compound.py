@@ -63,7 +63,7 @@ class Compound(Shape):
         return list(self._parts)
 
     def _shape_of(self, part: PartId | None) -> Shape:
-        return self if part is None else self._part_record.shape_of(part)
+        return self._part_record.shape_of(part, self)
 
     def _id_of(self, index: int, part: Shape) -> PartId | None:
         return self._part_record.id_of(index, part)

@@ -30,8 +30,10 @@ class PartRecord:
         self._lists[part_list] = {index: shape}
         return PartId(part_list, index)
 
-    def shape_of(self, part: PartId) -> Shape:
-        return self._lists[part.part_list][part.index]
+    def shape_of(self, part: PartId | None, owner: Shape) -> Shape:
+        """The owner for no part, or for one of another shape that it has since replaced."""
+        shapes = None if part is None else self._lists.get(part.part_list)
+        return owner if part is None or shapes is None else shapes[part.index]
 
 
 def adopt(owner: Shape, part: Shape) -> None:

@@ -32,6 +32,18 @@ class PairCache:
         # What pairs have let go of. It is freed after the search, as a `__del__` may do anything.
         self.replaced: list[object] = []
 
+    def add(self, pair: Pair) -> None:
+        self.table.add(pair)
+        self.pairs.append(pair)
+
+    def clear(self) -> None:
+        """Forget every pair, with no exit."""
+        for pair in self.pairs:
+            self.table.remove(pair)
+        self.pairs, self.skipped = [], []
+        self.entering, self.exiting, self.entered, self.exited = [], [], [], []
+        self.has_severed = False
+
     # Detection
 
     def open_frame(self) -> None:
@@ -57,8 +69,7 @@ class PairCache:
             self.new_count += 1
             self._check_count(self.new_count)
             pair = Pair(a, sub_a, b, sub_b, self.frame_id)
-            self.table.add(pair)
-            self.pairs.append(pair)
+            self.add(pair)
         elif pair.frame_id != self.frame_id and pair.is_resting():
             # It is found by an impact alone, and its overlap still holds.
             pair.frame_id = self.frame_id

@@ -24,7 +24,9 @@ class EntityTable:
 def read_entities(view: EsperView) -> EntityTable:
     table: dict[Any, Components] = view.table
     rows = {entity: table[entity].copy() for entity in sorted(table)}
-    return EntityTable(rows, sorted(ESPER["_dead_entities"]), _next_id())
+    # That set may hold anything that equals an id, such as a numpy number.
+    dying = ESPER["_dead_entities"]
+    return EntityTable(rows, [entity for entity in rows if entity in dying], _next_id())
 
 
 def write_entities(view: EsperView, saved: EntityTable) -> list[Components]:

@@ -1,0 +1,77 @@
+"""All that the processors remember between frames, as plain data.
+
+That is tuples and lists of numbers, text and None, with colliders named by key. The only objects in
+it are components and, in "routes", types. It is never changed, and is stored as it is.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+from ..bulk.crowd_pushes import Pushes
+from ..bulk.step import stepper_of
+from ..components.shape import Shape
+from ..esper_link.journal import Components
+from ..motion.state import motion_state
+from ..world import CollisionWorld
+from .contacts import load_mover_contacts, save_mover_contacts
+from .moves import load_moves, save_moves
+from .pairs import load_pairs, save_pairs
+from .paths import load_paths, save_paths
+
+Memory = dict[str, Any]
+
+# These decide what happens next. The rest depends on the grid, on handlers, or on changes that were
+# undone again, and so has no share in the checksum.
+DECISIVE: Final = ["pairs", "paths", "mover_contacts", "movers", "pushes", "moves"]
+INCIDENTAL: Final = ["moved", "stats"]
+
+
+def save_memory(world: CollisionWorld, rows: dict[int, Components]) -> Memory:
+    # This comes first, as a world's first sight of a Crowd changes its colliders.
+    pushes, finder = stepper_of(world).pushes, world.finder
+    pairs, routes = save_pairs(world)
+    moved, paths = save_paths(world)
+    return {
+        "pairs": pairs,
+        "routes": routes,
+        "moved": moved,
+        "paths": paths,
+        "mover_contacts": save_mover_contacts(world),
+        "movers": motion_state(world).save(),
+        "pushes": [
+            (pushes.keys_a[i], pushes.keys_b[i], pushes.amounts[i]) for i in range(pushes.count)
+        ],
+        "moves": save_moves(rows),
+        "stats": (finder.colliders, finder.moved, finder.candidates),
+    }
+
+
+def load_memory(world: CollisionWorld, memory: Memory) -> None:
+    """Into a world that is in sync with its restored components."""
+    pushes, finder = Pushes(len(memory["pushes"])), world.finder
+    for key_a, key_b, amount in memory["pushes"]:
+        pushes.add(key_a, key_b, amount)
+    stepper_of(world).pushes = pushes
+    load_paths(world, memory["moved"], memory["paths"])
+    load_pairs(world, memory["pairs"], memory["routes"])
+    load_mover_contacts(world, memory["mover_contacts"])
+    motion_state(world).load(memory["movers"])
+    load_moves(memory["moves"])
+    finder.colliders, finder.moved, finder.candidates = memory["stats"]
+
+
+def shapes_in(memory: Memory) -> list[Shape]:
+    """With repeats. A hit may name a shape that no entity has any longer."""
+    found: list[Shape] = []
+    for name in ["pairs", "mover_contacts", "moves"]:
+        _find_shapes(memory[name], found)
+    return found
+
+
+def _find_shapes(value: object, found: list[Shape]) -> None:
+    if isinstance(value, (tuple, list)):
+        for member in value:
+            _find_shapes(member, found)
+    elif isinstance(value, Shape):
+        found.append(value)

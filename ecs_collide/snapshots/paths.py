@@ -1,0 +1,65 @@
+"""What has moved since the last frame, and by which way, as plain data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mypy_extensions import i64
+
+from ..broadphase.proxies import IN_USE, NO_SWEEP, RESHAPED
+from ..contacts.swept_path import SweptPath
+from ..world import CollisionWorld
+from .contacts import Record
+
+
+def save_paths(world: CollisionWorld) -> tuple[list[int], Record]:
+    """The keys of the colliders that the next frame will look at, and the paths."""
+    moved: list[int] = []
+    starts: list[Any] = []
+    for grid in world.broad_phase.grids():
+        for i in range(grid.moved_count):
+            proxy = i64(grid.moved[i])
+            if grid.has(proxy, IN_USE):
+                key, start = grid.keys[proxy], grid.start(proxy)
+                moved.append(key)
+                if grid.has(proxy, NO_SWEEP):
+                    starts.append((key, None))
+                elif start != grid.place(proxy):
+                    starts.append((key, start))
+    paths, last_paths = world.finder.paths, world.finder.continuous.last_paths
+    corners = [(key, paths.corners[key].copy()) for key in sorted(paths.corners)]
+    waiting = sorted(paths.waiting_starts.items())
+    drawn = [
+        (key, last_paths[key].points())
+        for key in sorted(last_paths)
+        if world.collider(key) is not None
+    ]
+    return sorted(moved), (sorted(starts), corners, waiting, drawn)
+
+
+def load_paths(world: CollisionWorld, moved: list[int], record: Any) -> None:
+    """The restore has itself moved things, which must leave no trace."""
+    starts, corners, waiting, drawn = record
+    paths = world.finder.paths
+    for grid in world.broad_phase.grids():
+        grid.end_frame()
+    for key in moved:
+        collider = world.collider(key)
+        if collider is not None:
+            collider.home().touch(i64(collider.proxy))
+            collider.home().set_flags(i64(collider.proxy), RESHAPED)
+    for key, start in starts:
+        collider = world.collider(key)
+        if collider is not None and start is None:
+            paths.drop(collider)
+        elif collider is not None:
+            paths.start_at(collider, start[0], start[1])
+    paths.corners = {key: places.copy() for key, places in corners}
+    paths.waiting_starts = dict(waiting)
+    last_paths: dict[int, SweptPath] = {}
+    for key, places in drawn:
+        collider = world.collider(key)
+        if collider is not None:
+            last_paths[key] = SweptPath(collider, paths)
+            last_paths[key].places = places
+    world.finder.continuous.last_paths = last_paths

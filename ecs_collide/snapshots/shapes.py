@@ -1,0 +1,99 @@
+"""The values of a shape at one moment: its constructor's keywords."""
+
+from __future__ import annotations
+
+from typing import Any, Final, final
+
+from mypy_extensions import i64
+
+from ..components.component import Component
+from ..components.loans import Grid, Loan
+from ..components.pixelmask import PixelMask
+from ..components.shape import Shape
+from ..components.tilemap import TileMap
+from ..forms.form import Form
+from .game_objects import Memo
+from .values import SavedComponent
+
+
+@final
+class SavedShape(SavedComponent):
+    """Shapes seldom change, so one of these serves every snapshot until its shape does.
+
+    Any change of geometry makes a new form. So the form, and the few values that are no part of it,
+    tell whether the shape is as it was.
+    """
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape)
+        self.shape: Final = shape
+        self.parts: Final = shape._inner_shapes()
+        self.form: Form | None = shape._form
+        self.layer: Final = shape._layer
+        self.collides_with: Final = shape._collides_with
+        self.collision_group: Final = shape._collision_group
+        self.switches: Final = _switches(shape)
+        # Cells and pixels are not among the keywords.
+        self.loan: Loan | None = None
+        if isinstance(shape, (TileMap, PixelMask)):
+            self.loan = shape._lender.lend(_grid_of(shape))
+            self.keywords = shape._settings()
+        else:
+            self.keywords = shape._keywords()
+        # A hash of all this, once a checksum has needed it, unless it depends on parts.
+        self.digest: bytes | None = None
+
+    def is_current(self) -> bool:
+        shape, form, loan = self.shape, self.form, self.loan
+        if form is None or shape._form is not form or _switches(shape) != self.switches:
+            return False
+        if shape._layer != self.layer or shape._collides_with != self.collides_with:
+            return False
+        if loan is not None:
+            lender: Any = shape
+            if loan.grid is not _grid_of(shape) or lender._settings() != self.keywords:
+                return False
+        return shape._collision_group == self.collision_group
+
+    def write_back(self) -> None:
+        """Its parts must come first, as a change of theirs gives it a new form."""
+        if not self.is_current():
+            shape: Any = self.shape
+            grid = None if self.loan is None else shape._lender.take_back(self.loan)
+            _construct(shape, self.keywords, grid)
+            self.form = self.shape._form
+
+    def construct(self, blank: Component, twins: Memo) -> None:
+        keywords = self.keywords.copy()
+        if "parts" in keywords:
+            keywords["parts"] = [twins[id(part)] for part in keywords["parts"]]
+        if "tiles" in keywords:
+            tiles = keywords["tiles"].items()
+            keywords["tiles"] = {value: twins.get(id(tile)) for value, tile in tiles}
+        _construct(blank, keywords, None if self.loan is None else self.loan.grid.copy())
+
+    def plain(self) -> tuple[Any, ...]:
+        return _own_class_name(self.shape), sorted(self.keywords.items()), self.loan
+
+
+def _switches(shape: Shape) -> i64:
+    rules = i64(shape._static) | i64(shape._swept) << 1
+    return rules | i64(shape._enabled) << 2 | i64(shape._pushes) << 3
+
+
+def _grid_of(shape: Any) -> Grid:
+    grid: Grid = shape._grid if isinstance(shape, TileMap) else shape._bitmap
+    return grid
+
+
+def _construct(shape: Any, keywords: dict[str, Any], grid: Grid | None) -> None:
+    if grid is None:
+        shape._restore(keywords)
+    else:
+        kind: Any = TileMap if isinstance(shape, TileMap) else PixelMask
+        kind.__init__(shape, grid, **keywords)
+
+
+def _own_class_name(shape: Shape) -> str:
+    """That of the library's class, so that a game can rename its subclasses."""
+    return next(kind.__name__ for kind in type(shape).__mro__ if kind.__module__ == "ecs_collide")
