@@ -1,14 +1,18 @@
-"""One seeded game that logs all that it is told: python tests/replay.py [cell size ...]
+"""Two scripted games that log all that they are told: python tests/replay.py [cell size ...]
 
-It prints where the package came from, then the whole log once for each cell size.
+It prints where the package came from, then the whole log once for each cell size. With no cell
+size, it prints the hash of the log, which tests/project/test_replay.py keeps.
 """
 
+import hashlib
 import random
 import sys
 
 import esper
+from logs import exact
 from oracle import KINDS, random_position, random_shape
 from pygame import Vector2
+from yard import Yard
 
 import ecs_collide
 from ecs_collide import (
@@ -22,8 +26,8 @@ from ecs_collide import (
     TileMap,
 )
 
-FRAMES = 12
-NEXT_LOG = "-- next log --"
+FRAMES, YARD_FRAMES = 12, 60
+NEXT_LOG, NEXT_GAME = "-- next log --", "-- next game --"
 SOLID, BULLET, DUST = 1, 2, 4
 
 
@@ -33,23 +37,6 @@ class Bullet:
 
 class Crate:
     pass
-
-
-def exact(value):
-    """The library's own reprs round their numbers."""
-    if isinstance(value, Vector2):
-        return f"({value.x!r}, {value.y!r})"
-    if isinstance(value, list):
-        return "[" + ", ".join(exact(item) for item in value) + "]"
-    if isinstance(value, ecs_collide.Shape):
-        return type(value).__name__
-    fields = {
-        ecs_collide.Hit: "a b shape_a shape_b normal depth point time cells",
-        ecs_collide.Cast: "entity shape point normal time distance cell",
-        ecs_collide.Nearest: "entity point distance",
-        ecs_collide.Move: "moved carried on_floor on_wall on_ceiling floor crushed contacts",
-    }.get(type(value))
-    return exact([getattr(value, name) for name in fields.split()]) if fields else repr(value)
 
 
 class Game:
@@ -148,9 +135,20 @@ class Game:
         return self.lines
 
 
+def play_both(cell_size):
+    esper.switch_world(f"game {cell_size}")
+    lines = Game(cell_size).play()
+    esper.switch_world(f"yard {cell_size}")
+    return [*lines, NEXT_GAME, *Yard(cell_size).play(YARD_FRAMES)]
+
+
+def hash_of(log):
+    return hashlib.sha256("\n".join(log).encode()).hexdigest()[:16]
+
+
 if __name__ == "__main__":
     print(ecs_collide.__file__)
-    for number, argument in enumerate(sys.argv[1:]):
-        esper.switch_world(f"replay {number}")
-        game = Game(None if argument == "auto" else float(argument))
-        print(NEXT_LOG, *game.play(), sep="\n")
+    for argument in sys.argv[1:]:
+        print(NEXT_LOG, *play_both(None if argument == "auto" else float(argument)), sep="\n")
+    if not sys.argv[1:]:
+        print(hash_of(play_both(None)))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT
-from replay import NEXT_LOG
+from replay import NEXT_GAME, NEXT_LOG
 
 import ecs_collide
 
@@ -35,12 +35,13 @@ def reference():
     return logs("auto")[0]
 
 
-def test_the_game_does_a_bit_of_everything(reference):
-    counts = Counter(line.split()[0] for line in reference if not line.endswith((" None", " []")))
+def test_the_first_game_does_a_bit_of_everything(reference):
+    log = reference[: reference.index(NEXT_GAME)]
+    counts = Counter(line.split()[0] for line in log if not line.endswith((" None", " []")))
     events = {"enter", "hit", "exit", "separate", "walk", "slide"}
     queries = {"at_point", "in_rect", "in_shape", "nearest", "raycast", "raycast_all", "shapecast"}
     assert set(counts) == {"frame"} | events | queries
-    swept = [line for line in reference if line.startswith("enter") and ", 1.0, [" not in line]
+    swept = [line for line in log if line.startswith("enter") and ", 1.0, [" not in line]
     assert len(swept) > 5
 
 
