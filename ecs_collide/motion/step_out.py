@@ -41,8 +41,10 @@ def step_out(trial: Trial, mover: Mover, at_any_cost: bool) -> bool:
         way = near.escape_from(x, y, limit, _DEPTH_LEFT)
     if way is None or _is_barred(mover, entered, way[0], way[1], at_any_cost):
         return False
-    mover.place(x + way[0], y + way[1])
-    _record(mover, entered, way[0], way[1])
+    # It need not move at all if it was only in its own riders.
+    if way[0] != 0.0 or way[1] != 0.0:
+        mover.place(x + way[0], y + way[1])
+        _record(mover, entered, way[0], way[1])
     return True
 
 
