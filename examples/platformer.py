@@ -1,7 +1,7 @@
 """A platformer: reach the red flag. Open platformer.tmx in Tiled to change the level.
 
-Play it:   python examples/platformer.py
-Headless:  python examples/platformer.py --frames 1300 --screenshot platformer.png
+Shows `walk` on slopes, stairs, ledges, a ladder, a lift and a conveyor; wall jumps, crates to push,
+a crusher, and a level's objects and pictures.
 """
 
 import argparse
@@ -23,10 +23,13 @@ from ecs_collide import (
     CollisionProcessor,
     Hit,
     LevelObject,
+    MotionProcessor,
     Move,
     Parent,
     Position,
     TileMap,
+    Velocity,
+    Walk,
     draw_debug,
     load_tiled,
 )
@@ -34,16 +37,17 @@ from ecs_collide import (
 HERE = Path(__file__).parent
 VIEW, TILE, FPS = (480, 272), 16, 60
 DT = 1 / FPS
-GRAVITY, JUMP_SPEED, FALL_SPEED = 1000, 340, 360
-RUN_SPEED, ACCELERATION, CLIMB_SPEED, BEETLE_SPEED = 120, 1200, 70, 30
+GRAVITY, JUMP_SPEED, FALL_SPEED, WALL_SLIDE_SPEED = 1000, 340, 360, 90
+RUN_SPEED, ACCELERATION, PUSH_SPEED, CLIMB_SPEED, BEETLE_SPEED = 120, 1200, 42, 70, 30
 GRACE_FRAMES, SWING_FRAMES = 6, 12
-WORLD, HERO, ENEMY = 1, 2, 4  # collision layers
+WORLD, HERO, ENEMY, CRATE = 1, 2, 4, 8  # collision layers
 HELP = "Arrows: run, climb, drop   Space: jump   X: sword   R: restart   F1: shapes   Esc: quit"
 
 level = load_tiled(HERE / "platformer.tmx")
 # By cell, so that only what is in view is drawn, and a coin's picture goes with its cell.
 art = {(x // TILE, y // TILE): image for image, (x, y) in level.images("Ground")}
 collisions = CollisionProcessor()
+esper.add_processor(MotionProcessor(collisions, dt=DT), priority=1)
 esper.add_processor(collisions)
 
 
@@ -57,7 +61,9 @@ class Player:
     climbing: bool = False
     coyote: int = 0  # frames for which a jump still works after leaving the floor
     jump_wish: int = 0  # frames for which a press of the jump key is remembered
+    last_wall: float = 0  # the way that the last wall jump went, until the next landing
     swing: int = 0  # frames left of the sword's swing
+    frames: int = 0
     coins: int = 0
     deaths: int = 0
     won: bool = False
@@ -71,9 +77,8 @@ class Lift:
     time: float = 0
 
 
-@dataclass
-class Beetle:
-    velocity: Vector2
+class Crusher(Lift):
+    pass
 
 
 @dataclass
@@ -86,6 +91,14 @@ class Sword(Capsule):
     """A shape type of its own, so that a handler can ask for it."""
 
 
+class Beetle:
+    pass
+
+
+class Crate:
+    pass
+
+
 class Flag:
     pass
 
@@ -94,21 +107,29 @@ def new_game() -> int:
     """Fill the world from the level, and return the player's entity."""
     esper.clear_database()
     level.spawn("Ground", layer=WORLD)
-    for entity in level.spawn("Things", layer=WORLD):
-        thing = esper.component_for_entity(entity, LevelObject)
-        place = esper.component_for_entity(entity, Position).xy
+    for thing, position, shape in level.objects("Things", layer=WORLD):
+        place, settings = position.xy, thing.properties
+        travel = Vector2(settings.get("travel_x", 0), settings.get("travel_y", 0))
+        falling = Velocity(acceleration=(0, GRAVITY), response=Walk())
         if thing.kind == "start":
             # Anchored at the middle, so that flipping leaves the box where it is.
             body = AABB(10, 14, anchor="midbottom", layer=HERO)
-            hero = esper.create_entity(Position(*place), body, Player(place, place.copy()))
+            hero = esper.create_entity(position, body, Player(place, place.copy()))
         elif thing.kind == "beetle":
-            esper.add_component(entity, AABB(14, 9, anchor="midbottom", layer=ENEMY))
-            esper.add_component(entity, Beetle(Vector2()))
+            body = AABB(14, 9, anchor="midbottom", layer=ENEMY)
+            esper.create_entity(position, body, falling, Beetle())
+        elif shape is None:
+            esper.create_entity(position, thing)  # a hint
+        elif thing.kind == "crate":
+            shape.layer, shape.static = CRATE, False
+            esper.create_entity(position, shape, falling, Crate())
         elif thing.kind == "lift":
-            travel = Vector2(thing.properties["travel_x"], thing.properties["travel_y"])
-            esper.add_component(entity, Lift(place, travel, thing.properties["seconds"]))
-        elif thing.kind in ("checkpoint", "goal"):
-            esper.add_component(entity, Flag())
+            esper.create_entity(position, shape, Lift(place, travel, settings["seconds"]))
+        elif thing.kind == "crusher":
+            shape.pushes = True
+            esper.create_entity(position, shape, Crusher(place, travel, settings["seconds"]))
+        else:
+            esper.create_entity(position, shape, thing, Flag())
     # As a child, the sword follows the player and flips with them.
     sword = Sword((2, 0), (18, 0), 2, sensor=True, collides_with=ENEMY, enabled=False)
     esper.create_entity(Parent(hero), Position(3, -7), sword)
@@ -124,12 +145,19 @@ def is_ladder(x: float, y: float) -> bool:
     return kind_of(tilemap, collisions.cell_at(ground, (x, y))) == "ladder"
 
 
+def conveyor_speed(move: Move | None) -> float:
+    if move is None or move.floor is None or move.floor_cell is None:
+        return 0
+    value = esper.component_for_entity(move.floor, TileMap)[move.floor_cell]
+    return float(level.tile_properties(value).get("speed", 0))
+
+
 def move_player(hero: int, keys: set[int]) -> None:
     player = esper.component_for_entity(hero, Player)
     position = esper.component_for_entity(hero, Position)
     pressed, player.keys = keys - player.keys, keys
     across, down = (K_RIGHT in keys) - (K_LEFT in keys), (K_DOWN in keys) - (K_UP in keys)
-    velocity = player.velocity
+    velocity, wall = player.velocity, player.move.wall_normal if player.move else None
 
     if across:
         position.flip_x = across < 0
@@ -143,32 +171,42 @@ def move_player(hero: int, keys: set[int]) -> None:
         velocity.update(across * CLIMB_SPEED or to_middle * 10, down * CLIMB_SPEED)
     else:
         most = ACCELERATION * DT
-        velocity.x += pygame.math.clamp(across * RUN_SPEED - velocity.x, -most, most)
+        pace = PUSH_SPEED if player.move and player.move.pushed else RUN_SPEED
+        velocity.x += pygame.math.clamp(across * pace - velocity.x, -most, most)
         # Letting go of the key cuts a jump short.
         weight = 3 if velocity.y < 0 and K_SPACE not in keys else 1
-        velocity.y = min(velocity.y + weight * GRAVITY * DT, FALL_SPEED)
+        velocity.y = min(
+            velocity.y + weight * GRAVITY * DT, WALL_SLIDE_SPEED if wall else FALL_SPEED
+        )
 
     supported = player.climbing or (player.move is not None and player.move.on_floor)
     player.coyote = GRACE_FRAMES if supported else max(player.coyote - 1, 0)
     player.jump_wish = GRACE_FRAMES if K_SPACE in pressed else max(player.jump_wish - 1, 0)
+    if supported:
+        player.last_wall = 0
     if player.coyote and player.jump_wish:
         velocity.y = -JUMP_SPEED
         player.coyote = player.jump_wish = 0
         player.climbing = False
+    elif player.jump_wish and wall and wall.x * player.last_wall <= 0:  # no wall twice running
+        velocity.update(wall.x * RUN_SPEED, -JUMP_SPEED)
+        player.jump_wish, player.last_wall = 0, wall.x
 
+    motion = (velocity + Vector2(conveyor_speed(player.move), 0)) * DT
     # `step` climbs the stairs, and `snap` keeps the feet on them on the way down.
-    move = collisions.walk(hero, velocity * DT, step=4, snap=4, nudge=3, drop=down > 0)
+    move = collisions.walk(hero, motion, step=4, snap=4, nudge=3, drop=down > 0, push_layers=CRATE)
     player.move, player.velocity = move, move.clip(velocity)
     for contact in move.contacts:
         if contact.normal.y > 0 and isinstance(contact.shape, TileMap) and contact.cell:
             bump(player, contact.shape, contact.cell)
-    if position.y > collisions.bounds(esper.get_component(TileMap)[0][0]).bottom + TILE:
-        respawn(hero)  # fell out of the level
+    if move.crushed or position.y > level.rect.bottom + TILE:
+        respawn(hero)
 
     player.swing = SWING_FRAMES if K_x in pressed else max(player.swing - 1, 0)
     for _, (sword, grip) in esper.get_components(Sword, Position):
         sword.enabled = player.swing > 0
         grip.angle = 30 - 100 * (player.swing / SWING_FRAMES) ** 2
+    player.frames += 1
     player.camera = player.camera.lerp(position.xy + Vector2(across * 40, -24), 0.08)
 
 
@@ -188,16 +226,23 @@ def move_lifts() -> None:
         position.xy = lift.start + lift.travel * pygame.math.clamp(share, 0, 1)
 
 
-def move_beetles() -> None:
-    for entity, (beetle, position) in esper.get_components(Beetle, Position):
-        facing = -1 if position.flip_x else 1
-        velocity = Vector2(facing * BEETLE_SPEED, beetle.velocity.y + GRAVITY * DT)
-        move = collisions.walk(entity, velocity * DT)
-        beetle.velocity = move.clip(velocity)
+def move_crushers() -> None:
+    """So do crushers. As their shapes have `pushes`, what they pin is `crushed`."""
+    for _, (crusher, position) in collisions.select(Crusher, Position):
+        crusher.time += DT
+        phase = crusher.time / crusher.seconds % 1
+        share = min(phase * 16, 1, 2.4 - phase * 4)  # slam, wait, rise, and wait again
+        position.xy = crusher.start + crusher.travel * max(share, 0)
+
+
+def steer_beetles() -> None:
+    for _, (_, position, velocity) in collisions.select(Beetle, Position, Velocity):
+        facing, move = -1 if position.flip_x else 1, velocity.move
         nose = position.xy + Vector2(facing * 7, -1)
         floor_ahead = collisions.raycast(nose, nose + Vector2(0, TILE), layers=WORLD)
-        if move.on_wall or (move.on_floor and floor_ahead is None):
+        if move and (move.on_wall or (move.on_floor and floor_ahead is None)):
             position.flip_x = not position.flip_x
+        velocity.x = -BEETLE_SPEED if position.flip_x else BEETLE_SPEED
 
 
 def sparkle(place: Vector2, colour: str) -> None:
@@ -206,7 +251,8 @@ def sparkle(place: Vector2, colour: str) -> None:
 
 def update(hero: int, keys: set[int]) -> None:
     move_lifts()  # before their riders
-    move_beetles()
+    move_crushers()
+    steer_beetles()
     move_player(hero, keys)
     for entity, spark in esper.get_component(Sparkle):
         spark.radius += 0.7
@@ -259,7 +305,7 @@ def reach_flag(hit: Hit) -> None:
 def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
     player = esper.component_for_entity(hero, Player)
     ground, tilemap = esper.get_component(TileMap)[0]
-    view = screen.get_rect(center=player.camera).clamp(collisions.bounds(ground))
+    view = screen.get_rect(center=player.camera).clamp(level.rect)
     camera = Vector2(view.topleft)
 
     def box_of(entity: int) -> pygame.FRect:
@@ -273,6 +319,25 @@ def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
     for cell in collisions.cells_in(ground, view):
         if kind_of(tilemap, cell) != "spent":  # a spent block's picture is in the layer behind
             screen.blit(art[cell], Vector2(cell) * TILE - camera)
+        if kind_of(tilemap, cell) == "conveyor":
+            travelled = level.tile_properties(tilemap[cell])["speed"] * player.frames * DT
+            cleat = Vector2(cell) * TILE + Vector2(travelled % (TILE - 1), 0)
+            pygame.draw.rect(screen, "gray70", (cleat - camera, (2, 3)))
+    for entity in collisions.select(Crate).entities:
+        box = box_of(entity)
+        pygame.draw.rect(screen, "#c89050", box)
+        pygame.draw.line(screen, "#8a5c30", box.move(1, 1).topleft, box.move(-2, -2).bottomright, 2)
+        pygame.draw.rect(screen, "#6a4424", box, 2)
+    for entity, (crusher,) in collisions.select(Crusher):
+        box, top = box_of(entity), crusher.start.y - camera.y
+        pygame.draw.rect(screen, "#c8ccdc", (box.centerx - 3, top, 6, box.top - top))
+        pygame.draw.rect(screen, "#3c4058", box, border_radius=2)
+        for stripe in range(2, 30, 8):
+            pygame.draw.rect(screen, "#f0c040", (box.left + stripe, box.bottom - 6, 4, 5))
+    for _, (thing, position) in collisions.select(LevelObject, Position):
+        if thing.kind == "hint":
+            hint = font.render(thing.name, True, "white")
+            screen.blit(hint, hint.get_rect(center=position.xy - camera))
     for entity, _ in esper.get_component(Lift):
         pygame.draw.rect(screen, "#e8a040", box_of(entity), border_radius=2)
     for entity, (_, thing) in esper.get_components(Flag, LevelObject):
@@ -295,7 +360,7 @@ def draw(screen: Surface, font: pygame.Font, hero: int, debug: bool) -> None:
     for entity, sword in esper.get_component(Sword):
         if sword.enabled:
             grip = collisions.world_position(entity)
-            tip = grip.xy + Vector2(facing * 20, 0).rotate(grip.angle)
+            tip = grip.to_world((20, 0))
             pygame.draw.line(screen, "white", grip.xy - camera, tip - camera, 2)
     for _, (spark, position) in esper.get_components(Sparkle, Position):
         pygame.draw.circle(screen, spark.colour, position.xy - camera, spark.radius, 1)
@@ -315,7 +380,8 @@ def demo_keys() -> Iterator[set[int]]:
     """A recorded win. Each word is the keys held, then for how many frames."""
     recording = """
         R:164 :6 J:10 :14 R:96 J:22 :13 R:8 RJ:24 R:43 :77 D:8 :92 LX:2 :77 RX:2 :14
-        R:29 RJ:10 R:34 RJ:20 R:29 :6 R:18 :200 R:57 U:105 R:85
+        R:29 RJ:10 R:34 RJ:20 R:29 :6 R:18 :200 R:57 U:105 R:254
+        :14 R:13 RJ:24 R:25 :47 R:200 RJ:16 R:1 LJ:20 L:1 RJ:24 R:30
     """
     letters = {"L": K_LEFT, "R": K_RIGHT, "U": K_UP, "D": K_DOWN, "J": K_SPACE, "X": K_x}
     for word in recording.split():

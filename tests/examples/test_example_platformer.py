@@ -98,6 +98,18 @@ def test_keys_alone_win_the_level_using_every_feature(game):
     assert game.count("block") == blocks - 1
     assert game.player.coins - 1 == coins - game.count("coin") > 10
 
+    crates = example.collisions.select(example.Crate).entities
+    assert any(sorted(frame.move.pushed) == crates for frame in frames), "pushed both at once"
+    assert {frame.move.floor for frame in frames if frame.feet.x > 1560} >= {*crates}, "a bridge"
+
+    kicks = [
+        after.move.moved.x
+        for before, after in pairs
+        if not before.move.on_floor and after.move.moved.y < before.move.moved.y - 4 < 0
+        if before.move.on_wall
+    ]
+    assert kicks == pytest.approx([-2, 2]), "jumped from wall to wall"
+
     assert sword_sides == ["left", "right"]
     assert not esper.get_component(example.Beetle)
 
@@ -158,6 +170,37 @@ def test_the_ladder_is_left_at_both_ends(game):
     game.hold(110, K_DOWN)
     assert game.position.y == 240
     assert not game.player.climbing
+
+
+def test_the_conveyor_carries_the_player_to_its_end(game):
+    game.stand_at(1730, 160)
+    assert [frame.move.moved.x for frame in game.hold(10)] == pytest.approx([-0.75] * 10)
+    game.hold(30)
+    assert game.position.x == pytest.approx(1712, abs=1)
+
+
+@pytest.mark.parametrize(("x", "deaths"), [(1780, 1), (1758, 1), (1750, 0)])
+def test_the_crusher_kills_whoever_is_under_it_by_any_amount(game, x, deaths):
+    game.stand_at(x + 7 * 0.75, 160)  # the belt takes that back before the blow
+    game.hold(12)
+    assert game.player.deaths == deaths
+
+
+def test_the_spike_pit_is_too_wide_without_the_crates(game):
+    game.stand_at(1540, 160)
+    game.hold(14, K_RIGHT)
+    game.hold(50, K_RIGHT, K_SPACE)
+    assert game.player.deaths == 1
+
+
+def test_one_wall_gives_one_jump_and_slows_the_fall(game):
+    game.stand_at(1979, 256)
+    frames = []
+    for _ in range(5):
+        frames += game.hold(17, K_RIGHT, K_SPACE) + game.hold(1, K_RIGHT)
+    assert 128 < min(frame.feet.y for frame in frames) < 160, "higher than a jump, short of the top"
+    assert frames[-1].move.on_wall
+    assert frames[-1].move.moved.y == pytest.approx(game.example.WALL_SLIDE_SPEED / 60)
 
 
 def test_it_plays_itself_headless(game, monkeypatch, capsys, tmp_path):
