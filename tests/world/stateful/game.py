@@ -8,6 +8,7 @@ from oracle import KINDS, random_position, random_shape
 from ecs_collide import (
     AABB,
     ALL,
+    Bounce,
     Circle,
     Crowd,
     Parent,
@@ -187,6 +188,7 @@ class Game:
     def new_response(self, rng):
         layers, weight = rng.choice([ALL, ALL, 1]), rng.choice([1, 4])
         responses = [Slide(layers=layers), Walk(layers=layers, step=rng.choice([0, 2]))]
+        responses += [Bounce(rng.choice([0, 0.5, 1]), weight=weight, layers=layers)]
         return rng.choice([None, None, *responses, *[Crowd(weight, layers=layers)] * 2])
 
     def new_velocity(self, rng):
