@@ -25,7 +25,8 @@ def commit(
     world, near, move = trial.world, mover.near, mover.move
     own, x, y = near.own_colliders[0], mover.x, mover.y
     move._moved_x, move._moved_y = x - near.origin_x, y - near.origin_y
-    has_moved = x != near.origin_x or y != near.origin_y
+    # A bounce may end where it began, and still have a path.
+    has_moved = x != near.origin_x or y != near.origin_y or bool(mover.corners)
     pixel_size = near.largest_pixel if move._contacts else 0.0
     near.release()
     if has_moved:
