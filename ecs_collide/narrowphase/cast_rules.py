@@ -43,7 +43,8 @@ def cast_piece(
         distance = 0.0
     if one_way and distance < INFINITY:
         normal_x, normal_y = _highest_normal(ray, distance, difference, fixed, normal_x, normal_y)
-        if normal_x * fixed.up_x + normal_y * fixed.up_y <= NOISE:
+        # Far from the origin, rounding can tip the normal of an upright side by more than NOISE.
+        if normal_x * fixed.up_x + normal_y * fixed.up_y <= EPSILON:
             return miss()
     return distance, normal_x, normal_y
 

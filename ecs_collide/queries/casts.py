@@ -63,6 +63,8 @@ class _Touch:
 
     def beats(self, other: _Touch) -> bool:
         """For two in one place. The collider that is hit on its face has the true normal."""
+        if self.starts_inside != other.starts_inside:
+            return self.starts_inside
         if self.yields != other.yields:
             return other.yields
         if self.at_corner != other.at_corner:

@@ -93,6 +93,15 @@ def test_what_is_partly_through_a_one_way_row_passes_and_what_is_above_lands(
     assert view.is_at(position, 72, -6)
 
 
+@in_every_view
+def test_a_capsule_that_is_level_with_a_one_way_row_passes_its_sides(collisions, view):
+    lay_row(view, "entities", PLANKS["box"], one_way=True)
+    for x in range(20, 100, 7):
+        assert not collisions.shapecast(
+            MOVERS["capsule"](), view.position(x, -2), view.vector(19, 0)
+        )
+
+
 def test_a_one_way_floor_holds_what_is_inside_a_ramp_that_stands_on_it(collisions):
     esper.create_entity(Position(0, 0), AABB(99, 4, one_way=True))
     esper.create_entity(Position(30, 0), Polygon([(0, 0), (30, -20), (30, 0)], one_way=True))
@@ -168,6 +177,14 @@ def test_a_mask_fits_between_two_segments(collisions):
     assert collisions.move_and_slide(
         esper.create_entity(Position(), round_mask(6)), (9, 1)
     ).moved == (9, 0)
+
+
+@pytest.mark.parametrize("layout", ["whole", "tiles", "entities"])
+def test_a_cast_that_starts_inside_a_row_says_so_although_it_touches_a_seam(collisions, layout):
+    lay_row(View(), layout, PLANKS["box"])
+    for seam in range(16, 128, 16):
+        cast = collisions.shapecast(MOVERS["diamond"](), (seam - 1, -5), (20, 0))
+        assert (cast.time, cast.normal) == (0, (-1, 0))
 
 
 def lay_cells(view, layout, rows):
