@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from array import array
-from typing import cast
+from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 from pygame import Mask, Surface
 from pygame.mask import from_surface
@@ -12,6 +13,11 @@ from pygame.mask import from_surface
 from .. import checks
 from ..forms.bitmap import WORD, Bitmap
 from ..limits import MAX_CELLS
+
+# The Surfaces that `read_frame` has read: their settings and bytes at the time, and the result.
+_frames: WeakKeyDictionary[Surface, tuple[object, bytes, Bitmap]] = WeakKeyDictionary()
+# In pixels. Anything larger is no sprite, and not worth a second copy of its bytes.
+_LARGEST_FRAME = 256 * 256
 
 
 def _halves(mask: Mask) -> tuple[memoryview, list[slice]]:
@@ -55,6 +61,28 @@ def read_bitmap(source: object, threshold: int, field: str) -> Bitmap:
     if sys.byteorder == "big":
         data = _little_endian(array("L", data)).tobytes()
     return Bitmap(width, height, data, view.itemsize)
+
+
+def read_frame(source: object, threshold: int) -> Bitmap:
+    """As `read_bitmap`, for an image that may come again.
+
+    Comparing a Surface's bytes with those of last time takes under half as long as reading it.
+    """
+    if type(source) is not Surface:
+        return read_bitmap(source, threshold, "source")
+    settings = threshold, source.get_size(), source.get_colorkey(), source.get_masks()
+    known = _frames.get(source)
+    if known is not None and known[0] == settings:
+        pixels: Any = source.get_buffer()
+        # Unlike ==, this compares in place.
+        if known[1].startswith(pixels):
+            return known[2].copy()
+    bitmap = read_bitmap(source, threshold, "source")
+    # A palette changes pixels without their bytes, and a subsurface's buffer is its parent's.
+    is_plain = source.get_bytesize() == 4 and source.get_parent() is None
+    if is_plain and 0 < bitmap.width * bitmap.height <= _LARGEST_FRAME:
+        _frames[source] = settings, source.get_buffer().raw, bitmap.copy()
+    return bitmap
 
 
 def mask_from_bitmap(bitmap: Bitmap) -> Mask:

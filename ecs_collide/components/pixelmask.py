@@ -22,6 +22,7 @@ from .mask_io import (
     checked_threshold,
     mask_from_bitmap,
     read_bitmap,
+    read_frame,
 )
 from .shape import Shape, ShapeOptions
 
@@ -82,7 +83,7 @@ class PixelMask(Shape):
 
     def set_mask(self, source: Surface | Mask) -> None:
         """Replace all pixels, with an image of any size: the next frame of an animation, say."""
-        self._set_bitmap(read_bitmap(source, self._threshold, "source"))
+        self._set_bitmap(read_frame(source, self._threshold))
 
     def draw(self, mask: Surface | Mask, offset: Point = (0, 0)) -> None:
         """Set the pixels that are set in `mask`, whose top-left is `offset` from this one's."""

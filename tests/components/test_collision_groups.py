@@ -11,6 +11,7 @@ from oracle import KINDS, random_shape
 
 from ecs_collide import (
     AABB,
+    Bounce,
     Circle,
     Compound,
     Crowd,
@@ -76,7 +77,7 @@ def test_swept_shapes_and_sensor_tiles(collisions, one, other, meet):
 
 
 @for_each_pair
-@pytest.mark.parametrize("response", [Slide(), Walk(), Crowd()])
+@pytest.mark.parametrize("response", [Slide(), Walk(), Crowd(), Bounce(0)])
 def test_movers(collisions, response, one, other, meet):
     esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
     esper.create_entity(Position(20, -9), AABB(8, 18, collision_group=other))
