@@ -35,7 +35,7 @@ from ecs_collide import (
 SIZE = WIDTH, HEIGHT = 1120, 640
 TILE, FPS = 32, 60
 PLAYER_SPEED, SHOT_SPEED = 130, 520  # pixels a second
-HEALTH, SECONDS_TO_WIN = 300, 60
+HEALTH, SECONDS_TO_WIN = 600, 60
 KEYS = "Arrows/WASD move     R restart     F1 colliders     Esc quit"
 # The top left quarter, which is mirrored.
 QUARTER = """\
@@ -83,6 +83,7 @@ class Layer(IntFlag):
 class Player:
     health: int = HEALTH
     kills: int = 0
+    is_bitten: bool = False
 
 
 @dataclass
@@ -219,8 +220,7 @@ def cut_enemy(hit: Hit) -> None:
 
 @collisions.on_hit(Player, Enemy)
 def bite_player(hit: Hit) -> None:
-    player = esper.component_for_entity(hit.a, Player)
-    player.health = max(0, player.health - 1)
+    esper.component_for_entity(hit.a, Player).is_bitten = True
 
 
 def create_enemy(breed: Breed, x: float, y: float) -> int:
@@ -263,28 +263,31 @@ class Game:
         body = Circle(8, layer=Layer.PLAYER)
         hero = esper.create_entity(self.player, self.hero_at, self.hero_velocity, body)
         for angle in (0, 120, 240):
-            esper.create_entity(Parent(hero), Position(angle=angle), Velocity(spin=280), BLADE)
+            esper.create_entity(Parent(hero), Position(angle=angle), Velocity(spin=170), BLADE)
         self.field.spread_from(self.hero_at.xy, rounds=sum(IS_OPEN.shape))
-        self.spawn(further_than=200)
+        self.spawn(outside=pygame.Rect(0, 0, 400, 400).move_to(center=WORLD.center))
 
     def update(self, direction: Vector2) -> None:
         if self.outcome != "playing":
             return
         self.frame += 1
         self.hero_velocity.xy = direction.normalize() * PLAYER_SPEED if direction else direction
-        self.spawn(further_than=WIDTH * 0.6)
+        self.spawn(outside=pygame.Rect(self.camera, SIZE).inflate(3 * TILE, 3 * TILE))
         self.steer()
-        self.shoot()
+        if self.frame % 3 == 0:
+            self.shoot()
+        self.player.is_bitten = False
         esper.process()
+        self.player.health -= self.player.is_bitten
         if self.player.health == 0:
             self.outcome = "lost"
         elif self.frame == SECONDS_TO_WIN * FPS:
             self.outcome = "won"
 
-    def spawn(self, further_than: float) -> None:
-        """Bring the horde back to its full size, away from the player."""
-        distances = np.hypot(*(self.open_cells - np.array(self.hero_at.xy)).T)
-        places = self.open_cells[distances > further_than]
+    def spawn(self, outside: pygame.Rect) -> None:
+        """Bring the horde back to its full size."""
+        cells = self.open_cells
+        places = cells[((cells < outside.topleft) | (cells > outside.bottomright)).any(axis=1)]
         missing = self.horde_size - len(collisions.select(Enemy))
         for breed in random.choices(BREEDS, [breed.share for breed in BREEDS], k=missing):
             x, y = places[random.randrange(len(places))]
@@ -327,6 +330,8 @@ class Game:
         for blade in collisions.select(Blade).entities:
             at = collisions.world_position(blade)
             pygame.draw.polygon(screen, "#d8f4ff", [at.to_world(p) - camera for p in outline])
+        if self.player.is_bitten:
+            pygame.draw.aacircle(screen, "#ff4f6a", self.hero_at.xy - camera, 15)
         screen.blit(HERO_IMAGE, HERO_IMAGE.get_rect(center=self.hero_at.xy - camera))
 
     def draw_status(self, screen: Surface, frames_per_second: float) -> None:
@@ -355,10 +360,13 @@ def read_keyboard() -> Vector2:
 
 
 def autopilot(game: Game) -> Vector2:
-    """Back away from the nearest enemies and walls."""
-    here = game.hero_at.xy
-    threats = collisions.nearest_all(here, 12, 90, layers=Layer.ENEMIES | Layer.WALLS)
-    return sum(((here - t.point) / (1 + t.distance) ** 3 for t in threats), Vector2())
+    """Run laps, with the horde behind."""
+    (x, y), lap = game.hero_at.xy, WORLD.inflate(-5 * TILE, -17 * TILE)
+    if y <= lap.top and x > lap.left:
+        return Vector2(-1, 0)
+    if x <= lap.left and y < lap.bottom:
+        return Vector2(0, 1)
+    return Vector2(1, 0) if y >= lap.bottom and x < lap.right else Vector2(0, -1)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -109,6 +109,19 @@ def build_table() -> None:
         esper.create_entity(Position(x, y), Circle(24, static=True), Bumper(25))
 
 
+def paint_table() -> Surface:
+    image = Surface(SIZE)
+    image.fill(NIGHT)
+    pygame.draw.polygon(image, FELT, [(20, HEIGHT), *DOME, (440, HEIGHT)])
+    for radius in range(60, 180, 36):
+        pygame.draw.aacircle(image, "#272160", (MIDDLE, 330), radius, 2)
+    for polygon in collisions.select(Polygon).components(Polygon):
+        pygame.draw.polygon(image, "#4f2a8c", polygon.points)
+    for _, (position, rail) in collisions.select(Position, Capsule):
+        draw_capsule(image, position, rail, RAIL)
+    return image
+
+
 class Game:
     def __init__(self) -> None:
         self.font, self.big_font = pygame.Font(None, 22), pygame.Font(None, 56)
@@ -120,6 +133,7 @@ class Game:
         esper.clear_database()
         self.frame, self.outcome = 0, "playing"
         build_table()
+        self.table = paint_table()
         self.bricks = TileMap(BRICKS, BRICK_SIZE)
         self.wall = esper.create_entity(Position(*BRICKS_AT), self.bricks)
 
@@ -179,10 +193,7 @@ class Game:
         return collisions.cells_in(self.wall, ((0, 0), SIZE))
 
     def draw(self, screen: Surface) -> None:
-        screen.fill(NIGHT)
-        pygame.draw.polygon(screen, FELT, [(20, HEIGHT), *DOME, (440, HEIGHT)])
-        for radius in range(60, 180, 36):
-            pygame.draw.aacircle(screen, "#272160", (MIDDLE, 330), radius, 2)
+        screen.blit(self.table, (0, 0))
         for age, point in enumerate(self.trail):
             pygame.draw.aacircle(screen, pygame.Color(FELT).lerp(RAIL, age / 12), point, age + 1)
         for cell in self.bricks_left():
@@ -190,11 +201,8 @@ class Game:
                 center=collisions.cell_center(self.wall, cell)
             )
             pygame.draw.rect(screen, BRICK_COLOURS[self.bricks[cell]], brick, border_radius=3)
-        for _, (polygon,) in collisions.select(Polygon):
-            pygame.draw.polygon(screen, "#4f2a8c", polygon.points)
-        for entity, (position, capsule) in collisions.select(Position, Capsule):
-            bumper = esper.try_component(entity, Bumper)
-            draw_capsule(screen, position, capsule, lit("#ff4f9a", bumper) if bumper else RAIL)
+        for _, (position, capsule, bumper) in collisions.select(Position, Capsule, Bumper):
+            draw_capsule(screen, position, capsule, lit("#ff4f9a", bumper))
         for _, (position, circle, bumper) in collisions.select(Position, Circle, Bumper):
             for colour, inset in ("#52e5ff", 0), ("#20508c", 4), ("#ffd447", 13):
                 pygame.draw.aacircle(
@@ -230,11 +238,9 @@ def lit(colour: str, bumper: Bumper) -> pygame.Color:
 
 def draw_capsule(screen: Surface, at: Position, shape: Capsule, colour: str | pygame.Color) -> None:
     start, end = at.to_world(shape.start), at.to_world(shape.end)
-    side = (end - start).normalize().rotate(90) * (shape.radius - 0.5)
-    corners = [start + side, end + side, end - side, start - side]
-    pygame.draw.polygon(screen, colour, corners)
-    for centre in start, end:
-        pygame.draw.aacircle(screen, colour, centre, shape.radius - 0.5)
+    steps = round(start.distance_to(end))
+    for step in range(steps + 1):
+        pygame.draw.aacircle(screen, colour, round(start.lerp(end, step / steps)), shape.radius)
 
 
 def draw_ball(screen: Surface, centre: Vector2) -> None:
