@@ -13,7 +13,7 @@ from ..geometry.tolerances import SLOP
 from ..geometry.up_frame import UPRIGHT
 from ..world import CollisionWorld
 from .bouncer import Balls, Bouncer
-from .commit import commit, move_freely
+from .commit import move_freely
 from .follow import Forecasts, is_still_crushed
 from .move_result import Move
 from .mover import Mover
@@ -21,6 +21,7 @@ from .obstacle_cast import ObstacleHit
 from .push import PushSolver
 from .pushers import Pusher, find_pushers
 from .shove import Shover
+from .solve import finish
 from .state import motion_state
 from .step_out import step_out
 from .trial import Trial
@@ -58,7 +59,7 @@ def bounce_entity(
         else:
             _bounce_among_still(trial, bouncer)
     move.crushed = move.crushed or is_pinned
-    commit(trial, mover, memory, is_pinned, None)
+    finish(trial, mover, memory, is_pinned, None, False)
     if not move.crushed:
         velocity._x = without_negative_zero(bouncer.velocity_x)
         velocity._y = without_negative_zero(bouncer.velocity_y)

@@ -10,7 +10,7 @@ from ..components.responses import Walk
 from ..geometry.basis import IDENTITY
 from ..geometry.tolerances import INFINITY
 from ..world import CollisionWorld
-from .carry import remember_floor
+from .carry import floor_of, remember_floor
 from .move_result import Move
 from .mover import Mover
 from .placements import Displacement
@@ -59,23 +59,46 @@ def _commit_others(
         displacement, memory = displaced[root], trial.state.movers.get(root)
         if root == own_root:
             continue
-        if not displacement.is_shoved:
-            if memory is not None:
-                memory.count_forecast(own_root)
-            continue
+        if displacement.is_shoved or displacement.is_lifted:
+            _move_other(trial.world, root, displacement, memory)
+        elif memory is not None:
+            memory.count_forecast(own_root)
+        if displacement.is_lifted and memory is not None:
+            _keep_to_floor(trial, memory, displacement, own_root)
+        if displacement.is_shoved:
+            move._pushed = [root] if move._pushed is None else [*move._pushed, root]
+
+
+def _move_other(
+    world: CollisionWorld, root: i64, displacement: Displacement, memory: MoverMemory | None
+) -> None:
+    old_x, old_y, x, y = (
+        displacement.origin_x,
+        displacement.origin_y,
+        displacement.x,
+        displacement.y,
+    )
+    if not displacement.is_lifted:
         # Only the shove counts: a crate that rides still follows its floor at its own next move.
-        old_x, old_y = displacement.origin_x, displacement.origin_y
-        x = displacement.x - (displacement.shoved_from_x - old_x)
-        y = displacement.y - (displacement.shoved_from_y - old_y)
-        _check_range(x, y)
-        trial.world.move_along(root, displacement.members[0].root_position(), x, y, None)
-        if memory is not None and memory.is_at(old_x, old_y):
-            memory.x, memory.y = x, y
-            memory.foot_x += x - old_x
-            memory.foot_y += y - old_y
-        if move._pushed is None:
-            move._pushed = []
-        move._pushed.append(root)
+        x, y = x - (displacement.shoved_from_x - old_x), y - (displacement.shoved_from_y - old_y)
+    _check_range(x, y)
+    world.move_along(root, displacement.members[0].root_position(), x, y, None)
+    if memory is not None and memory.is_at(old_x, old_y):
+        memory.x, memory.y = x, y
+        memory.foot_x += x - old_x
+        memory.foot_y += y - old_y
+
+
+def _keep_to_floor(
+    trial: Trial, memory: MoverMemory, displacement: Displacement, own_root: i64
+) -> None:
+    """One that was lifted by its floor has had that much of its ride. Any other has left it."""
+    floor = floor_of(trial, memory)
+    if floor is not None and (floor.root == own_root or trial.displacement(floor.root) is not None):
+        memory.floor_x += displacement.x - displacement.origin_x
+        memory.floor_y += displacement.y - displacement.origin_y
+    else:
+        memory.leave_floor()
 
 
 def move_freely(world: CollisionWorld, entity: i64, dx: float, dy: float, move: Move) -> Move:

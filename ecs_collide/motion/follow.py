@@ -36,13 +36,16 @@ class Forecasts(Trial):
         if memory is None or self.displacement(root) is not None or self.is_waiting(root):
             return False
         floor = floor_of(self, memory)
-        if floor is None or depth > MAX_DEPTH:
+        if floor is not None and depth < MAX_DEPTH:
+            # From the bottom of a stack up. That may already settle this one.
+            self._forecast(floor, depth + 1)
+            if self.displacement(root) is not None:
+                return True
+        solids = self.state.solids
+        may_be_pushed = solids.any_since(memory.tick) and solids.any_near(other.box())
+        if not (may_be_pushed or (floor is not None and floor_has_moved(self, memory, floor))):
             return False
-        # From the bottom of a stack up. That may already settle this one.
-        self._forecast(floor, depth + 1)
-        if self.displacement(root) is not None:
-            return True
-        if not floor_has_moved(self, memory, floor) or not self.may_go_deeper():
+        if self.posed is not None or not self.may_go_deeper():
             return False
         mover = self.walker_as_mover(memory)
         if mover is None:

@@ -27,6 +27,8 @@ class Displacement:
         # The part of the way that is a shove, and will be written to its Position.
         self.is_shoved = False
         self.shoved_from_x, self.shoved_from_y = x, y
+        # A walker that was lifted out of the way is written all of it.
+        self.is_lifted = False
 
     def place_of(self, member: Collider) -> tuple[float, float]:
         x, y = member.place()

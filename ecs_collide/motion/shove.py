@@ -185,6 +185,7 @@ class Shover(WayMaker):
         if has_moved:
             displacement = trial.show_at(crate, crate.x, crate.y)
             displacement.is_shoved = True
+            displacement.is_lifted = known is not None and known.is_lifted
             displacement.shoved_from_x = x if known is None else known.shoved_from_x
             displacement.shoved_from_y = y if known is None else known.shoved_from_y
             if root not in self.shoved:
@@ -195,7 +196,7 @@ class Shover(WayMaker):
         return has_moved
 
     def _lift(self, mover: Mover, other: Collider, dx: float, dy: float) -> bool:
-        """Only for this move's purposes: the walker gets out of the way at its own next move."""
+        """Raise a walker that is on top of the mover, or just above it."""
         trial = self.trial
         memory, known = trial.state.active_walker(other.root), trial.displacement(other.root)
         if memory is None or (known is not None and known.is_shoved) or not trial.may_go_deeper():
@@ -212,6 +213,6 @@ class Shover(WayMaker):
         trial.resume()
         has_moved = length(load.x - x, load.y - y) > SLOP * 0.25
         if has_moved:
-            trial.show_at(load, load.x, load.y)
+            trial.show_at(load, load.x, load.y).is_lifted = True
         load.near.release()
         return has_moved

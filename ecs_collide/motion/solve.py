@@ -82,7 +82,7 @@ def _slide(
             mover.way_maker = Shover(trial, push_layers, None) if push_layers else None
             slide(mover, dx, dy, True)
             mover.follow_floor_cell()
-    _finish(trial, mover, memory, is_pinned, None, False)
+    finish(trial, mover, memory, is_pinned, None, False)
     return move
 
 
@@ -106,7 +106,7 @@ def _walk(
     push_layers = 0 if is_extra else options._push_layers
     follow_solids(trial, mover, memory, options, push_layers, frame.rise(dx, dy))
     if move.crushed:
-        _finish(trial, mover, memory, True, options, is_extra)
+        finish(trial, mover, memory, True, options, is_extra)
         return move
 
     neighbours: list[Neighbour] | None = None
@@ -124,12 +124,12 @@ def _walk(
             mover.way_maker = shover = Shover(trial, push_layers, options)
             shover.drift = drift_of(mover) if mover.was_carried else 0.0
         walker.walk(dx, dy)
-    _finish(trial, mover, memory, False, options, is_extra)
+    finish(trial, mover, memory, False, options, is_extra)
     memory.neighbours = neighbours
     return move
 
 
-def _finish(
+def finish(
     trial: Trial,
     mover: Mover,
     memory: MoverMemory,
@@ -160,7 +160,9 @@ def _left_in_the_way(trial: Trial, mover: Mover) -> list[MoverMemory]:
     late: list[MoverMemory] = []
     for root in sorted(displaced):
         other, displacement = state.movers.get(root), displaced[root]
-        if other is None or other.frame != state.solids.frame or displacement.is_shoved:
+        if other is None or other.frame != state.solids.frame:
+            continue
+        if displacement.is_shoved or displacement.is_lifted:
             continue
         members, x, y = displacement.members, mover.x, mover.y
         if any(mover.near.overlaps(member, x, y, EPSILON, False) for member in members):

@@ -7,6 +7,7 @@ from typing import Final
 from ..geometry.scalars import length
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
+from ..geometry.trig import cos_sin
 from .mover import Mover
 from .obstacle_cast import ObstacleHit
 from .obstacles import Obstacle
@@ -14,6 +15,7 @@ from .trial import Trial
 
 # Well inside SLOP, so that what is left cannot catch on a seam.
 _DEPTH_LEFT: Final = SLOP * 0.5
+_DIRECTIONS: Final = 16
 
 
 def step_out(trial: Trial, mover: Mover, at_any_cost: bool) -> bool:
@@ -33,13 +35,15 @@ def step_out(trial: Trial, mover: Mover, at_any_cost: bool) -> bool:
         return True
     entered = near.solids_at(x, y)
     limit = mover.size() + EPSILON
-    way = _way_with_riders(trial, mover, limit) or near.escape_from(x, y, limit, _DEPTH_LEFT)
-    if way is None and at_any_cost:
+    way = _way_with_riders(trial, mover, limit)
+    if at_any_cost:
         for obstacle in entered:
             form = near.collider_of(obstacle).form
             limit = max(limit, mover.size() + min(form.right - form.left, form.bottom - form.top))
-        way = near.escape_from(x, y, limit, _DEPTH_LEFT)
-    if way is None or _is_barred(mover, entered, way[0], way[1], at_any_cost):
+    way = way or near.escape_from(x, y, limit, _DEPTH_LEFT)
+    if way is not None and _is_barred(mover, entered, way[0], way[1], at_any_cost):
+        way = _open_straight_way(mover, entered, limit, at_any_cost)
+    if way is None:
         return False
     # It need not move at all if it was only in its own riders.
     if way[0] != 0.0 or way[1] != 0.0:
@@ -76,7 +80,12 @@ def _way_with_riders(trial: Trial, mover: Mover, limit: float) -> tuple[float, f
         return None
     x, y, before = mover.x + way[0], mover.y + way[1], trial.displaced
     if before is not None:
-        trial.displaced = {root: each for root, each in before.items() if root not in roots}
+        # Those that were expected to follow it to where it is must be expected anew.
+        trial.displaced = {
+            root: each
+            for root, each in before.items()
+            if root not in roots or each.is_shoved or each.is_lifted
+        }
     trial.show_at(mover, x, y)
     for collider in riders:
         trial.forecast(collider)
@@ -85,6 +94,19 @@ def _way_with_riders(trial: Trial, mover: Mover, limit: float) -> tuple[float, f
         trial.displaced = before
     near.forget_gathered()
     return way if has_room else None
+
+
+def _open_straight_way(
+    mover: Mover, entered: list[Obstacle], limit: float, by_all: bool
+) -> tuple[float, float] | None:
+    """The shortest in a few directions that is not barred."""
+    best: tuple[float, float] | None = None
+    for step in range(_DIRECTIONS):
+        dx, dy = cos_sin(360.0 * float(step) / float(_DIRECTIONS) - 90.0)
+        way = mover.near.clearance(mover.x, mover.y, dx, dy, limit, False)
+        if way <= limit and not _is_barred(mover, entered, dx * way, dy * way, by_all):
+            best, limit = (dx * way, dy * way), way - EPSILON
+    return best
 
 
 def _is_barred(mover: Mover, entered: list[Obstacle], dx: float, dy: float, by_all: bool) -> bool:

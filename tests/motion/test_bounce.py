@@ -203,6 +203,17 @@ def test_it_never_freezes_in_a_solid_that_moved_into_it(collisions, way):
     assert (*position.xy, *velocity.xy) == approx((way - 0.5, 0, 0.5, 0))
 
 
+def test_a_solid_squeezes_it_out_along_a_thin_wall_and_not_through():
+    esper.create_entity(Position(4, 0), Segment((0, -99), (0, 99)))
+    paddle = Position(-44, -15)
+    esper.create_entity(paddle, AABB(40, 40))
+    position, velocity = ball(0, 0, (0, -1))
+    paddle.x += 3
+    run(1)
+    assert (velocity.move.crushed, position.x) == (False, approx(0))
+    assert position.y < -18
+
+
 @any_body
 @pytest.mark.parametrize("speed", [3, 90])
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])

@@ -2,7 +2,7 @@
 
 import esper
 import pytest
-from bodies import HALF_WIDTH, any_body, crate, in_some_views, walker
+from bodies import HALF_WIDTH, any_body, crate, in_some_views, terrain, walker
 from pytest import approx
 from views import View
 
@@ -237,3 +237,40 @@ def test_a_round_pusher_brushes_a_mover_aside(collisions):
     collisions.move_and_slide(entity, (0, 0))
     assert position.y == approx(15, abs=0.5)
     assert 0 < position.x < 20
+
+
+@any_body
+def test_rough_ground_is_no_anvil(collisions, body):
+    esper.create_entity(
+        Position(-20, -60), terrain(lambda x: 60 - max(x - 30, 0) * 0.4 - x % 2, 150, 70)
+    )
+    walk, position = walker(collisions, View(), body, 0, -2)
+    _, at = View().spawn(-10, 0, Segment((0, 0), (0, -200), pushes=True))
+    walk(0, 2)
+    for _ in range(12):
+        at.x += 7
+        move = walk()
+        assert (move.crushed, move.on_floor) == (False, True)
+    assert position.x == approx(74 + HALF_WIDTH[body], abs=1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("height", [8, 99])
+def test_a_stack_that_is_pushed_stays_a_stack(collisions, order, height):
+    view = View()
+    stack = [standing(collisions, view, crate()), walker(collisions, view, crate(), 0, -16)]
+    _, at = view.box(-12, -height, 4, height, pushes=True)
+    for way in [0, 3, 3, 40, 0, 5, 0]:
+        at.x += way
+        assert [walk().moved for walk, _ in stack[::order]] == [(way, 0)] * 2
+        esper.process()
+
+
+def test_stepping_out_never_leads_through_a_shape_that_pushes(collisions):
+    view = View()
+    view.spawn(5, 0, Segment((0, -99), (0, 99), pushes=True))
+    _, at = view.box(-45, -40, 40, 80)
+    entity, position = view.spawn(0, 0, AABB(10, 10, anchor="center"))
+    at.x += 1
+    assert collisions.move_and_slide(entity, (0, 0)).crushed
+    assert position.xy == (0, 0)

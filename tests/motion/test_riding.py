@@ -101,6 +101,20 @@ def test_a_still_wall_stops_a_rider_however_fast_the_floor(collisions):
     assert position.x == 25
 
 
+@LIFTS
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rising_crate_picks_up_a_walker_in_the_air(collisions, kind, order):
+    view = View()
+    _, lift = view.box(-40, 0, 80, 6, **kind)
+    both = [walker(collisions, view, crate(), 0, 0), walker(collisions, view, "box", 12, -18)]
+    for rise in (0, 9, 9):
+        lift.y -= rise
+        assert not any(walk(0, 0).crushed for walk, _ in both[::order])
+        esper.process()
+        assert all(hit.depth == 0 for hit in collisions.hits)
+    assert [tuple(position.xy) for _, position in both] == [(0, -18), (12, -34)]
+
+
 PLANKS = {
     "polygon": lambda **kind: Polygon.box(240, 8, anchor="midtop", **kind),
     "segment": lambda **kind: Segment((-120, 0), (120, 0), **kind),
