@@ -16,6 +16,7 @@ from .game_objects import (
     blank_like,
     contents_of,
     copy_part,
+    find_components,
     overwrite,
     overwrite_all,
 )
@@ -42,6 +43,7 @@ class SavedComponents:
         self.values: Final[list[SavedComponent]] = []
         # By the id of the shape. Parts come before their owners.
         self.shapes: Final[dict[int, SavedShape]] = {}
+        self.spares: Final[list[Component]] = []
         # The game's objects that are written in place, by id: those of listed types, and library
         # components of a subclass. Then what each held.
         self.objects: Final[dict[int, object]] = {}
@@ -57,20 +59,19 @@ class SavedComponents:
     def save(self, types: tuple[type, ...]) -> None:
         for components in self.rows.values():
             for kind, component in components.items():
-                if isinstance(component, Component):
-                    self._add(kind, component)
+                if isinstance(component, Shape):
+                    self.shape_kinds[kind] = None
+                    self.add_shape(component)
+                elif isinstance(component, Component):
+                    self._add_value(component)
                 elif isinstance(component, types) or kind in types:
                     self.listed[type(component)] = None
                     self.objects[id(component)] = component
-        self.earlier = None
         if self.objects:
             self._copy_objects()
+        self.earlier = None
 
-    def _add(self, kind: type, component: Component) -> None:
-        if isinstance(component, Shape):
-            self.shape_kinds[kind] = None
-            self.add_shape(component)
-            return
+    def _add_value(self, component: Component) -> None:
         self._note_class(component)
         if isinstance(component, Position):
             self.values.append(SavedPosition(component))
@@ -101,26 +102,43 @@ class SavedComponents:
             self.objects[id(component)] = component
 
     def _copy_objects(self) -> None:
-        memo = self._references()
+        seen = self._references()
         shallow: list[Contents] = []
-        for key, thing in list(self.objects.items()):
-            contents = contents_of(thing)
-            if contents is None:
-                self.replaced[key] = self.objects.pop(key)
-                del memo[key]
-            else:
-                shallow.append(contents)
+        # Each round may find more, of subclasses that hold things in turn.
+        while len(shallow) < len(self.objects):
+            spares: list[Component] = []
+            for key in list(self.objects)[len(shallow) :]:
+                contents = contents_of(self.objects[key])
+                if contents is None:
+                    self.replaced[key] = self.objects.pop(key)
+                    find_components(seen.pop(key), seen, spares)
+                else:
+                    shallow.append(contents)
+                    find_components(contents.parts(), seen, spares)
+            self._add_spares(spares)
+        memo = self._references()
         self.contents = self._copies(shallow, memo)
         self.replaced.update(self._replacements(memo))
 
+    def _add_spares(self, spares: list[Component]) -> None:
+        """A game may keep components that no entity has just now: a box for crouching, say."""
+        self.spares.extend(spares)
+        for spare in spares:
+            if isinstance(spare, Shape):
+                self.add_shape(spare)
+            else:
+                self._add_value(spare)
+
     def _references(self) -> Memo:
         """A memo under which a copy refers to the same components as its original."""
-        memo: Memo = {id(thing): thing for thing in self.references}
+        memo: Memo = {id(thing): thing for thing in [*self.references, *self.spares]}
         for components in self.rows.values():
             for component in components.values():
                 memo[id(component)] = component
         for key, saved in self.shapes.items():
             memo[key] = saved.shape
+        for key in self.replaced:
+            memo.pop(key, None)
         return memo
 
     def _copies(self, contents: list[Contents], memo: Memo) -> list[Contents]:

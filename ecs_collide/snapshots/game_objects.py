@@ -37,6 +37,9 @@ class Contents:
         is_container = self.items is not None or self.pairs is not None
         return not (self.attributes or self.slots or is_container) and self.state is None
 
+    def parts(self) -> list[object]:
+        return [self.attributes, self.slots, self.state, self.items, self.pairs]
+
     def deep_copy(self, owner: object, memo: Memo) -> Contents:
         twin = Contents()
         twin.attributes = _copy_fields(owner, self.attributes, memo)
@@ -124,6 +127,21 @@ def overwrite_all(things: list[Any], contents: list[Contents]) -> None:
                     overwrite(things[done], olds[done], contents[done])
             name = type(things[i]).__name__
             raise TypeError(f"a {name} could not be restored: {error!r}") from error
+
+
+def find_components(value: Any, seen: Memo, found: list[Component]) -> None:
+    """Those of the library that lie in containers and dataclasses, passing over what is `seen`."""
+    if type(value) in _ATOMS or id(value) in seen:
+        return
+    seen[id(value)] = value
+    if isinstance(value, Component):
+        found.append(value)
+    elif isinstance(value, (list, tuple, dict)):
+        for member in value.values() if isinstance(value, dict) else value:
+            find_components(member, seen, found)
+    elif hasattr(type(value), "__dataclass_fields__"):
+        for name in value.__dataclass_fields__:
+            find_components(getattr(value, name, None), seen, found)
 
 
 def copy_part(owner: object, value: Any, memo: Memo) -> Any:

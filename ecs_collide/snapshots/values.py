@@ -40,6 +40,13 @@ class SavedPosition(SavedComponent):
         self.x: Final = position._x
         self.y: Final = position._y
         self.basis: Final = position._basis
+        self.is_new: Final = position._is_new
+
+    def write_back(self) -> None:
+        position = self.component
+        assert isinstance(position, Position)
+        self.write(position)
+        position._is_new = self.is_new
 
     def write(self, target: Component) -> None:
         assert isinstance(target, Position)

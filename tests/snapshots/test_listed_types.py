@@ -160,6 +160,33 @@ def test_references_between_components_stay_references(collisions, way):
     assert frozen.items[0] is position
 
 
+@each_way
+def test_components_that_no_entity_has_are_saved_in_place_too(collisions, way):
+    crouching, home, frozen = Hurtbox(4, 2), Position(1, 1), Frozen([Circle(1)])
+    crouching.shadow = shadow = Circle(3)
+    entity = esper.create_entity(Bag([{"low": crouching}, Slotted(home)]), frozen)
+    original = collisions.snapshot(Bag, Frozen)
+    crouching.height = home.x = shadow.radius = frozen.items[0].radius = 9
+    state = way(original)
+    collisions.restore(state)
+    bag, new_frozen = esper.components_for_entity(entity)
+    found = [bag.items[0]["low"], bag.items[1].value, new_frozen.items[0]]
+    assert (found[0].height, found[0].shadow.radius, found[1].x, found[2].radius) == (2, 3, 1, 1)
+    assert (found == [crouching, home, frozen.items[0]]) == (state is original)
+
+
+def test_a_position_that_no_world_had_seen_starts_its_path_where_it_was_made(collisions):
+    start = Position(0, 0)
+    esper.create_entity(Position(50, -5), AABB(1, 10), Bag([start]))
+    state = collisions.snapshot(Bag)
+    for _ in range(2):
+        esper.create_entity(start, Circle(1, swept=True))
+        start.x = 100
+        esper.process()
+        assert len(collisions.hits) == 1
+        collisions.restore(state)
+
+
 def test_references_to_unlisted_components_and_to_processors_are_not_copied(collisions):
     lock = threading.Lock()
     bag = Bag([lock, collisions, collisions.select(Bag)])
