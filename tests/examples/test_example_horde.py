@@ -62,7 +62,7 @@ def test_the_slain_are_replaced_out_of_view(horde):
     first = enemies(horde).entities
     for number, (_, (_, position)) in enumerate(enemies(horde)):
         position.xy = game.hero_at.xy + Vector2(90, 0).rotate(12 * number)
-    play(game, 25)
+    play(game, 50)
     disarm(horde, game)
     play(game, 30)
     newcomers = [at.xy for entity, (_, at) in enemies(horde) if entity not in first]
