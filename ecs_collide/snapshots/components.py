@@ -94,7 +94,7 @@ class SavedComponents:
 
     def _note_class(self, component: Component) -> None:
         require_constructed(component)
-        kind = type(component)
+        kind: Any = type(component)
         is_subclass = self.is_subclass.get(kind)
         if is_subclass is None:
             is_subclass = self.is_subclass[kind] = kind.__module__ != "ecs_collide"

@@ -94,6 +94,6 @@ def _construct(shape: Any, keywords: dict[str, Any], grid: Grid | None) -> None:
         kind.__init__(shape, grid, **keywords)
 
 
-def _own_class_name(shape: Shape) -> str:
+def _own_class_name(shape: object) -> str:
     """That of the library's class, so that a game can rename its subclasses."""
     return next(kind.__name__ for kind in type(shape).__mro__ if kind.__module__ == "ecs_collide")
