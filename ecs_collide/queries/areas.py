@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from numbers import Real
-from typing import Final
+from typing import Any, Final
 
 from pygame import Vector2
 
@@ -110,9 +110,12 @@ def nearest(
 
 
 def _checked_max_distance(value: object) -> float:
-    # numpy's narrower floats are not instances of float.
-    unlimited = isinstance(value, (float, Real)) and value == INFINITY
-    return INFINITY if unlimited else checks.size(value, "max_distance")
+    # numpy's narrower floats are not instances of float, and an int may be too large for one.
+    if isinstance(value, (float, Real)) and not isinstance(value, int):
+        number: Any = value
+        if float(number) == INFINITY:
+            return INFINITY
+    return checks.size(value, "max_distance")
 
 
 def _next_radius(radius: float) -> float:

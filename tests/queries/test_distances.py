@@ -78,6 +78,7 @@ def test_nearest_all_breaks_ties_by_id_and_takes_the_filters(collisions):
     assert (found(2), found(0), found(9, 16), found(9, 15.9)) == ([a, b], [], [a, b, c], [])
     assert found(9, layers=2) == found(9, ignore=a, sensors=False) == [b]
     assert found(numpy.int8(9), numpy.float32("inf"), ignore=numpy.array(a)) == [b, c]
+    assert found(9, numpy.float64(16)) == found(9, numpy.int32(16)) == [a, b, c]
     with pytest.raises(ValueError, match="count"):
         found(-1)
     with pytest.raises(TypeError, match="count"):
