@@ -63,10 +63,11 @@ class Worlds:
     def _drop_ended(self) -> None:
         for world in self.worlds:
             if not world.registry.view.still_exists():
-                world.release()
                 self.worlds = [kept for kept in self.worlds if kept is not world]
                 if world is self.latest:
                     self.latest = None
+                # Last, as the `__del__` of a component that this frees may come back here.
+                world.release()
 
     def release(self) -> None:
         for world in self.worlds:

@@ -48,7 +48,8 @@ class ColliderRegistry:
             self.proxy_sync.refresh()
             self._update_entities()
             self.proxy_sync.refresh()
-            self.departed = []
+            # Compiled, an assignment frees the old list while a `__del__` can still reach it.
+            self.departed.clear()
             if not self.view.is_current():
                 break
         self.proxy_sync.refresh()
@@ -248,7 +249,7 @@ class ColliderRegistry:
             observer.release()
         self.observers.clear()
         self.view.release()
-        self.departed = []
+        self.departed.clear()
 
 
 def _take_collider(first: Collider | None, key: i64) -> tuple[Collider | None, Collider | None]:

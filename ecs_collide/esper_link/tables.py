@@ -18,7 +18,7 @@ ESPER: Final[dict[str, Any]] = vars(esper)
 # Places in an entry of esper's `_context_map`.
 _COUNTER: Final = 0
 _PROCESSORS: Final = 6
-_BEYOND_IDS: Final = 1e18
+_BEYOND_IDS: Final = 1 << 60
 
 
 class _Canary:
@@ -119,9 +119,9 @@ class EsperView:
             return False
         backlog: dict[Any, None] = reader.backlog
         for entity in backlog:
-            if type(entity) is int:
+            if type(entity) is int and 0 <= entity < _BEYOND_IDS:
                 changed[entity] = None
-            elif hasattr(entity, "__float__") and abs(entity) < _BEYOND_IDS:
+            elif hasattr(entity, "__float__") and 0 <= entity < _BEYOND_IDS:
                 # esper takes whatever equals an id, such as an item of a numpy array.
                 changed[int(entity)] = None
         reader.backlog.clear()

@@ -1,5 +1,7 @@
 """A `__del__` runs wherever the last reference goes, and may do anything."""
 
+import gc
+
 import esper
 import pytest
 from stepping import new_world, run
@@ -118,3 +120,29 @@ def test_a_finalizer_may_end_the_scene(leave, call):
         run(1)
     answer = balls.entities if call == "select" else collisions.at_point((0, 0))
     assert answer == [] and position.x == 0
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+@pytest.mark.parametrize("how", ["clear", "delete"])
+def test_a_finalizer_may_ask_while_its_world_is_being_dropped(kind, how):
+    collisions, answers = new_world(), []
+    selection = collisions.select(kind)
+
+    def deed():
+        answers.append((collisions.at_point((0, 0)), selection.entities))
+
+    for _ in range(3):
+        owner = esper.create_entity(*[make() for make in MAKERS.values()])
+        esper.component_for_entity(owner, kind).will = Will(deed)
+    run(1)
+    assert len(selection) == 3
+    if how == "clear":
+        esper.clear_database()
+    else:
+        scene = esper.current_world
+        esper.switch_world("next")
+        esper.delete_world(scene)
+    ball = esper.create_entity(Position(), Circle(1))
+    assert collisions.at_point((0, 0)) == [ball]
+    gc.collect()
+    assert answers == [([ball], [])] * 3
