@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import copyreg
+import operator
 from typing import Any, Final, SupportsFloat, SupportsIndex, final
 
 from mypy_extensions import i64, mypyc_attr
@@ -57,16 +57,18 @@ class Response:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return vars(copyreg)["__newobj__"], (type(self),), (_FORMAT, self._keywords())
+        """Not by `__setstate__`: compiled, calling `__init__` on an instance does nothing."""
+        return operator.methodcaller("_unpickle", _FORMAT, self._keywords()), (type(self),)
 
-    def __setstate__(self, state: Any) -> None:
-        version, keywords = state
+    @classmethod
+    def _unpickle(cls, version: object, keywords: Any) -> object:
         if version != _FORMAT:
             raise ValueError(
-                f"this {type(self).__name__} was stored in format {version}; "
+                f"this {cls.__name__} was stored in format {version}; "
                 "upgrade ecs_collide to open it"
             )
-        vars(type(self))["__init__"](self, **keywords)
+        kind: Any = cls
+        return kind(**keywords)
 
 
 @final

@@ -143,3 +143,10 @@ def test_responses_are_immutable_values():
 def test_a_response_refuses_a_bad_setting_by_name(kind, name, value):
     with pytest.raises(ValueError, match=f"^{name} must"):
         kind(**{name: value})
+
+
+def test_a_stored_response_names_no_private_module_and_has_a_format():
+    stored = pickle.dumps(Crowd(3), 0)
+    assert b"ecs_collide\nCrowd" in stored and b"ecs_collide." not in stored
+    with pytest.raises(ValueError, match="Crowd was stored in format 2; upgrade"):
+        pickle.loads(stored.replace(b"\nI1\n", b"\nI2\n"))
