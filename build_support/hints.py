@@ -26,7 +26,10 @@ INLINED = {
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
     "contacts/detect": "ContactFinder._renew _offset _gaps _rounded_box",
-    "contacts/pair_table": "PairTable.find PairTable.prefetch",
+    "contacts/pair_table": "PairTable.keys PairTable.is_steady PairTable.is_steady_in "
+    "PairTable.keep_steady PairTable.row_of PairTable._has_subs _hash",
+    "contacts/pair_cache": "PairCache.renew",
+    "contacts/pairs_by_entity": "PairsByEntity._entity_at",
     "forms/cells": "Cells.get",
     "forms/cell_grid": "CellGridForm.block_near",
     "geometry/scalars": "length floor_up_to",

@@ -33,8 +33,8 @@ class DirtyQueue:
         self.entities: dict[int, None] = {}
         # Cells or pixels that were written, with their bounds in the shape's own frame.
         self.edits: list[tuple[Collider, Bounds]] = []
-        # Counts the reports that could have taken a shape out of the frame.
-        self.change_count: i64 = 0
+        # While handlers run: the entities whose changes could have taken a shape out of the frame.
+        self.log: list[int] | None = None
 
 
 @final
@@ -133,7 +133,8 @@ class Collider(Entry, Watcher):
     def changed(self) -> None:
         self.reshaped = True
         self.was_disabled = self.was_disabled or not self.shape._enabled
-        self.dirty.change_count += 1
+        if self.dirty.log is not None:
+            self.dirty.log.append(self.entity())
         self._enqueue()
 
     def edited(self, left: float, top: float, right: float, bottom: float) -> None:

@@ -59,11 +59,11 @@ class ColliderRegistry:
 
     def _update_entities(self) -> None:
         dirty = self.dirty
-        dirty.change_count += 1
-        if not self.view.poll_changes(dirty.entities):
-            dirty.entities.update(dict.fromkeys(self._known_entities()))
+        self._poll(dirty.entities)
         # After an error they all stay in the queue, to be tried again once the game has mended it.
         entities: list[Any] = self.hierarchy.with_descendants(list(dirty.entities))
+        if dirty.log is not None:
+            dirty.log.extend(entities)
         for entity in entities:
             self._update_entity(entity, entity)
         dirty.entities.clear()
@@ -71,6 +71,24 @@ class ColliderRegistry:
             position._is_new = False
         self.new_positions.clear()
         self.broad_phase.rebuild_if_needed()
+
+    def _poll(self, changed: dict[int, None]) -> None:
+        if not self.view.poll_changes(changed):
+            changed.update(dict.fromkeys(self._known_entities()))
+
+    def take_log(self) -> list[int] | None:
+        """The entities that have changed since the last call, if any. They still await a sync."""
+        log = self.dirty.log
+        assert log is not None
+        if self.view.is_stale():
+            changed: dict[int, None] = {}
+            self._poll(changed)
+            self.dirty.entities.update(changed)
+            log.extend(self.hierarchy.with_descendants(list(changed)))
+        if not log:
+            return None
+        self.dirty.log = []
+        return log
 
     def _known_entities(self) -> list[int]:
         known = [*self.colliders, *self.hierarchy.links, *self.positions.foreign]

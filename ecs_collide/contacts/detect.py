@@ -91,26 +91,15 @@ class ContactFinder(PairCallback):
                 overlapping += is_deep
         for i in range(overlapping):
             proxy, other = unpacked(pairs[i])
-            key, other_key = grid.keys[proxy], other_grid.keys[other]
-            self.pair_cache.table.prefetch(min(key, other_key), max(key, other_key))
-        for i in range(overlapping):
-            proxy, other = unpacked(pairs[i])
             if not self._renew(grid, proxy, other_grid, other):
                 self._test(grid, proxy, other_grid, other)
 
     def _renew(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
-        """Carry on the pair of two primitives that overlap, if they did before."""
         key, other_key = grid.keys[proxy], other_grid.keys[other]
-        pair = self.pair_cache.table.find(
-            min(key, other_key), NO_SUB_SHAPE, max(key, other_key), NO_SUB_SHAPE
-        )
-        if pair is None or not pair.overlaps:
-            return False
         place, other_place = grid.place(proxy), other_grid.place(other)
         if other_key < key:
-            place, other_place = other_place, place
-        pair.overlap_again(self.pair_cache.frame_id, place, other_place)
-        return True
+            key, place, other_key, other_place = other_key, other_place, key, place
+        return self.pair_cache.renew(key, other_key, place, other_place)
 
     def _test(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
         a, b = as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other))

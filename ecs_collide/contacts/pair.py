@@ -41,7 +41,6 @@ class Pair:
     """
 
     def __init__(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64, frame_id: i64) -> None:
-        # What every frame needs comes first, to share a cache line or two.
         self.key_a: Final = a.key
         self.key_b: Final = b.key
         self.sub_a: Final = sub_a
@@ -57,7 +56,6 @@ class Pair:
         self.is_skipped = False
         # Where things stood when it last overlapped.
         self.a_x = self.a_y = self.b_x = self.b_y = 0.0
-        self.next_in_bucket: Pair | None = None
         self.form_a = a.form
         self.form_b = b.form
         self.revision_a: Revision | None = None

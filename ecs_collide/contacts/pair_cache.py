@@ -7,17 +7,19 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..colliders.collider import Collider
+from ..colliders.paths import Place
 from .pair import ENDED, ENTER_OWED, ENTER_PENDING, ENTERED, FOUND, SEVERED, Pair
-from .pair_table import PairTable
+from .pair_table import NO_ROW, PairTable
+from .pairs_by_entity import PairsByEntity
+from .sub_shapes import NO_SUB_SHAPE
 
 
 @final
 class PairCache:
     def __init__(self, max_hits: i64) -> None:
         self.max_hits: Final = max_hits
-        self.table: Final = PairTable()
-        # All that are in the table, in no fixed order.
-        self.pairs: list[Pair] = []
+        self.table = PairTable()
+        self.by_entity: PairsByEntity | None = None
         # Counts detections, failed ones too.
         self.frame_id: i64 = 0
         self.new_count: i64 = 0
@@ -32,15 +34,30 @@ class PairCache:
         # What pairs have let go of. It is freed after the search, as a `__del__` may do anything.
         self.replaced: list[object] = []
 
+    def count(self) -> i64:
+        return self.table.count()
+
+    def all_pairs(self) -> list[Pair]:
+        """In no fixed order."""
+        return [self.table.pair(row) for row in range(self.table.count())]
+
+    def pairs_of(self, entities: list[int]) -> list[Pair]:
+        """A pair comes once for each of its sides that is listed."""
+        by_entity = self.by_entity
+        if by_entity is None:
+            by_entity = self.by_entity = PairsByEntity(self.table)
+        pairs: list[Pair] = []
+        for entity in entities:
+            by_entity.add_pairs(entity, pairs)
+        return pairs
+
     def add(self, pair: Pair) -> None:
         self.table.add(pair)
-        self.pairs.append(pair)
+        self.by_entity = None
 
     def clear(self) -> None:
         """Forget every pair, with no exit."""
-        for pair in self.pairs:
-            self.table.remove(pair)
-        self.pairs, self.skipped = [], []
+        self.table, self.by_entity, self.skipped = PairTable(), None, []
         self.entering, self.exiting, self.entered, self.exited = [], [], [], []
         self.has_severed = False
 
@@ -57,14 +74,30 @@ class PairCache:
         self.skipped.clear()
         if self.has_severed:
             self.has_severed = False
-            for pair in self.pairs:
-                if pair.state == SEVERED:
-                    self._end(pair)
-            self.pairs = [pair for pair in self.pairs if pair.state != ENDED]
+            for row in range(self.table.count() - 1, -1, -1):
+                if not self.table.is_steady(row) and self.table.pair(row).state == SEVERED:
+                    self._end(row)
+
+    def renew(self, key_a: i64, key_b: i64, a_place: Place, b_place: Place) -> bool:
+        """Carry on the pair of two primitives that have only moved, if they overlapped before."""
+        table = self.table
+        row = table.row_of(key_a, NO_SUB_SHAPE, key_b, NO_SUB_SHAPE)
+        if row == NO_ROW:
+            return False
+        if not table.is_steady(row):
+            pair = table.pair(row)
+            if not pair.overlaps or pair.state != ENTERED:
+                return False
+        table.keep_steady(row, self.frame_id, a_place, b_place)
+        return True
+
+    def _find(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> Pair | None:
+        row = self.table.row_of(a.key, sub_a, b.key, sub_b)
+        return None if row == NO_ROW else self.table.pair(row)
 
     def add_or_refresh(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> Pair:
         """Record that two sub-shapes meet in this frame. `a` has the lower key."""
-        pair = self.table.find(a.key, sub_a, b.key, sub_b)
+        pair = self._find(a, sub_a, b, sub_b)
         if pair is None:
             self.new_count += 1
             self._check_count(self.new_count)
@@ -83,12 +116,12 @@ class PairCache:
         return pair
 
     def met_last_frame(self, a: Collider, sub_a: i64, b: Collider, sub_b: i64) -> bool:
-        pair = self.table.find(a.key, sub_a, b.key, sub_b)
+        pair = self._find(a, sub_a, b, sub_b)
         return pair is not None and pair.state != FOUND
 
     def check_total(self) -> None:
-        if len(self.pairs) > self.max_hits:
-            self._check_count(len([pair for pair in self.pairs if self._goes_on(pair)]))
+        if self.count() > self.max_hits:
+            self._check_count(len([pair for pair in self.all_pairs() if self._goes_on(pair)]))
 
     def _check_count(self, count: i64) -> None:
         if count > self.max_hits:
@@ -99,29 +132,24 @@ class PairCache:
 
     def abandon_frame(self) -> None:
         """Forget the pairs that a failed detection began."""
-        while self.pairs and self.pairs[-1].state == FOUND:
-            self._end(self.pairs.pop())
+        while self.count() > 0 and self.table.pair(self.count() - 1).state == FOUND:
+            self._end(self.count() - 1)
 
     def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""
-        pairs = self.pairs
-        i: i64 = 0
-        while i < len(pairs):
-            pair = pairs[i]
-            if pair.frame_id == self.frame_id and pair.state == ENTERED:
-                i += 1
-            elif self._goes_on(pair):
-                if pair.frame_id != self.frame_id:
-                    _carry_over(pair)
-                if pair.state != ENTERED:
-                    pair.state = ENTER_PENDING
-                    self.entering.append(pair)
-                i += 1
-            else:
-                self._end(pair)
-                # Their order here does not matter, and this leaves the others untouched.
-                pairs[i] = pairs[-1]
-                pairs.pop()
+        table = self.table
+        for row in range(table.count() - 1, -1, -1):
+            if table.is_steady_in(row, self.frame_id):
+                continue
+            pair = table.pair(row)
+            if not self._goes_on(pair):
+                self._end(row)
+                continue
+            if pair.frame_id != self.frame_id:
+                _carry_over(pair)
+            if pair.state != ENTERED:
+                pair.state = ENTER_PENDING
+                self.entering.append(pair)
 
     def _goes_on(self, pair: Pair) -> bool:
         if pair.frame_id == self.frame_id or pair.is_resting():
@@ -130,8 +158,10 @@ class PairCache:
             return False
         return pair.a.shape is pair.shape_a and pair.b.shape is pair.shape_b
 
-    def _end(self, pair: Pair) -> None:
-        self.table.remove(pair)
+    def _end(self, row: i64) -> None:
+        pair = self.table.pair(row)
+        self.table.remove(row)
+        self.by_entity = None
         if pair.state == ENTERED or pair.state == SEVERED:
             self.exiting.append(pair)
         pair.state = ENDED

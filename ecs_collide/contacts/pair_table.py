@@ -1,82 +1,153 @@
-"""A chained hash table of pairs. Unlike a dict, it makes no object for a look-up."""
+"""A chained hash table of pairs, packed into arrays. Unlike a dict, it makes no object to look up.
+
+In a crowd most pairs only go on from frame to frame, and visiting each one's object is a cache
+miss. So a *steady* pair's latest frame and places are kept here, as a write-back cache.
+"""
 
 from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
-from mypy_extensions import i64
+from librt.vecs import extend, vec
+from mypy_extensions import i32, i64
 
 from ..colliders.keys import entity_of
+from ..colliders.paths import Place
 from .pair import Pair
 from .sub_shapes import NO_SUB_SHAPE
 
-_FEWEST_BUCKETS: Final = 64
+NO_ROW: Final = -1
+_FEWEST_ROWS: Final = 32
+
+# The numbers of a row in `links`: its keys, the next row of its bucket, and the latest frame that
+# found it if it is steady. Its four in `places` are the x and y of each side in that frame.
+_ROW: Final = 4
+_KEY_A: Final = 0
+_KEY_B: Final = 1
+_NEXT: Final = 2
+_FRAME: Final = 3
+_UNSTEADY: Final = -1
 
 
 @final
 class PairTable:
+    """Rows are numbered from 0 with no gaps, in no fixed order."""
+
     def __init__(self) -> None:
-        self.buckets = vec[Pair | None]([None] * _FEWEST_BUCKETS)
-        self.count: i64 = 0
-        # What `prefetch` read. Storing it keeps the C compiler from dropping the read.
-        self.prefetched = 0.0
+        self.pairs: list[Pair] = []
+        self.links = vec[i64]()
+        self.places = vec[float]()
+        self.hashes = vec[i32]()
+        self.heads = vec[i32]()
+        self._resize(_FEWEST_ROWS)
 
-    def _bucket(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
-        mixed = entity_of(key_a) * 0x1E3779B97F4A7C15 + entity_of(key_b) * 0x42B2AE3D27D4EB4F
-        mixed += (key_a + sub_a + (key_b + sub_b) * 31) * 0x165667B19E3779F9
-        return (mixed >> 36) & (len(self.buckets) - 1)
+    def count(self) -> i64:
+        return len(self.pairs)
 
-    def find(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> Pair | None:
-        pair = self.buckets[self._bucket(key_a, sub_a, key_b, sub_b)]
-        while pair is not None:
-            same_keys = pair.key_a == key_a and pair.key_b == key_b
-            if same_keys and pair.sub_a == sub_a and pair.sub_b == sub_b:
-                return pair
-            pair = pair.next_in_bucket
-        return None
+    def keys(self, row: i64) -> tuple[i64, i64]:
+        return self.links[row * _ROW + _KEY_A], self.links[row * _ROW + _KEY_B]
 
-    def prefetch(self, key_a: i64, key_b: i64) -> None:
-        """Bring a pair of whole shapes into the processor's cache.
+    def pair(self, row: i64) -> Pair:
+        """Brought up to date, and no longer steady."""
+        pair, at, places = self.pairs[row], row * _ROW, self.places
+        if self.links[at + _FRAME] != _UNSTEADY:
+            a, b = (places[at], places[at + 1]), (places[at + 2], places[at + 3])
+            pair.overlap_again(self.links[at + _FRAME], a, b)
+            self.links[at + _FRAME] = _UNSTEADY
+        return pair
 
-        In a loop of these the cache misses overlap. In a loop of `find`, each waits for the last.
-        """
-        pair = self.buckets[self._bucket(key_a, NO_SUB_SHAPE, key_b, NO_SUB_SHAPE)]
-        if pair is not None:
-            self.prefetched += float(pair.key_a) + pair.b_y
+    def is_steady(self, row: i64) -> bool:
+        return self.links[row * _ROW + _FRAME] != _UNSTEADY
+
+    def is_steady_in(self, row: i64, frame_id: i64) -> bool:
+        return self.links[row * _ROW + _FRAME] == frame_id
+
+    def keep_steady(self, row: i64, frame_id: i64, a: Place, b: Place) -> None:
+        """Put off the pair's `overlap_again` until it is asked for."""
+        at = row * _ROW
+        self.links[at + _FRAME] = frame_id
+        self.places[at], self.places[at + 1] = a
+        self.places[at + 2], self.places[at + 3] = b
+
+    def row_of(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
+        row = i64(self.heads[_hash(key_a, sub_a, key_b, sub_b) & (len(self.heads) - 1)])
+        while row != NO_ROW:
+            at = row * _ROW
+            is_same = self.links[at + _KEY_A] == key_a and self.links[at + _KEY_B] == key_b
+            if is_same and self._has_subs(row, sub_a, sub_b):
+                break
+            row = self.links[at + _NEXT]
+        return row
+
+    def _has_subs(self, row: i64, sub_a: i64, sub_b: i64) -> bool:
+        """Only a pair of whole shapes is ever steady."""
+        if self.is_steady(row):
+            return sub_a == NO_SUB_SHAPE and sub_b == NO_SUB_SHAPE
+        pair = self.pairs[row]
+        return pair.sub_a == sub_a and pair.sub_b == sub_b
 
     def add(self, pair: Pair) -> None:
-        self.count += 1
-        if self.count * 2 > len(self.buckets):
-            self._resize(len(self.buckets) * 2)
-        self._link(pair)
+        row = self.count()
+        if row == len(self.hashes):
+            self._resize(row + (row >> 2))
+        at = row * _ROW
+        self.pairs.append(pair)
+        self.links[at + _KEY_A], self.links[at + _KEY_B] = pair.key_a, pair.key_b
+        self.links[at + _FRAME] = _UNSTEADY
+        self.hashes[row] = i32(_hash(pair.key_a, pair.sub_a, pair.key_b, pair.sub_b))
+        self._link(row)
 
-    def remove(self, pair: Pair) -> None:
-        bucket = self._bucket(pair.key_a, pair.sub_a, pair.key_b, pair.sub_b)
-        before = self.buckets[bucket]
-        if before is pair:
-            self.buckets[bucket] = pair.next_in_bucket
-        else:
-            while before is not None and before.next_in_bucket is not pair:
-                before = before.next_in_bucket
-            assert before is not None
-            before.next_in_bucket = pair.next_in_bucket
-        pair.next_in_bucket = None
-        self.count -= 1
-        if self.count * 32 < len(self.buckets) and len(self.buckets) > _FEWEST_BUCKETS:
-            self._resize(len(self.buckets) >> 1)
+    def remove(self, row: i64) -> None:
+        """The last row takes its number."""
+        self._unlink(row)
+        last, pair = self.count() - 1, self.pairs.pop()
+        if row != last:
+            self._unlink(last)
+            self.pairs[row] = pair
+            for i in range(_ROW):
+                self.links[row * _ROW + i] = self.links[last * _ROW + i]
+                self.places[row * _ROW + i] = self.places[last * _ROW + i]
+            self.hashes[row] = self.hashes[last]
+            self._link(row)
+        if last * 16 < len(self.hashes) and len(self.hashes) > _FEWEST_ROWS:
+            self._resize(max(len(self.hashes) >> 2, _FEWEST_ROWS))
 
-    def _link(self, pair: Pair) -> None:
-        bucket = self._bucket(pair.key_a, pair.sub_a, pair.key_b, pair.sub_b)
-        pair.next_in_bucket = self.buckets[bucket]
-        self.buckets[bucket] = pair
+    def _bucket(self, row: i64) -> i64:
+        return i64(self.hashes[row]) & (len(self.heads) - 1)
 
-    def _resize(self, size: i64) -> None:
-        old = self.buckets
-        self.buckets = vec[Pair | None]([None] * size)
-        for first in old:
-            pair = first
-            while pair is not None:
-                following = pair.next_in_bucket
-                self._link(pair)
-                pair = following
+    def _link(self, row: i64) -> None:
+        bucket = self._bucket(row)
+        self.links[row * _ROW + _NEXT] = i64(self.heads[bucket])
+        self.heads[bucket] = i32(row)
+
+    def _unlink(self, row: i64) -> None:
+        bucket, following = self._bucket(row), self.links[row * _ROW + _NEXT]
+        before = i64(self.heads[bucket])
+        if before == row:
+            self.heads[bucket] = i32(following)
+            return
+        while self.links[before * _ROW + _NEXT] != row:
+            before = self.links[before * _ROW + _NEXT]
+        self.links[before * _ROW + _NEXT] = following
+
+    def _resize(self, rows: i64) -> None:
+        count = self.count()
+        spare = rows - count
+        links = vec[i64](self.links[: count * _ROW], capacity=rows * _ROW)
+        self.links = extend(links, vec[i64]([0] * (spare * _ROW)))
+        places = vec[float](self.places[: count * _ROW], capacity=rows * _ROW)
+        self.places = extend(places, vec[float]([0.0] * (spare * _ROW)))
+        self.hashes = extend(vec[i32](self.hashes[:count], capacity=rows), vec[i32]([0] * spare))
+        buckets: i64 = 1
+        while buckets < 2 * rows:
+            buckets *= 2
+        self.heads = vec[i32]([NO_ROW] * buckets)
+        for row in range(count):
+            self._link(row)
+
+
+def _hash(key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
+    """Multiplicative hashing, to 28 bits."""
+    mixed = entity_of(key_a) * 0x1E3779B97F4A7C15 + entity_of(key_b) * 0x42B2AE3D27D4EB4F
+    mixed += (key_a + sub_a + (key_b + sub_b) * 31) * 0x165667B19E3779F9
+    return (mixed >> 36) & 0xFFFFFFF

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Any, Final, final
 
 import esper
+from mypy_extensions import i64
 
 from .journal import Components, Journal, Reader, journal_of
 
@@ -97,6 +98,12 @@ class EsperView:
     def components(self, entity: int) -> Components | None:
         """None for an entity that is gone, or deleted and waiting to go."""
         return None if self.dying and entity in self.dying else self.table.get(entity)
+
+    def entities_with_rarest(self, kinds: list[type], most: i64) -> list[int] | None:
+        """Those that have the rarest of some component types, or None if more than `most` do."""
+        sets: dict[type, Any] = ESPER["_components"]
+        rarest = min([sets.get(kind, ()) for kind in kinds], key=len, default=None)
+        return None if rarest is None or len(rarest) > most else [int(each) for each in rarest]
 
     def is_alive(self, entity: Any) -> bool:
         table: dict[Any, Components] = self.table

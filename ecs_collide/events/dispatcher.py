@@ -8,18 +8,24 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..colliders.collider import Collider, live_form
+from ..colliders.keys import entity_of
 from ..colliders.registry import ColliderRegistry
 from ..components.shape import Shape
-from ..contacts.hit import Hit
-from ..contacts.pair import ENTER_PENDING, Pair
+from ..contacts.hit import swapped
+from ..contacts.pair import ENDED, ENTER_PENDING, Pair
 from ..contacts.pair_cache import PairCache
-from .handlers import Channel, Handlers
-from .ordering import comes_before, in_order
+from .agenda import Agenda
+from .handlers import Channel, Handlers, Route
+from .ordering import in_order
 
 
 @final
 class EventDispatcher:
-    """Announces the exits, and then for each pair in order its enter, if new, and its hit."""
+    """Announces the exits, and then for each pair in order its enter, if new, and its hit.
+
+    The result is as if every pair took its turn. Only these really do: new pairs, those that a
+    handler may want, and those of entities that handlers have changed.
+    """
 
     def __init__(
         self, registry: ColliderRegistry, pair_cache: PairCache, handlers: Handlers
@@ -27,21 +33,25 @@ class EventDispatcher:
         self.registry: Final = registry
         self.pair_cache: Final = pair_cache
         self.handlers: Final = handlers
-        self.changes_at_start: i64 = 0
         # False once a handler has switched or cleared the world, which ends the announcements.
         self.in_this_world = True
+        # The entities to which handlers have done more than move them, in this frame.
+        self.changed: Final[dict[int, None]] = {}
+        # Whether a handler has run since the last look for such changes.
+        self.may_have_changed = False
 
     def announce(self) -> None:
-        self.changes_at_start = self.registry.dirty.change_count
-        self.in_this_world = True
+        self.in_this_world = self.may_have_changed = True
+        self.registry.dirty.log = []
         try:
             self._announce_exits()
             if self.in_this_world:
                 self._announce_enters_and_hits()
         finally:
             self.pair_cache.owe_unannounced_enters()
-            if self.registry.dirty.change_count != self.changes_at_start:
-                self._sever_disabled()
+            self._sever_disabled()
+            self.registry.dirty.log = None
+            self.changed.clear()
             self.handlers.let_go_of_listeners()
 
     def _announce_exits(self) -> None:
@@ -56,55 +66,73 @@ class EventDispatcher:
         while waiting and self.in_this_world:
             pair = waiting.pop()
             pair_cache.exited.append(pair)
-            self._deliver(channel, pair.exit_hit(), pair.types_a, pair.types_b)
+            self._deliver(channel, pair, pair.types_a, pair.types_b)
 
     def _announce_enters_and_hits(self) -> None:
-        """Pairs that merely go on are passed over while nobody listens and nothing has changed."""
-        if self.handlers.hit.is_heard():
-            self._announce_each_from(None)
-            return
-        entering = self.pair_cache.entering
-        if not (entering and self.handlers.enter.is_heard()) and not self._is_disturbed():
+        entering, handlers = self.pair_cache.entering, self.handlers
+        hits_heard, agenda = handlers.hit.is_heard(), Agenda()
+        self._add_changed(agenda)
+        if not (hits_heard or self.changed or (entering and handlers.enter.is_heard())):
             for pair in entering:
                 self._mark_entered(pair)
             return
-        last: Pair | None = None
-        for pair in in_order(entering, True):
-            if self._is_disturbed():
-                break
-            self._enter(pair)
-            last = pair
-        if self._is_disturbed():
-            self._announce_each_from(last)
-
-    def _announce_each_from(self, first: Pair | None) -> None:
-        pair_cache = self.pair_cache
-        hits_heard = self.handlers.hit.is_heard()
-        pair_cache.pairs = in_order(pair_cache.pairs, True)
-        for pair in pair_cache.pairs:
-            if not self.in_this_world:
+        agenda.add(entering)
+        routes: list[Route] | None = None
+        while self.in_this_world:
+            if hits_heard and not agenda.has_all:
+                self._add_wanted(agenda, routes)
+                routes = handlers.hit.routes
+            turn = agenda.next_pair()
+            if turn is None:
                 return
-            if first is not None and comes_before(pair, first, True):
-                continue
-            if pair.state == ENTER_PENDING and self._keep_or_skip(pair):
-                self._enter(pair)
-            if self.in_this_world and self._keep_or_skip(pair) and hits_heard:
-                self._deliver(self.handlers.hit, pair.hit(), None, None)
+            if turn.state == ENTER_PENDING and self._keep_or_skip(turn):
+                self._mark_entered(turn)
+                self._deliver(handlers.enter, turn, None, None)
+                self._add_changed(agenda)
+            if self.in_this_world and self._keep_or_skip(turn) and hits_heard:
+                self._deliver(handlers.hit, turn, None, None)
+                self._add_changed(agenda)
+
+    def _add_wanted(self, agenda: Agenda, known_routes: list[Route] | None) -> None:
+        """A route can want only the pairs of entities that have the rarest of its components."""
+        channel = self.handlers.hit
+        wants_all = len(channel.listeners.current()) > 0
+        entities: list[int] = []
+        if channel.routes is not known_routes:
+            most = self.pair_cache.count()
+            for route in channel.routes:
+                kinds = route.a.component_types + route.b.component_types
+                rarest = self.registry.view.entities_with_rarest(kinds, most - len(entities))
+                wants_all = wants_all or rarest is None
+                entities += rarest or []
+        if wants_all:
+            agenda.has_all = True
+            agenda.add(self.pair_cache.all_pairs())
+        elif entities:
+            agenda.add(self.pair_cache.pairs_of(entities))
+
+    def _add_changed(self, agenda: Agenda) -> None:
+        """Each of their pairs must find out at its turn whether it is still there."""
+        if not (self.may_have_changed and self.in_this_world):
+            return
+        self.may_have_changed = False
+        logged = self.registry.take_log()
+        if logged is not None:
+            news = [entity for entity in dict.fromkeys(logged) if entity not in self.changed]
+            self.changed.update(dict.fromkeys(news))
+            if not agenda.has_all:
+                agenda.add(self.pair_cache.pairs_of(news))
 
     def _mark_entered(self, pair: Pair) -> None:
         self.pair_cache.mark_entered(pair)
         if self.handlers.has_routes():
-            pair.types_a = tuple(self._types_now(pair.a.entity()))
-            pair.types_b = tuple(self._types_now(pair.b.entity()))
-
-    def _enter(self, pair: Pair) -> None:
-        self._mark_entered(pair)
-        self._deliver(self.handlers.enter, pair.hit(), None, None)
+            pair.types_a = tuple(self._types_now(pair.key_a))
+            pair.types_b = tuple(self._types_now(pair.key_b))
 
     def _deliver(
         self,
         channel: Channel,
-        hit: Hit,
+        pair: Pair,
         types_a: Container[type] | None,
         types_b: Container[type] | None,
     ) -> None:
@@ -112,34 +140,35 @@ class EventDispatcher:
         deliveries = None
         if channel.routes:
             deliveries = channel.deliveries(
-                hit,
-                self._types_now(hit.a) if types_a is None else types_a,
-                self._types_now(hit.b) if types_b is None else types_b,
+                pair,
+                self._types_now(pair.key_a) if types_a is None else types_a,
+                self._types_now(pair.key_b) if types_b is None else types_b,
             )
-        for handler in channel.listeners.current():
+        listeners = channel.listeners.current()
+        if not listeners and deliveries is None:
+            return
+        self.may_have_changed = True
+        hit = pair.exit_hit() if pair.state == ENDED else pair.hit()
+        for handler in listeners:
             if self.in_this_world:
                 handler(hit)
                 self.in_this_world = self.registry.view.is_current()
-        if deliveries is not None:
-            for route, seen_from_a in deliveries:
-                if route.active and self.in_this_world:
-                    route.handler(seen_from_a)
-                    self.in_this_world = self.registry.view.is_current()
+        if deliveries is None:
+            return
+        for route, is_swapped in deliveries:
+            if route.active and self.in_this_world:
+                route.handler(swapped(hit) if is_swapped else hit)
+                self.in_this_world = self.registry.view.is_current()
 
-    def _types_now(self, entity: int) -> dict[type, object]:
-        components = self.registry.view.table.get(entity)
+    def _types_now(self, key: i64) -> dict[type, object]:
+        components = self.registry.view.table.get(entity_of(key))
         return {} if components is None else components
-
-    def _is_disturbed(self) -> bool:
-        """Whether a handler has done more than move things."""
-        registry = self.registry
-        return registry.dirty.change_count != self.changes_at_start or registry.view.is_stale()
 
     def _keep_or_skip(self, pair: Pair) -> bool:
         """Returns whether the pair is still in this frame."""
         if pair.is_skipped:
             return False
-        if self._is_disturbed() and not (
+        if self.changed and not (
             self._is_still_there(pair.a, pair.shape_a)
             and self._is_still_there(pair.b, pair.shape_b)
         ):
@@ -151,12 +180,18 @@ class EventDispatcher:
 
     def _sever_disabled(self) -> None:
         """A shape that is disabled when a frame ends has left its pairs, even if it comes back."""
-        holds = self.registry.still_holds
-        for pair in self.pair_cache.pairs:
-            if (_is_off(pair.a, pair.shape_a) and holds(pair.a, pair.shape_a)) or (
-                _is_off(pair.b, pair.shape_b) and holds(pair.b, pair.shape_b)
-            ):
-                self.pair_cache.sever(pair)
+        log = self.registry.dirty.log
+        if log:
+            self.changed.update(dict.fromkeys(log))
+        if self.changed:
+            for pair in self.pair_cache.pairs_of(list(self.changed)):
+                if self._is_disabled(pair.a, pair.shape_a) or self._is_disabled(
+                    pair.b, pair.shape_b
+                ):
+                    self.pair_cache.sever(pair)
+
+    def _is_disabled(self, collider: Collider, shape: Shape) -> bool:
+        return _is_off(collider, shape) and self.registry.still_holds(collider, shape)
 
 
 def _is_off(collider: Collider, shape: Shape) -> bool:

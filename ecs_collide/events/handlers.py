@@ -7,7 +7,8 @@ from typing import Final, final
 
 from ..checks import wrong_type
 from ..components.shape import Shape
-from ..contacts.hit import Hit, swapped
+from ..contacts.hit import Hit
+from ..contacts.pair import Pair
 from ..esper_link.listeners import Listeners
 
 HIT_ENTER: Final = "ecs_collide.hit_enter"
@@ -58,6 +59,7 @@ class Channel:
 
     def __init__(self, event: str) -> None:
         self.listeners: Final = Listeners(event)
+        # Replaced rather than changed, which is how a running frame notices.
         self.routes: list[Route] = []
 
     def is_heard(self) -> bool:
@@ -66,7 +68,7 @@ class Channel:
     def add(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
         if not callable(handler):
             raise wrong_type("a handler", "callable", handler)
-        self.routes.append(Route(a, b, handler))
+        self.routes = [*self.routes, Route(a, b, handler)]
 
     def remove(self, handler: object) -> None:
         for route in self.routes:
@@ -76,14 +78,17 @@ class Channel:
         self.routes = [route for route in self.routes if route.active]
 
     def deliveries(
-        self, hit: Hit, types_a: Container[type], types_b: Container[type]
-    ) -> list[tuple[Route, Hit]]:
-        found: list[tuple[Route, Hit]] = []
+        self, pair: Pair, types_a: Container[type], types_b: Container[type]
+    ) -> list[tuple[Route, bool]] | None:
+        """The routes that want a pair, if any, and whether each wants its sides swapped."""
+        found: list[tuple[Route, bool]] | None = None
         for route in self.routes:
-            if route.a.matches(hit.shape_a, types_a) and route.b.matches(hit.shape_b, types_b):
-                found.append((route, hit))
-            elif route.a.matches(hit.shape_b, types_b) and route.b.matches(hit.shape_a, types_a):
-                found.append((route, swapped(hit)))
+            fits = route.a.matches(pair.shape_a, types_a) and route.b.matches(pair.shape_b, types_b)
+            if fits or (
+                route.a.matches(pair.shape_b, types_b) and route.b.matches(pair.shape_a, types_a)
+            ):
+                found = [] if found is None else found
+                found.append((route, not fits))
         return found
 
 

@@ -28,13 +28,12 @@ class HitLists:
         # The pairs of `known_hits`, and how many had been skipped when that was made.
         self.listed: list[Pair] | None = None
         self.skipped_count: i64 = 0
-        self.by_entity: dict[int, list[Pair]] | None = None
 
     def forget(self) -> None:
         if self.is_used:
             self.is_used = False
             self.known_entered, self.known_exited, self.known_hits = [], [], []
-            self.listed = self.by_entity = None
+            self.listed = None
 
     def entered(self) -> list[Hit]:
         # While handlers run, pairs are added in order. With no handler they all come at once.
@@ -56,21 +55,14 @@ class HitLists:
         pair_cache, listed = self.pair_cache, self.listed
         if listed is None or self.skipped_count != len(pair_cache.skipped):
             if listed is None:
-                listed = in_order(pair_cache.pairs, True)
+                listed = in_order(pair_cache.all_pairs(), True)
             listed = self.listed = [pair for pair in listed if not pair.is_skipped]
             self.skipped_count = len(pair_cache.skipped)
             self.known_hits = [pair.hit() for pair in listed]
         return self.known_hits
 
     def hits_of(self, entity: i64) -> list[Hit]:
-        self.is_used = True
-        by_entity = self.by_entity
-        if by_entity is None:
-            by_entity = self.by_entity = {}
-            for pair in self.pair_cache.pairs:
-                by_entity.setdefault(pair.a.entity(), []).append(pair)
-                by_entity.setdefault(pair.b.entity(), []).append(pair)
-        pairs = [pair for pair in by_entity.get(entity, []) if not pair.is_skipped]
+        pairs = [pair for pair in self.pair_cache.pairs_of([entity]) if not pair.is_skipped]
         return [
             pair.hit() if pair.a.entity() == entity else swapped(pair.hit())
             for pair in in_order(pairs, True)

@@ -33,7 +33,7 @@ def save_pairs(world: CollisionWorld) -> tuple[list[Record], list[Record]]:
     announced = {*cache.entered, *cache.exited}
     records: list[Record] = []
     routes: list[Record] = []
-    for pairs in [cache.pairs, cache.exiting, cache.exited]:
+    for pairs in [cache.all_pairs(), cache.exiting, cache.exited]:
         for pair in in_order(pairs, False):
             records.append(_save_pair(world, pair, pair in announced))
             routes.append((pair.types_a, pair.types_b))

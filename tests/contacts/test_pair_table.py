@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from collections import Counter
 
 import pytest
 
@@ -9,7 +10,8 @@ from ecs_collide import Circle, Position
 from ecs_collide.colliders.collider import Collider, DirtyQueue
 from ecs_collide.colliders.keys import KIND_BITS
 from ecs_collide.contacts.pair import Pair
-from ecs_collide.contacts.pair_table import PairTable
+from ecs_collide.contacts.pair_table import NO_ROW, PairTable
+from ecs_collide.contacts.pairs_by_entity import PairsByEntity
 from ecs_collide.contacts.sub_shapes import NO_SUB_SHAPE
 
 DIRTY, SHAPE, POSITION = DirtyQueue(), Circle(1), Position()
@@ -25,11 +27,13 @@ def make_pair(key_a, sub_a, key_b, sub_b):
 
 
 def chain_lengths(table):
-    for pair in table.buckets:
-        length = 0
-        while pair is not None:
-            length, pair = length + 1, pair.next_in_bucket
-        yield length
+    buckets = Counter(table.hashes[row] % len(table.heads) for row in range(table.count()))
+    return list(buckets.values())
+
+
+def find(table, name):
+    row = table.row_of(*name)
+    return None if row == NO_ROW else table.pair(row)
 
 
 @pytest.mark.parametrize("first_entity", [1, 1 << 42])
@@ -42,15 +46,16 @@ def test_it_agrees_with_a_dict_as_it_grows_and_shrinks(first_entity):
         if name is None and not model:
             break
         name = name or rng.choice(list(model))
-        assert table.find(*name) is model.get(name)
+        assert find(table, name) is model.get(name)
         if name in model:
-            table.remove(model.pop(name))
+            table.remove(table.row_of(*name))
+            del model[name]
         else:
             model[name] = make_pair(*name)
             table.add(model[name])
-        assert table.find(*name) is model.get(name) and table.count == len(model)
-        sizes.append(len(table.buckets))
-    assert max(sizes) > 2000 and sizes[-1] == sizes[0] and not any(chain_lengths(table))
+        assert find(table, name) is model.get(name) and table.count() == len(model)
+        sizes.append(len(table.heads))
+    assert max(sizes) > 2000 and sizes[-1] == sizes[0] and set(table.heads) == {NO_ROW}
 
 
 @pytest.mark.parametrize(
@@ -69,5 +74,33 @@ def test_regular_keys_are_spread_over_the_buckets(name_of):
     table = PairTable()
     for n in range(2000):
         table.add(make_pair(*name_of(n)))
-    lengths = list(chain_lengths(table))
+    lengths = chain_lengths(table)
     assert sum(lengths) == 2000 and max(lengths) <= 8
+
+
+def test_a_steady_pair_catches_up_when_it_is_asked_for_wherever_its_row_has_gone():
+    table = PairTable()
+    names = [(key(n), NO_SUB_SHAPE, key(n + 1), NO_SUB_SHAPE) for n in range(200)]
+    for n, name in enumerate(names):
+        table.add(make_pair(*name))
+        table.keep_steady(n, 7, (n, 1), (2, -n))
+    for name in names[:-5]:
+        table.remove(table.row_of(*name))
+    for n in range(195, 200):
+        row = table.row_of(*names[n])
+        assert table.is_steady_in(row, 7) and table.row_of(key(n), 0, key(n + 1), 0) == NO_ROW
+        pair = table.pair(row)
+        assert (pair.frame_id, pair.a_x, pair.a_y, pair.b_x, pair.b_y) == (7, n, 1, 2, -n)
+        assert not table.is_steady(row)
+
+
+def test_the_index_gives_each_entity_its_own_pairs():
+    rng, table = random.Random(1), PairTable()
+    for a, b in rng.sample(list(itertools.combinations(range(0, 4000, 50), 2)), 150):
+        table.add(make_pair(key(a), NO_SUB_SHAPE, key(b), NO_SUB_SHAPE))
+    index = PairsByEntity(table)
+    for entity in range(0, 4000, 25):
+        found = []
+        index.add_pairs(entity, found)
+        wanted = [pair for pair in table.pairs if key(entity) in (pair.key_a, pair.key_b)]
+        assert sorted(map(id, found)) == sorted(map(id, wanted))
