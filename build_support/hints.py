@@ -1,8 +1,11 @@
-"""Tells the C compiler which parts of mypyc's C are rare or hot. No hint changes what it does.
+"""Tells the C compiler which parts of mypyc's C are rare or hot.
 
 mypyc leaves its index checks and float conversions unmarked, so the compiler lays out the error
 paths as if they were common, takes one-line functions for too large to inline, and spends minutes
 optimising code that runs once, at import.
+
+One hint changes behaviour: a computed index into a vec is never negative, or raises IndexError.
+The second try from the end would keep the compiler from merging checks.
 """
 
 from __future__ import annotations
@@ -15,8 +18,9 @@ INLINED = {
     "broadphase/batch_search": "_enqueue",
     "broadphase/candidates": "Candidates.add",
     "broadphase/hash_grid": "_floor HashGrid.cell HashGrid.first_in HashGrid.entry "
-    "HashGrid.search_cost HashGrid.cells_round",
-    "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has move_proxy",
+    "HashGrid.search_cost HashGrid.cells_round HashGrid.search HashGrid._scan HashGrid._note_found",
+    "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has "
+    "Proxies.set_flags move_proxy boxes_touch",
     "broadphase/ray_traversal": "_aside _cells_across",
     "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._are_overlapping_circles",
     "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
@@ -25,13 +29,14 @@ INLINED = {
     "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
-    "contacts/detect": "ContactFinder._renew _offset _gaps _rounded_box",
+    "contacts/detect": "ContactFinder._renew _may_meet _may_touch _offset _gaps _rounded_box",
     "contacts/pair_table": "PairTable.keys PairTable.is_steady PairTable.is_steady_in "
     "PairTable.keep_steady PairTable.row_of PairTable._has_subs _hash",
     "contacts/pair_cache": "PairCache.renew",
     "contacts/pairs_by_entity": "PairsByEntity._entity_at",
-    "forms/cells": "Cells.get",
+    "forms/cells": "Cells.get Cells._index",
     "forms/cell_grid": "CellGridForm.block_near",
+    "narrowphase/overlap": "is_within",
     "geometry/scalars": "length floor_up_to",
 }
 
@@ -56,7 +61,13 @@ static inline CPyTagged tagged_from_float(double value) {
 #define RUNS_ONCE
 #endif
 """
-_INDEX_CHECK = re.compile(r"^(    (\w+) = \(uint64_t\)\S+ < \(uint64_t\)\S+;\n    if )\(\2\)", re.M)
+_INDEX_CHECK = re.compile(
+    r"""^(?P<check>\ +(?P<ok>\w+)\ =\ \(uint64_t\)cpy_r_\w+\ <\ \(uint64_t\)\S+;\n)
+    \ +if\ \((?P=ok)\)\ (?P<jump>goto\ \w+;\n)
+    (?P<wrap>\ +\w+\ =\ \(int64_t\).*\n\ +\w+\ =\ )\(uint64_t\).*;""",
+    re.MULTILINE | re.VERBOSE,
+)
+_CHECK_WITHOUT_WRAP = r"\g<check>    if (likely(\g<ok>)) \g<jump>\g<wrap>0;"
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+___top_level__\(void\) \{$)", re.M)
 
 
@@ -73,7 +84,7 @@ def add_hints(folder: str) -> None:
     for path in Path(folder).rglob("__native*.c"):
         code = path.read_text("utf-8")
         if _PRELUDE not in code:
-            code = _INDEX_CHECK.sub(r"\1(likely(\2))", code)
+            code = _INDEX_CHECK.sub(_CHECK_WITHOUT_WRAP, code)
             code = _MODULE_BODY.sub("RUNS_ONCE ", code)
             code = _inlined_functions().sub("INLINED ", code)
             path.write_text(code.replace(_HEADER, _HEADER + _PRELUDE), "utf-8")

@@ -39,6 +39,8 @@ from .spine import Spine
 _CELL_COST: Final = 3.0
 REHASH_COST: Final = 5
 _FEWEST_BUCKETS: Final = 32
+# A grid of no more proxies than this, such as a level's one map, is scanned without a thought.
+_FEW: Final = 3
 
 
 def _floor(cells: float) -> i64:
@@ -244,7 +246,7 @@ class HashGrid(Proxies):
 
     def search(self, window: Bounds) -> i64:
         """Put the proxies whose boxes touch a window in `found`, and return how many there are."""
-        return self._search(window, 0)
+        return self._scan(window, 0) if self.used <= _FEW else self._search(window, 0)
 
     def search_along(self, spine: Spine, x: float, y: float) -> i64:
         """As `search`, with a chain of small windows that covers a spine placed at (x, y)."""
@@ -268,10 +270,7 @@ class HashGrid(Proxies):
         left, top, right, bottom = window
         is_large = self.search_cost(right - left, bottom - top) >= float(self.used)
         if is_large or (self.unhashed_count > 0 and not self.prepare_cells()):
-            for proxy in range(self.used):
-                if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
-                    count = self._note_found(proxy, window, count)
-            return count
+            return self._scan(window, count)
         scale = self.cells_per_pixel
         first_column, first_row, last_column, last_row = self.cells_round(window)
         for row in range(first_row, last_row + 1):
@@ -287,6 +286,12 @@ class HashGrid(Proxies):
                     ):
                         count = self._note_found(proxy, window, count)
                     proxy = i64(self.nexts[proxy])
+        return count
+
+    def _scan(self, window: Bounds, count: i64) -> i64:
+        for proxy in range(self.used):
+            if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
+                count = self._note_found(proxy, window, count)
         return count
 
     def _note_found(self, proxy: i64, window: Bounds, count: i64) -> i64:

@@ -8,7 +8,7 @@ from mypy_extensions import i64, u8
 
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
-from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, move_proxy
+from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, NO_SWEEP, RESHAPED, move_proxy
 from ..broadphase.spine import SHORTEST_SIDE, Spine, spine_of
 from ..components.component import Watcher, watchers_of
 from ..components.position import Position, is_near_enough
@@ -136,6 +136,19 @@ class ProxySync:
                     self.paths.start_at(watcher, x, y)
                 else:
                     self.paths.waiting_starts[watcher.key] = x, y
+
+    def put_simple(self, position: Position, x: float, y: float) -> bool:
+        """`before_move_along` and the move in one, if they concern one simple, unswept collider."""
+        collider, grid = position._watcher, position._proxies
+        if grid is None or position._more_watchers is not None or not is_near_enough(x, y):
+            return False
+        assert isinstance(collider, Collider)
+        if collider.dirty is not self.dirty or collider.shape._swept or self.paths.corners:
+            return False
+        position._x, position._y = x, y
+        move_proxy(grid, i64(position._proxy), x, y)
+        grid.set_flags(i64(position._proxy), NO_SWEEP)
+        return True
 
     def before_move_along(self, position: Position, offsets: list[Place] | None) -> None:
         """A mover finds its own way. Swept shapes keep it, and the others have no path."""

@@ -41,7 +41,8 @@ def play(seed, every_pair_takes_a_turn):
         elif choice == 3:
             esper.add_component(entity, rng.choice([Rare, Other])())
         elif choice == 4:
-            shapes[esper.create_entity(Position(9, 0), shape := Circle(8), Parent(entity))] = shape
+            shape = Circle(8)
+            shapes[esper.create_entity(Position(9, 0), shape, Parent(entity))] = shape
         elif choice == 5:
             story.append(collisions.at_point((40, 40)))
         elif choice == 6:
