@@ -61,13 +61,12 @@ static inline CPyTagged tagged_from_float(double value) {
 #define RUNS_ONCE
 #endif
 """
-_INDEX_CHECK = re.compile(
-    r"""^(?P<check>\ +(?P<ok>\w+)\ =\ \(uint64_t\)cpy_r_\w+\ <\ \(uint64_t\)\S+;\n)
-    \ +if\ \((?P=ok)\)\ (?P<jump>goto\ \w+;\n)
-    (?P<wrap>\ +\w+\ =\ \(int64_t\).*\n\ +\w+\ =\ )\(uint64_t\).*;""",
-    re.MULTILINE | re.VERBOSE,
+_INDEX_CHECK = re.compile(r"^(    (\w+) = \(uint64_t\)\S+ < \(uint64_t\)\S+;\n    if )\(\2\)", re.M)
+_TRY_FROM_END = re.compile(
+    r"^(    (\w+) = \(int64_t\)\(\(uint64_t\)cpy_r_\w+ \+ \(uint64_t\)(\w+)\);\n    \w+ = )"
+    r"\(uint64_t\)\2 < \(uint64_t\)\3;",
+    re.M,
 )
-_CHECK_WITHOUT_WRAP = r"\g<check>    if (likely(\g<ok>)) \g<jump>\g<wrap>0;"
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+___top_level__\(void\) \{$)", re.M)
 
 
@@ -84,7 +83,8 @@ def add_hints(folder: str) -> None:
     for path in Path(folder).rglob("__native*.c"):
         code = path.read_text("utf-8")
         if _PRELUDE not in code:
-            code = _INDEX_CHECK.sub(_CHECK_WITHOUT_WRAP, code)
+            code = _TRY_FROM_END.sub(r"\g<1>0;", code)
+            code = _INDEX_CHECK.sub(r"\1(likely(\2))", code)
             code = _MODULE_BODY.sub("RUNS_ONCE ", code)
             code = _inlined_functions().sub("INLINED ", code)
             path.write_text(code.replace(_HEADER, _HEADER + _PRELUDE), "utf-8")
