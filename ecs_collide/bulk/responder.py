@@ -14,10 +14,11 @@ from ..geometry.tolerances import LARGEST
 from ..geometry.up_frame import split_motion
 from ..motion.bounce import bounce_entity
 from ..motion.bouncer import Balls
-from ..motion.move_result import clip, free_move
+from ..motion.level_ground import walk_on_level
+from ..motion.move_result import Move, clip, free_move
 from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
 from ..motion.solve import slide_entity, walk_entity
-from ..motion.state import NO_KEY, motion_state
+from ..motion.state import NO_KEY, floor_of, motion_state
 from ..motion.velocity import Velocity, note_free_step, note_move
 from .velocity_table import Moving, VelocityTable
 
@@ -71,8 +72,8 @@ class Responder(Balls):
     def _responding_floor(self, moving: Moving) -> Moving | None:
         if not isinstance(moving.velocity._response, Walk):
             return None
-        key = self.state.floor_key_of(moving.entity)
-        collider = None if key == NO_KEY else self.world.collider(key)
+        memory = moving.last_move(self.state)
+        collider = None if memory is None else floor_of(self.world, memory)
         floor = None if collider is None else self.table.responding.item_of(collider.root)
         return floor if isinstance(floor, Moving) else None
 
@@ -95,17 +96,28 @@ class Responder(Balls):
                 velocity._x, velocity._y = old_x, old_y
         else:
             if isinstance(response, Walk):
-                move = walk_entity(world, entity, x, y, response)
+                move = self._walk(moving, x, y, response)
             else:
                 assert isinstance(response, Slide)
                 move = slide_entity(world, entity, x, y, response)
             velocity._x, velocity._y = clip(move, velocity._x, velocity._y)
         note_move(velocity, move)
 
+    def _walk(self, moving: Moving, dx: float, dy: float, walk: Walk) -> Move:
+        """As `walk_entity`, without looking up what is at hand."""
+        own, memory = moving.first_collider, moving.last_move(self.state)
+        move = None
+        if own is not None and own.sibling is None and memory is not None:
+            move = walk_on_level(self.world, self.state, own, memory, dx, dy, walk)
+        return walk_entity(self.world, moving.entity, dx, dy, walk) if move is None else move
+
     def _moves_in_the_open(self, moving: Moving, response: Response, dx: float, dy: float) -> bool:
         """Most steps meet nothing. The result is the full move's, bit for bit."""
         own, position, velocity = moving.first_collider, moving.position, moving.velocity
         if own is None or own.sibling is not None or not own.is_active():
+            return False
+        memory = moving.memory(self.state)
+        if memory.floor_key != NO_KEY:
             return False
         walk = response if isinstance(response, Walk) else None
         if walk is not None:
@@ -113,7 +125,6 @@ class Responder(Balls):
             dx, dy = walk._frame.vector(across, rise)
         if not is_way_open(self.world, own, dx, dy, response._layers):
             return False
-        memory = moving.memory(self.state)
         if not is_undisturbed(self.state, memory, own, length(dx, dy)):
             return False
         x, y = position._x, position._y

@@ -38,12 +38,15 @@ class Moving(MoveFinisher, Watcher):
         # Marks the step that last moved it, as a floor may be moved ahead of its turn.
         self.stepped_in: object = None
 
-    def memory(self, state: MotionState) -> MoverMemory:
-        """That of its last move, for an entity that has an active collider."""
+    def last_move(self, state: MotionState) -> MoverMemory | None:
         memory = self.known_memory
         if memory is None or memory.key == NO_KEY:
-            memory = self.known_memory = state.memory_of(self.entity)
+            memory = self.known_memory = state.movers.get(self.entity)
         return memory
+
+    def memory(self, state: MotionState) -> MoverMemory:
+        """The same, or a blank one. For an entity that is about to move an active collider."""
+        return self.last_move(state) or state.memory_of(self.entity)
 
     def changed(self) -> None:
         self.table.world.look_again(self.entity)

@@ -16,7 +16,7 @@ from .obstacle_cast import ObstacleHit
 from .pushers import RADIAN, shortest_turn
 from .shove import Shover
 from .slide import slide
-from .state import NO_KEY, MoverMemory, Neighbour
+from .state import MoverMemory, Neighbour
 from .trial import Trial
 
 # How far beyond its motion a rider notes its neighbours.
@@ -32,16 +32,13 @@ def remember_floor(trial: Trial, memory: MoverMemory, contact: MoverContact) -> 
     memory.foot_x, memory.foot_y = point._point_x, point._point_y
 
 
-def floor_of(trial: Trial, memory: MoverMemory) -> Collider | None:
-    if memory.floor is None and memory.floor_key != NO_KEY:
-        memory.floor = trial.world.collider(memory.floor_key)
-    return memory.floor
-
-
 def floor_has_moved(trial: Trial, memory: MoverMemory, floor: Collider) -> bool:
     x, y = trial.place_of(floor)
-    if x != memory.floor_x or y != memory.floor_y:
-        return True
+    return x != memory.floor_x or y != memory.floor_y or has_turned(memory, floor)
+
+
+def has_turned(memory: MoverMemory, floor: Collider) -> bool:
+    """Or changed its scale."""
     old, new = memory.floor_basis, floor.basis()
     return old.angle != new.angle or old.scale != new.scale
 
@@ -86,7 +83,7 @@ def carry(trial: Trial, mover: Mover, memory: MoverMemory, floor: Collider) -> N
             near.heed_all()
             slide(mover, dx, dy, False)
         # Its own riders were expected to go the whole way.
-        trial.displaced = start[4]
+        trial.unforecast(trial.riders_of(mover))
     trial.resume()
     near.heed_all()
     mover.way_maker, mover.nudge_left = None, nudge

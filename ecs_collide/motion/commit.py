@@ -10,11 +10,11 @@ from ..components.responses import Walk
 from ..geometry.basis import IDENTITY
 from ..geometry.tolerances import INFINITY
 from ..world import CollisionWorld
-from .carry import floor_of, remember_floor
+from .carry import remember_floor
 from .move_result import Move
 from .mover import Mover
 from .placements import Displacement
-from .state import MoverMemory
+from .state import MoverMemory, floor_of
 from .trial import Trial
 
 
@@ -93,7 +93,7 @@ def _keep_to_floor(
     trial: Trial, memory: MoverMemory, displacement: Displacement, own_root: i64
 ) -> None:
     """One that was lifted by its floor has had that much of its ride. Any other has left it."""
-    floor = floor_of(trial, memory)
+    floor = floor_of(trial.world, memory)
     if floor is not None and (floor.root == own_root or trial.displacement(floor.root) is not None):
         memory.floor_x += displacement.x - displacement.origin_x
         memory.floor_y += displacement.y - displacement.origin_y

@@ -6,58 +6,88 @@ sees each of the latter where it is going to be, which it finds by solving that 
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
 from ..colliders.collider import Collider
 from ..components.responses import Walk
-from .carry import carry, floor_has_moved, floor_of, still_stands, tipping
+from .carry import carry, floor_has_moved, still_stands, tipping
 from .mover import Mover
+from .open_space import may_be_pushed
+from .placements import Displacement
 from .push import PushSolver
 from .pushers import find_pushers
 from .shove import Shover
-from .state import NO_KEY, MoverMemory
+from .state import NO_KEY, Forecast, Given, MoverMemory, floor_of
 from .step_out import step_out
-from .trial import MAX_DEPTH, Trial
+from .trial import Trial
+
+# Each takes a dozen Python frames when uncompiled.
+_MAX_NESTED: Final = 60
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Forecasts(Trial):
     def forecast(self, other: Collider) -> bool:
-        return self._forecast(other, 0)
-
-    def _forecast(self, other: Collider, depth: i64) -> bool:
-        if other.shape._static or not self.state.riders:
+        memory = self._yet_to_follow(other) if self.state.riders else None
+        if memory is None:
             return False
-        root = other.root
+        root = memory.entity
+        stack: list[MoverMemory] = []
+        while memory is not None and len(stack) < len(self.state.movers):
+            stack.append(memory)
+            floor = floor_of(self.world, memory)
+            memory = None if floor is None else self._yet_to_follow(floor)
+        # From the bottom up. One may already settle those above it.
+        while stack:
+            memory = stack.pop()
+            if self.displacement(memory.entity) is None:
+                self._expect(memory)
+        return self.displacement(root) is not None
+
+    def _yet_to_follow(self, collider: Collider) -> MoverMemory | None:
+        root = collider.root
         memory = self.state.active_walker(root)
         if memory is None or self.displacement(root) is not None or self.is_waiting(root):
-            return False
-        floor = floor_of(self, memory)
-        if floor is not None and depth < MAX_DEPTH:
-            # From the bottom of a stack up. That may already settle this one.
-            self._forecast(floor, depth + 1)
-            if self.displacement(root) is not None:
-                return True
-        solids = self.state.solids
-        may_be_pushed = solids.any_since(memory.tick) and solids.any_near(other.box())
-        if not (may_be_pushed or (floor is not None and floor_has_moved(self, memory, floor))):
-            return False
-        if self.posed is not None or not self.may_go_deeper():
-            return False
-        mover = self.walker_as_mover(memory)
+            return None
+        return memory
+
+    def _expect(self, memory: MoverMemory) -> None:
+        own, floor = self.world.collider(memory.key), floor_of(self.world, memory)
+        is_carried = floor is not None and floor_has_moved(self, memory, floor)
+        if own is None or self.posed is not None:
+            return
+        if not (is_carried or may_be_pushed(self.state, memory, own, 0.0)):
+            return
+        x, y = own.place()
+        floor_x, floor_y = (0.0, 0.0) if floor is None else self.place_of(floor)
+        given = x, y, floor_x, floor_y, 0.0 if floor is None else floor.basis().angle
+        known = self.state.forecast_of(memory)
+        if known is None or not known.is_for(given):
+            known = self._solve(memory, given)
+        if known is not None:
+            to_x, to_y = known.x, known.y
+        elif is_carried:
+            # So far along a row or up a stack, it is simply taken to come along.
+            to_x, to_y = x + (floor_x - memory.floor_x), y + (floor_y - memory.floor_y)
+        else:
+            return
+        members = self.world.family_colliders(memory.entity)
+        self.displace(memory.entity, Displacement(members, x, y, to_x, to_y))
+
+    def _solve(self, memory: MoverMemory, given: Given) -> Forecast | None:
+        mover = self.walker_as_mover(memory) if self.may_go_deeper(_MAX_NESTED) else None
         if mover is None:
-            return False
+            return None
         follow_solids(self, mover, memory, memory.walk, 0, 0.0)
         self.wait(mover)
         if not mover.move.crushed:
             step_out(self, mover, False)
         self.resume()
-        self.show_at(mover, mover.x, mover.y)
         mover.near.release()
-        return True
+        return self.state.keep_forecast(memory, given, mover.x, mover.y)
 
 
 def is_still_crushed(mover: Mover, memory: MoverMemory) -> bool:
@@ -77,7 +107,7 @@ def follow_solids(
     if is_still_crushed(mover, memory):
         mover.move.crushed = True
         return
-    floor = None if walk is None else floor_of(trial, memory)
+    floor = None if walk is None else floor_of(trial.world, memory)
     if floor is not None:
         if trial.forecast(floor):
             mover.near.forget_gathered()

@@ -14,7 +14,7 @@ from .move_result import Move
 from .mover import Leg, Mover, WayMaker
 from .obstacle_cast import ObstacleHit
 from .travel import Deflector
-from .trial import Trial
+from .trial import MAX_DEPTH, Trial
 from .walk import Walker
 
 # The sine of the narrowest wedge that squeezes a mover out, 25 degrees. A narrower one grips it.
@@ -165,7 +165,7 @@ class Shover(WayMaker):
 
     def _shove(self, mover: Mover, other: Collider, dx: float, dy: float, grip: float) -> bool:
         trial, root = self.trial, other.root
-        if not trial.may_go_deeper():
+        if not trial.may_go_deeper(MAX_DEPTH):
             return False
         crate = trial.family_as_mover(other, mover.move._frame)
         if any(member.shape._static for member in crate.near.own_colliders):
@@ -199,7 +199,11 @@ class Shover(WayMaker):
         """Raise a walker that is on top of the mover, or just above it."""
         trial = self.trial
         memory, known = trial.state.active_walker(other.root), trial.displacement(other.root)
-        if memory is None or (known is not None and known.is_shoved) or not trial.may_go_deeper():
+        if (
+            memory is None
+            or (known is not None and known.is_shoved)
+            or not trial.may_go_deeper(MAX_DEPTH)
+        ):
             return False
         load = trial.walker_as_mover(memory)
         if load is None:

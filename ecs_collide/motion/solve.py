@@ -15,6 +15,7 @@ from ..world import CollisionWorld
 from .carry import drift_of, note_neighbours
 from .commit import commit, move_freely
 from .follow import Forecasts, follow_solids
+from .level_ground import walk_on_level
 from .move_result import Move
 from .mover import Mover
 from .obstacles import ObstacleSet
@@ -87,7 +88,12 @@ def _slide(
 
 
 def walk_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, options: Walk) -> Move:
-    return _walk(world, entity, dx, dy, options, False)
+    own, state = world.first_collider(entity), motion_state(world)
+    memory = state.movers.get(entity)
+    move = None
+    if own is not None and own.sibling is None and memory is not None:
+        move = walk_on_level(world, state, own, memory, dx, dy, options)
+    return _walk(world, entity, dx, dy, options, False) if move is None else move
 
 
 def _walk(

@@ -31,6 +31,26 @@ class Neighbour:
         self.y: Final = y
 
 
+# A rider's place, and the place and angle of its floor.
+Given = tuple[float, float, float, float, float]
+
+
+@final
+@mypyc_attr(acyclic=True)
+class Forecast:
+    """Where a rider is going to be. It is kept so that a row of them is solved only once."""
+
+    def __init__(self, given: Given, x: float, y: float, tick: i64, frame: i64) -> None:
+        self.given: Final = given
+        self.x: Final = x
+        self.y: Final = y
+        self.tick: Final = tick
+        self.frame: Final = frame
+
+    def is_for(self, given: Given) -> bool:
+        return given == self.given
+
+
 @final
 class MoverMemory:
     """How an entity's last move ended."""
@@ -53,6 +73,7 @@ class MoverMemory:
         self.floor_x = self.floor_y = self.foot_x = self.foot_y = 0.0
         # What was round it, if it was carried: this shows what moves along with its floor.
         self.neighbours: list[Neighbour] | None = None
+        self.forecast: Forecast | None = None
         # The first entity that has since expected it to follow its floor, and how often.
         self.forecast_by: i64 = NO_KEY
         self.forecasts: i64 = 0
@@ -100,17 +121,22 @@ class MotionState(ColliderListener):
     def note_move(self, memory: MoverMemory, key: i64, x: float, y: float) -> None:
         memory.key, memory.x, memory.y = key, x, y
         memory.tick, memory.frame = self.solids.now(), self.solids.frame
-        memory.forecast_by, memory.forecasts = NO_KEY, 0
+        memory.forecast, memory.forecast_by, memory.forecasts = None, NO_KEY, 0
+
+    def keep_forecast(self, memory: MoverMemory, given: Given, x: float, y: float) -> Forecast:
+        forecast = memory.forecast = Forecast(given, x, y, self.solids.now(), self.solids.frame)
+        return forecast
+
+    def forecast_of(self, memory: MoverMemory) -> Forecast | None:
+        known, solids = memory.forecast, self.solids
+        if known is None or known.tick != solids.tick or known.frame != solids.frame:
+            return None
+        return known
 
     def stand_on(self, memory: MoverMemory, floor: Collider) -> None:
         memory.floor_key, memory.floor = floor.key, floor
         if memory.listed_under != floor.key:
             self._list(memory, floor.key)
-
-    def floor_key_of(self, entity: i64) -> i64:
-        """That of the collider that a walker last stood on, or NO_KEY."""
-        memory = self.movers.get(entity)
-        return NO_KEY if memory is None else memory.floor_key
 
     def active_walker(self, entity: i64) -> MoverMemory | None:
         """Its memory, if it can be expected to walk again."""
@@ -199,7 +225,10 @@ class MotionState(ColliderListener):
         neighbours: object = ()
         if memory.neighbours is not None:
             neighbours = (tuple([(each.key, each.x, each.y) for each in memory.neighbours]),)
-        forecasts = memory.forecast_by, memory.forecasts
+        forecasts: tuple[Any, ...] = memory.forecast_by, memory.forecasts
+        known = self.forecast_of(memory)
+        if known is not None:
+            forecasts = (*forecasts, (known.given, known.x, known.y))
         return memory.entity, move, _save_walk(memory.walk), floor, neighbours, forecasts
 
     def load(self, value: Any) -> None:
@@ -214,7 +243,9 @@ class MotionState(ColliderListener):
             memory.key, memory.x, memory.y, memory.tick, memory.frame = move[:5]
             memory.crushed, memory.pixel_size = bool(move[5]), move[6]
             memory.walk = _load_walk(walk)
-            memory.forecast_by, memory.forecasts = forecasts
+            memory.forecast_by, memory.forecasts = forecasts[:2]
+            for given, x, y in forecasts[2:]:
+                self.keep_forecast(memory, given, x, y)
             if floor:
                 memory.floor_key, memory.floor_basis = floor[0], load_basis(floor[1])
                 memory.floor_x, memory.floor_y, memory.foot_x, memory.foot_y = floor[2]
@@ -238,6 +269,12 @@ def _load_walk(value: Any) -> Walk | None:
     layers, up, max_slope, snap, step, drop = value
     reach = snap[0] if snap else None
     return Walk(layers=layers, up=up, max_slope=max_slope, snap=reach, step=step, drop=drop)
+
+
+def floor_of(world: CollisionWorld, memory: MoverMemory) -> Collider | None:
+    if memory.floor is None and memory.floor_key != NO_KEY:
+        memory.floor = world.collider(memory.floor_key)
+    return memory.floor
 
 
 def motion_state(world: CollisionWorld) -> MotionState:

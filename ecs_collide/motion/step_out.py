@@ -52,23 +52,10 @@ def step_out(trial: Trial, mover: Mover, at_any_cost: bool) -> bool:
     return True
 
 
-def _riders_of(trial: Trial, mover: Mover) -> list[int]:
-    """The whole stack that stands on it."""
-    state = trial.state
-    keys = [own.key for own in mover.near.own_colliders]
-    roots: list[int] = []
-    while keys:
-        for rider in state.riders_of(keys.pop()):
-            if rider.entity not in roots and state.active_walker(rider.entity) is not None:
-                roots.append(rider.entity)
-                keys.extend([each.key for each in trial.world.family_colliders(rider.entity)])
-    return roots
-
-
 def _way_with_riders(trial: Trial, mover: Mover, limit: float) -> tuple[float, float] | None:
     """The way out if those who stand on it come along, and have the room to."""
     near = mover.near
-    roots = _riders_of(trial, mover)
+    roots = trial.riders_of(mover)
     riders = [collider for root in roots for collider in trial.world.family_colliders(root)]
     if not riders:
         return None
@@ -79,13 +66,7 @@ def _way_with_riders(trial: Trial, mover: Mover, limit: float) -> tuple[float, f
     if way is None:
         return None
     x, y, before = mover.x + way[0], mover.y + way[1], trial.displaced
-    if before is not None:
-        # Those that were expected to follow it to where it is must be expected anew.
-        trial.displaced = {
-            root: each
-            for root, each in before.items()
-            if root not in roots or each.is_shoved or each.is_lifted
-        }
+    trial.unforecast(roots)
     trial.show_at(mover, x, y)
     for collider in riders:
         trial.forecast(collider)

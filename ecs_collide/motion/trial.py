@@ -17,7 +17,7 @@ from .obstacles import ObstacleSet
 from .placements import Displacement, Placements
 from .state import MotionState, MoverMemory
 
-# The longest chain of crates or stack of riders, set by Python's recursion limit.
+# The longest chain of crates, set by Python's recursion limit.
 MAX_DEPTH: Final = 100
 # A pile can pass a shove on in very many ways, so past this the rest of it stands firm.
 _MAX_INNER_MOVES: Final = 4096
@@ -47,6 +47,26 @@ class Trial(Placements):
         mover.near.forget_gathered()
         return found
 
+    def riders_of(self, mover: Mover) -> list[int]:
+        """The whole stack that stands on it."""
+        keys = [own.key for own in mover.near.own_colliders]
+        roots: list[int] = []
+        while keys:
+            for rider in self.state.riders_of(keys.pop()):
+                if rider.entity not in roots and self.state.active_walker(rider.entity) is not None:
+                    roots.append(rider.entity)
+                    keys.extend([each.key for each in self.world.family_colliders(rider.entity)])
+        return roots
+
+    def unforecast(self, roots: list[int]) -> None:
+        """For riders whose floor will not be where it was expected."""
+        if roots and self.displaced is not None:
+            self.displaced = {
+                root: each
+                for root, each in self.displaced.items()
+                if root not in roots or each.is_shoved or each.is_lifted
+            }
+
     def obstacles_for(self, entity: i64, layers: i64) -> ObstacleSet | None:
         """For an entity's solid shapes, or else its sensors. None if it has no active shape."""
         first = self.world.first_collider(entity)
@@ -59,10 +79,10 @@ class Trial(Placements):
         near.placements = self
         return near
 
-    def may_go_deeper(self) -> bool:
+    def may_go_deeper(self, limit: i64) -> bool:
         self.inner_moves += 1
         depth = 0 if self.waiting is None else len(self.waiting)
-        return depth < MAX_DEPTH and self.inner_moves <= _MAX_INNER_MOVES
+        return depth < limit and self.inner_moves <= _MAX_INNER_MOVES
 
     def walker_as_mover(self, memory: MoverMemory) -> Mover | None:
         """Another walker, as it would move itself. Release its `near` afterwards."""

@@ -55,6 +55,11 @@ def random_view(rng):
     return View(origin, rng.choice([0, 0, 90, 27]), rng.random() < 0.5)
 
 
+def any_crate(view, **kind):
+    is_upright = view.angle == 0 and not view.mirrored
+    return AABB(16, 16, anchor="midbottom", **kind) if is_upright else crate(**kind)
+
+
 class Swinging:
     """A solid that goes to and fro, and turns."""
 
@@ -133,7 +138,7 @@ class Room:
             options = {"push_layers": rng.choice([0, CRATES])}
             kind = {} if meets_others else {"collision_group": 1}
             if number < 3:
-                shape, response = crate(layer=CRATES, **kind), Walk(up=view.up)
+                shape, response = any_crate(view, layer=CRATES, **kind), Walk(up=view.up)
             else:
                 shape = BODIES[rng.choice(list(BODIES))](**kind)
                 walk = Walk(up=view.up, step=rng.choice([0, 4]), **options)
@@ -216,7 +221,7 @@ def test_no_rider_is_lost(seed):
     for x in (-gap, 0, gap):
         height = rng.randrange(3)
         for level in range(height + 1):
-            shape = crate() if level < height else BODIES[rng.choice(list(BODIES))]()
+            shape = any_crate(view) if level < height else BODIES[rng.choice(list(BODIES))]()
             actors.append(
                 Actor(collisions, view, x, -16 * level, shape, Walk(up=view.up), 1, by_calls)
             )

@@ -49,6 +49,32 @@ def test_riders_side_by_side_keep_their_places(collisions, view, kind, order):
 
 
 @pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("apart", [(16, 0), (0, -16)], ids=["row", "stack"])
+def test_there_is_no_limit_to_a_row_or_a_stack(collisions, order, apart):
+    view = View()
+    _, lift = view.box(-40, 0, 3000, 6)
+    box = AABB(16, 16, anchor="midbottom")
+    riders = [walker(collisions, view, box, apart[0] * i, apart[1] * i)[0] for i in range(130)]
+    for shift in [(0, 0), (2, -1), (-2, 1)]:
+        lift.xy += shift
+        assert all(walk().moved == shift for walk in riders[::order])
+        esper.process()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_row_is_held_back_by_a_wall_at_its_far_end(collisions, order):
+    view = View()
+    _, lift = view.box(-99, 0, 300, 6)
+    view.box(77, -20, 5, 19)
+    row = [walker(collisions, view, crate(), 16 * i, 0) for i in range(5)]
+    for _ in range(5):
+        assert not any(walk().crushed for walk, _ in row[::order])
+        esper.process()
+        lift.x += 2
+    assert [tuple(position.xy) for _, position in row] == [(5 + 16 * i, 0) for i in range(5)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
 def test_a_stack_rides_in_a_game_that_never_calls_process(collisions, order):
     view = View()
     _, lift = view.box(-40, 0, 80, 6)
@@ -138,6 +164,23 @@ def test_a_turning_plank_carries_its_rider(collisions, body, kind, plank, turn):
         assert (move.on_floor, move.crushed) == (True, False)
         esper.process()
     assert pivot.to_local(position.xy).x == approx(50, abs=6)
+
+
+@any_body
+@LIFTS
+@pytest.mark.parametrize("turn", [1, -1])
+def test_a_plank_of_many_entities_turns_as_one(collisions, body, kind, turn):
+    parts = [Polygon.box(16, 8, offset=(16 * i, 0), **kind) for i in range(6)]
+    pivots = [View().spawn(0, 0, part)[1] for part in parts]
+    walk, position = walker(collisions, View(), body, 20, 0)
+    walk()
+    for _ in range(20):
+        for pivot in pivots:
+            pivot.angle += turn
+        move = walk(2)
+        assert (move.on_floor, move.on_wall) == (True, False)
+        esper.process()
+    assert pivots[0].to_local(position.xy).x == approx(61, abs=4)
 
 
 @any_body
