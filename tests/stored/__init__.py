@@ -4,16 +4,21 @@ import pygame
 
 from ecs_collide import (
     AABB,
+    Bounce,
     Capsule,
     Circle,
     Compound,
+    Crowd,
     LevelObject,
     Parent,
     PixelMask,
     Polygon,
     Position,
     Segment,
+    Slide,
     TileMap,
+    Velocity,
+    Walk,
 )
 
 
@@ -31,7 +36,14 @@ class Slotted(Position):
         self.tag = tag
 
 
+class Thrust(Velocity):
+    def __init__(self, fuel):
+        super().__init__(0, -3)
+        self.fuel = fuel
+
+
 def every_component():
+    """format_1.pickle"""
     mask = pygame.Mask((70, 3))
     for pixel in [(0, 0), (31, 1), (32, 1), (69, 2)]:
         mask.set_at(pixel)
@@ -52,6 +64,25 @@ def every_component():
         Hurtbox(3),
         Slotted(4, ["a", 1]),
         LevelObject("door", "Exit", {"to": "cave", "locked": True}),
+    ]
+
+
+def every_motion_component():
+    """format_1_motion.pickle"""
+    walk = Walk(
+        layers=5, nudge=1, up=(1, 0), max_slope=30, snap=2, step=4, drop=True, push_layers=2
+    )
+    responses = [Slide(layers=3, nudge=2, push_layers=4), walk, Bounce(0.5, weight=3, layers=6)]
+    hexagons = {"orientation": "hexagonal", "stagger_axis": "x", "stagger_index": "even"}
+    return [
+        Velocity(1.5, -2, spin=30, acceleration=(0, 9)),
+        *[Velocity(1, 2, response=response) for response in [*responses, Crowd(2, layers=7)]],
+        *[kind() for kind in (Slide, Walk, Bounce, Crowd)],
+        Thrust(7),
+        Circle(2, pushes=True, collision_group=-5),
+        TileMap([[1, 0]], (16, 14), hex_side=8, **hexagons),
+        TileMap([[1, 0]], (32, 16), orientation="isometric"),
+        LevelObject("door", "Exit", {"to": "cave"}, id=12),
     ]
 
 
