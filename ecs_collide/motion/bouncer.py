@@ -163,11 +163,12 @@ class Bouncer(Deflector):
             kept = 0.0
         new_x, new_y = self.velocity_x - surface_x, self.velocity_y - surface_y
         speed, uphill = length(new_x, new_y), -(new_x * self.pull_x + new_y * self.pull_y)
-        if is_dead and kept > 0.0 and uphill > 0.0 and self.time < 0.5:
-            # The same excess as in a rebound, which would keep it rocking in a shallow dip.
+        if is_dead and kept > 0.0 and uphill > 0.0:
+            # As in a rebound: the excess, and the last of the speed, would keep it rocking.
             downhill = (x * self.pull_x + y * self.pull_y) / length(x, y)
-            excess = max(downhill + uphill / speed, 0.0) * (0.5 - self.time)
-            kept = max(1.0 - excess / speed, 0.0)
+            pull = max(downhill + uphill / speed, 0.0)
+            left = speed - pull * max(0.5 - self.time, 0.0)
+            kept = left / speed if left > pull else 0.0
         if kept < 1.0:
             self.leg_x *= kept
             self.leg_y *= kept

@@ -1,7 +1,6 @@
 """The Bounce response. ECS_COLLIDE_ROUNDS=80 makes over 10,000 flips."""
 
 import math
-import os
 import random
 
 import esper
@@ -9,6 +8,7 @@ import pytest
 from bodies import BODIES, any_body, in_some_views, terrain
 from pygame import Vector2
 from pytest import approx
+from stepping import ROUNDS
 from test_random_walks import SIDE, pixel_room, polygon_room, tile_room
 from views import View
 
@@ -25,7 +25,6 @@ from ecs_collide import (
     Velocity,
 )
 
-ROUNDS = int(os.environ.get("ECS_COLLIDE_ROUNDS", "1"))
 GRAVITY = 0.25
 
 
@@ -121,6 +120,16 @@ def test_below_one_it_comes_to_a_dead_rest(ground, restitution, body):
     for _ in range(10):
         run(1)
         assert (tuple(position.xy), tuple(velocity.xy)) == (place, (0, 0))
+
+
+@pytest.mark.parametrize("seed", range(10 * ROUNDS))
+def test_it_stops_rocking_in_any_dip(seed):
+    rng = random.Random(seed)
+    for shape in dip(rng.uniform(8, 30), rng.uniform(3, 12)):
+        esper.create_entity(Position(), shape)
+    restitution = rng.uniform(0, 0.8)
+    _, velocity = ball(rng.uniform(-1, 1), -5, gravity=(0, GRAVITY), restitution=restitution)
+    assert any(run(1) or velocity.move.moved == velocity.xy == (0, 0) for _ in range(900))
 
 
 @in_some_views

@@ -1,12 +1,17 @@
 """Solids that move into a mover: with `pushes`, and without."""
 
+import random
+
 import esper
+import pygame
 import pytest
-from bodies import HALF_WIDTH, any_body, crate, in_some_views, terrain, walker
+from bodies import BODIES, HALF_WIDTH, any_body, crate, in_some_views, terrain, walker
 from pytest import approx
+from stepping import ROUNDS
+from test_random_solids import SOLIDS, random_view
 from views import View
 
-from ecs_collide import AABB, Circle, Parent, Polygon, Position, Segment, TileMap
+from ecs_collide import AABB, Circle, Parent, PixelMask, Polygon, Position, Segment, TileMap
 
 WALLS = {
     "box": lambda **more: Polygon.box(4, 48, anchor="bottomright", **more),
@@ -274,3 +279,26 @@ def test_stepping_out_never_leads_through_a_shape_that_pushes(collisions):
     at.x += 1
     assert collisions.move_and_slide(entity, (0, 0)).crushed
     assert position.xy == (0, 0)
+
+
+MOVERS = [
+    *BODIES.values(),
+    lambda: Circle(0.3),
+    lambda: Segment((0, 0), (0, -12)),
+    lambda: AABB(60, 4, anchor="midbottom"),
+    lambda: PixelMask(pygame.Mask((9, 9), fill=True)),
+]
+
+
+@pytest.mark.parametrize("seed", range(10 * ROUNDS))
+def test_one_solid_alone_never_crushes_or_swallows_a_mover(collisions, seed):
+    rng = random.Random(seed)
+    view = random_view(rng)
+    _, at = view.spawn(-90, 0, rng.choice(SOLIDS)(pushes=True))
+    entity, position = view.spawn(0, 0, rng.choice(MOVERS)())
+    go = rng.choice([collisions.walk, collisions.move_and_slide])
+    for _ in range(8):
+        assert not go(entity, (0, 0)).crushed
+        assert collisions.fits(entity)
+        at.xy = at.xy.lerp(position.xy, 0.5) + (position.xy - at.xy) * rng.choice([0, 0.5, 2])
+        at.angle += rng.choice([0, rng.uniform(-30, 30)])
