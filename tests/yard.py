@@ -104,14 +104,14 @@ class Yard:
         spawn(Position(), TileMap(ROWS, 16, tiles=tiles))
         spawn(Position(170, 90), PixelMask(filled(30, 6), static=True))
         spawn(Position(110, 94), AABB(30, 3, one_way=True), Velocity(0, -0.75), Shuttle(30))
-        spawn(Position(17, 60), AABB(4, 35, pushes=True), Velocity(1.5, 0), Shuttle(24))
+        spawn(Position(38, 60), AABB(4, 35, pushes=True), Velocity(-0.75, 0), Shuttle(24))
         paddle = Polygon.box(30, 3, anchor="center", pushes=True)
         spawn(Position(200, 40), paddle, Velocity(spin=5))
-        for side, x in enumerate((40, 120)):
+        for side, x in enumerate((44, 120)):
             walk = Velocity(acceleration=GRAVITY, response=Walk(step=3, push_layers=CRATE))
             player = spawn(Position(x, 80), AABB(6, 10), walk, Player(side))
             spawn(Position(8, 2), Parent(player), Circle(2, sensor=True, swept=True))
-        for x, y in (52, 88), (52, 78), (132, 80):
+        for x, y in (26, 88), (52, 88), (52, 78), (132, 80):
             fall = Velocity(acceleration=GRAVITY, response=Walk())
             spawn(Position(x, y), AABB(8, 8, layer=CRATE), fall)
         dumbbell = Compound([Circle(3, offset=(-3, 0)), Circle(3, offset=(3, 0))])

@@ -6,9 +6,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import esper
 import pytest
 from conftest import ROOT
-from replay import NEXT_GAME, NEXT_LOG
+from replay import NEXT_GAME, NEXT_LOG, YARD_FRAMES
+from yard import Yard
 
 import ecs_collide
 
@@ -43,6 +45,25 @@ def test_the_first_game_does_a_bit_of_everything(reference):
     assert set(counts) == {"frame"} | events | queries
     swept = [line for line in log if line.startswith("enter") and ", 1.0, [" not in line]
     assert len(swept) > 5
+
+
+def test_the_second_game_has_every_response_and_every_push():
+    seen, yard = set(), Yard()
+
+    def note_moves():
+        for _, velocity in esper.get_component(ecs_collide.Velocity):
+            move = velocity.move
+            if move is not None and move.contacts:
+                seen.add(type(velocity.response).__name__)
+                seen.update(
+                    name for name in ("carried", "pushed", "crushed") if getattr(move, name)
+                )
+                seen.update("pushes" for cast in move.contacts if cast.shape.pushes)
+
+    yard.report = note_moves
+    checksums = {line for line in yard.play(YARD_FRAMES) if line.startswith("checksum")}
+    assert seen == {"Slide", "Walk", "Bounce", "Crowd", "carried", "pushed", "crushed", "pushes"}
+    assert len(checksums) > 5
 
 
 @pytest.mark.parametrize("hash_seed", [1, 4242])

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 __version__ = "stand-in"
 IS_CE = True
+
+# It serves as `pygame.mask` too.
+sys.modules["pygame.mask"] = sys.modules[__name__]
+from_surface = None
 
 
 class Surface: ...
