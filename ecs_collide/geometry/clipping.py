@@ -33,12 +33,17 @@ class ClipPolygon:
     def count(self) -> i64:
         return len(self.xs)
 
+    def corner_before(self, corner: i64) -> tuple[float, float]:
+        """The build does not let an index into a vec count from the end."""
+        before = corner - 1 if corner > 0 else self.count() - 1
+        return self.xs[before], self.ys[before]
+
     def clip_half_plane(self, x: float, y: float, normal_x: float, normal_y: float) -> ClipPolygon:
         """What lies behind the line through (x, y)."""
         kept = ClipPolygon()
         if self.count() == 0:
             return kept
-        from_x, from_y = self.xs[-1], self.ys[-1]
+        from_x, from_y = self.corner_before(0)
         from_gap = (from_x - x) * normal_x + (from_y - y) * normal_y
         for i in range(self.count()):
             to_x, to_y = self.xs[i], self.ys[i]
@@ -55,7 +60,7 @@ class ClipPolygon:
         """What lies inside a convex, clockwise polygon."""
         kept = self
         for i in range(other.count()):
-            x, y = other.xs[i - 1], other.ys[i - 1]
+            x, y = other.corner_before(i)
             kept = kept.clip_half_plane(x, y, other.ys[i] - y, x - other.xs[i])
         return kept
 
@@ -63,7 +68,8 @@ class ClipPolygon:
         """By the shoelace formula: the area, and the area times each coordinate of its centre."""
         area = moment_x = moment_y = 0.0
         for i in range(self.count()):
-            from_x, from_y, to_x, to_y = self.xs[i - 1], self.ys[i - 1], self.xs[i], self.ys[i]
+            from_x, from_y = self.corner_before(i)
+            to_x, to_y = self.xs[i], self.ys[i]
             wedge = (from_x * to_y - from_y * to_x) * 0.5
             area += wedge
             moment_x += wedge * (from_x + to_x) / 3.0
