@@ -45,13 +45,15 @@ class SavedWorld:
         rows = self.components.write_back()
         registry = world.registry
         table = EntityTable(rows, self.table.dying, self.table.next_id)
-        dropped = write_entities(registry.view, table)
+        cache = world.pair_cache
+        # These hold what the world lets go of until it is whole, as a `__del__` may do anything.
+        dropped: list[object] = [cache.table, cache.exiting, cache.exited]
+        dropped.append(write_entities(registry.view, table))
         if not registry.kinds.adopt(self.kinds):
             for entity in rows:
                 world.look_again(entity)
         world.sync_foreign()
         load_memory(world, self.memory)
-        # A `__del__` may do anything.
         dropped.clear()
 
     def twin_parts(self) -> tuple[EntityTable, Memory]:

@@ -305,6 +305,24 @@ def test_nothing_is_kept_for_a_snapshot_that_the_game_has_dropped(collisions):
     assert watched() is None
 
 
+def test_a_finalizer_sees_the_world_whole(collisions):
+    seen = []
+
+    class Doomed(Circle):
+        def __del__(self):
+            seen.append((collisions.stats.hits, collisions.at_point((0, 0))))
+
+    a, _ = overlapping_pair()
+    esper.process()
+    state = collisions.snapshot()
+    gone, _ = (esper.create_entity(Position(), Doomed(1)) for _ in range(2))
+    esper.process()
+    esper.delete_entity(gone)
+    esper.process()
+    collisions.restore(state)
+    assert seen == [(1, [a])] * 2
+
+
 @pytest.mark.parametrize("call", ["snapshot", "restore"])
 def test_neither_call_may_come_from_a_handler(collisions, call):
     overlapping_pair()
