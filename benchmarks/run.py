@@ -14,6 +14,7 @@ from typing import TypeVar
 import arenas
 import crowds
 import growth
+import rollback
 from drawing import QueryDrawing, SelectDrawing
 from masks import OurMasks, PygameMasks
 from timing import Races, Timing, race
@@ -35,16 +36,17 @@ WHOLE_FRAME: dict[str, Races] = {
     "drawing": {"esper's queries": lambda: (SelectDrawing(), QueryDrawing())},
 }
 # Only `work` is timed.
-DETECTION: dict[str, Races] = {
+ONE_TASK: dict[str, Races] = {
     "detect-swarm": crowds.crowd_races(crowds.swarm),
     "detect-bullets": crowds.crowd_races(crowds.bullets),
     "mixed": crowds.crowd_races(crowds.mixed),
     "scenery": crowds.crowd_races(crowds.scenery),
     "rays": crowds.against_both(crowds.ray_contestants),
     "points": crowds.against_both(crowds.point_contestants),
+    "rollback": rollback.rollback_races(),
     "masks": {"pygame": lambda: (OurMasks(), PygameMasks())},
 }
-SCENES = WHOLE_FRAME | DETECTION
+SCENES = WHOLE_FRAME | ONE_TASK
 # Spawning scatters the heap, and a short run would not show that.
 LONG_RUNS = {"bullets": 6}
 GROWTH = {
@@ -56,6 +58,7 @@ GROWTH = {
     "map": (growth.boxes_on_map, "2,000 boxes, 4096x4096 map against 64x64"),
     "mask-point": (growth.point_on_mask, "a point test, 4096 px mask against 64 px"),
     "crater": (growth.crater_in_mask, "erasing a crater, 4096 px mask against 64 px"),
+    "snapshot": (rollback.snapshot_with_mask, "a snapshot, with a 4096 px mask against 64 px"),
     "memory": (growth.bytes_per_collider, "bytes that the processor adds per collider"),
     "leak": (growth.memory_after_many_frames, "memory, 100,000 frames against 1,000"),
 }
@@ -135,7 +138,7 @@ def main() -> None:
     build = "compiled" if ecs_collide.COMPILED else "UNCOMPILED"
     print(f"ecs_collide {build}, Python {platform.python_version()}, {platform.machine()}")
     ratios = {}
-    for title, table in (("Whole frame", WHOLE_FRAME), ("Detection alone", DETECTION)):
+    for title, table in (("Whole frame", WHOLE_FRAME), ("One task", ONE_TASK)):
         if scenes := [name for name in names if name in table]:
             ratios |= run_scenes(title, scenes, arguments.frames)
     if ratios and arguments.chart:
