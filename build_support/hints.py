@@ -16,12 +16,12 @@ from pathlib import Path
 # Small functions in the innermost loops, by module. None may be recursive.
 INLINED = {
     "broadphase/batch_search": "_enqueue",
-    "broadphase/candidates": "Candidates.add",
+    "broadphase/candidates": "Candidates.add packed unpacked",
     "broadphase/hash_grid": "_floor HashGrid.cell HashGrid.first_in HashGrid.entry "
     "HashGrid.search_cost HashGrid.cells_round HashGrid.search HashGrid._scan HashGrid._note_found",
     "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has "
-    "Proxies.set_flags move_proxy boxes_touch",
-    "broadphase/ray_traversal": "_aside _cells_across",
+    "Proxies.set_flags place_in extent_in box_in move_proxy boxes_touch",
+    "broadphase/ray_traversal": "_aside _passes_circle _cells_across",
     "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._are_overlapping_circles",
     "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
     "Constraints.add Constraints.apply _apply",
@@ -29,12 +29,12 @@ INLINED = {
     "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
-    "contacts/detect": "ContactFinder._renew _may_meet _may_touch _offset _gaps _rounded_box",
+    "contacts/detect": "_may_meet _may_touch _offset _gaps _rounded_box",
     "contacts/pair_table": "PairTable.keys PairTable.is_steady PairTable.is_steady_in "
-    "PairTable.keep_steady PairTable.row_of PairTable._has_subs _hash",
+    "PairTable.keep_steady PairTable.row_of _hash",
     "contacts/pair_cache": "PairCache.renew",
     "contacts/pairs_by_entity": "PairsByEntity._entity_at",
-    "forms/cells": "Cells.get Cells._index",
+    "forms/cells": "Cells.get Cells.any_in Cells._index",
     "forms/cell_grid": "CellGridForm.block_near",
     "narrowphase/overlap": "is_within",
     "geometry/scalars": "length floor_up_to",

@@ -13,7 +13,7 @@ from mypy_extensions import i64
 
 from .candidates import Candidates, packed, unpacked
 from .hash_grid import HashGrid
-from .proxies import IN_USE, MOVED, NO_PROXY, boxes_touch
+from .proxies import IN_USE, MOVED, NO_PROXY, box_in, boxes_touch
 
 _BOXES_AT_ONCE: Final = 64
 
@@ -33,6 +33,7 @@ def batch_search(source: HashGrid, target: HashGrid, out: Candidates) -> bool:
     # Each entry is a proxy of the target, and the proxy of the source that is to be tried on it.
     queue = vec[i64]([0] * (4 * _BOXES_AT_ONCE + 1))
     touching = vec[i64]([0] * (4 * _BOXES_AT_ONCE + 1))
+    records, other_records = source.records, target.records
     done: i64 = 0
     while done < source.moved_count:
         waiting: i64 = 0
@@ -40,7 +41,7 @@ def batch_search(source: HashGrid, target: HashGrid, out: Candidates) -> bool:
             proxy = i64(source.moved[n])
             if not source.has(proxy, IN_USE):
                 continue
-            column, row, last_column, last_row = target.cells_round(source.box(proxy))
+            column, row, last_column, last_row = target.cells_round(box_in(records, proxy))
             if last_column - column > 1 or last_row - row > 1:
                 return False
             is_wide, is_tall = last_column - column, last_row - row
@@ -56,7 +57,7 @@ def batch_search(source: HashGrid, target: HashGrid, out: Candidates) -> bool:
             for i in range(count):
                 other, proxy = unpacked(queue[i])
                 touching[found] = queue[i]
-                found += i64(boxes_touch(source.box(proxy), target.box(other)))
+                found += i64(boxes_touch(box_in(records, proxy), box_in(other_records, other)))
                 waiting = _enqueue(queue, waiting, i64(target.nexts[other]), proxy, 1)
             for i in range(found):
                 other, proxy = unpacked(touching[i])

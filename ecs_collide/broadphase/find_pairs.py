@@ -117,11 +117,14 @@ class PairFinder:
 
 
 def _pairs_by_sweep(sweep: SweepAndPrune, grid: HashGrid, out: Candidates) -> None:
+    pairs, flags = sweep.pairs, grid.flags
     while (count := sweep.next_batch()) > 0:
+        kept: i64 = 0
         for i in range(count):
-            proxy, other = unpacked(sweep.pairs[i])
-            if (grid.flags[proxy] | grid.flags[other]) & MOVED:
-                out.add(proxy, other)
+            proxy, other = unpacked(pairs[i])
+            pairs[kept] = pairs[i]
+            kept += i64((flags[proxy] | flags[other]) & MOVED != 0)
+        out.callback.on_candidates(grid, grid, pairs, kept)
 
 
 def _pairs_by_table(large: HashGrid, small: HashGrid, out: Candidates, budget: i64) -> bool:

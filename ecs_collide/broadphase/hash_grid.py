@@ -29,6 +29,7 @@ from .proxies import (
     X,
     Y,
     bounding_radius,
+    box_in,
     boxes_touch,
     grown,
     move_proxy,
@@ -271,13 +272,13 @@ class HashGrid(Proxies):
         is_large = self.search_cost(right - left, bottom - top) >= float(self.used)
         if is_large or (self.unhashed_count > 0 and not self.prepare_cells()):
             return self._scan(window, count)
-        scale = self.cells_per_pixel
+        records, scale = self.records, self.cells_per_pixel
         first_column, first_row, last_column, last_row = self.cells_round(window)
         for row in range(first_row, last_row + 1):
             for column in range(first_column, last_column + 1):
                 proxy = self.first_in(column, row)
                 while proxy != NO_PROXY:
-                    box = self.box(proxy)
+                    box = box_in(records, proxy)
                     # Cells share buckets, so a box could be met again from another cell.
                     if (
                         boxes_touch(box, window)
@@ -289,8 +290,9 @@ class HashGrid(Proxies):
         return count
 
     def _scan(self, window: Bounds, count: i64) -> i64:
+        records = self.records
         for proxy in range(self.used):
-            if boxes_touch(self.box(proxy), window) and self.has(proxy, IN_USE):
+            if boxes_touch(box_in(records, proxy), window) and self.has(proxy, IN_USE):
                 count = self._note_found(proxy, window, count)
         return count
 

@@ -58,17 +58,10 @@ class Proxies:
         self.count: i64 = 0
 
     def place(self, proxy: i64) -> tuple[float, float]:
-        at = proxy * RECORD
-        return self.records[at + X], self.records[at + Y]
+        return place_in(self.records, proxy)
 
     def extent(self, proxy: i64) -> Bounds:
-        at = proxy * RECORD
-        return (
-            self.records[at + LEFT],
-            self.records[at + TOP],
-            self.records[at + RIGHT],
-            self.records[at + BOTTOM],
-        )
+        return extent_in(self.records, proxy)
 
     def set_extent(self, proxy: i64, extent: Bounds) -> None:
         records, at = self.records, proxy * RECORD
@@ -77,14 +70,7 @@ class Proxies:
 
     def box(self, proxy: i64) -> Bounds:
         """In the world."""
-        at = proxy * RECORD
-        x, y = self.records[at + X], self.records[at + Y]
-        return (
-            x + self.records[at + LEFT],
-            y + self.records[at + TOP],
-            x + self.records[at + RIGHT],
-            y + self.records[at + BOTTOM],
-        )
+        return box_in(self.records, proxy)
 
     def start(self, proxy: i64) -> tuple[float, float]:
         """Where this frame's path begins."""
@@ -132,21 +118,35 @@ class Proxies:
         self.unhashed = grown(self.unhashed, size)
 
 
+def place_in(records: vec[float], proxy: i64) -> tuple[float, float]:
+    at = proxy * RECORD
+    return records[at + X], records[at + Y]
+
+
+def extent_in(records: vec[float], proxy: i64) -> Bounds:
+    at = proxy * RECORD
+    return records[at + LEFT], records[at + TOP], records[at + RIGHT], records[at + BOTTOM]
+
+
+def box_in(records: vec[float], proxy: i64) -> Bounds:
+    x, y = place_in(records, proxy)
+    left, top, right, bottom = extent_in(records, proxy)
+    return x + left, y + top, x + right, y + bottom
+
+
 def move_proxy(proxies: Proxies, proxy: i64, x: float, y: float) -> None:
     """Only takes note. Hashing waits until a search needs it."""
-    at = proxy * RECORD
+    records, at = proxies.records, proxy * RECORD
     flags = proxies.flags[proxy]
     if not flags & MOVED:
-        proxies.records[at + START_X] = proxies.records[at + X]
-        proxies.records[at + START_Y] = proxies.records[at + Y]
+        records[at + START_X], records[at + START_Y] = records[at + X], records[at + Y]
         proxies.moved[proxies.moved_count] = i32(proxy)
         proxies.moved_count += 1
     if not flags & NEEDS_REHASH:
         proxies.unhashed[proxies.unhashed_count] = i32(proxy)
         proxies.unhashed_count += 1
     proxies.flags[proxy] = flags | (MOVED | NEEDS_REHASH)
-    proxies.records[at + X] = x
-    proxies.records[at + Y] = y
+    records[at + X], records[at + Y] = x, y
 
 
 def boxes_touch(one: Bounds, other: Bounds) -> bool:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.ray import Ray
+from ..geometry.scalars import Bounds
 from ..geometry.tolerances import HORIZON, LARGEST, PAD
 from .broad_phase import BroadPhase
 from .hash_grid import Entry, HashGrid
-from .proxies import IN_USE, NO_PROXY, RECORD, X, Y, bounding_radius
+from .proxies import IN_USE, IS_CIRCLE, NO_PROXY, bounding_radius, place_in
 
 _FIRST_SPAN: Final = 512.0
 # A grid with no more proxies than this is always scanned.
@@ -31,6 +33,7 @@ class RayCallback:
         self.top = top - PAD
         self.right = right + PAD
         self.bottom = bottom + PAD
+        self.radius: Final = bounding_radius((self.left, self.top, self.right, self.bottom))
         # Entries that the box cannot get to within this distance are of no interest.
         self.limit = LARGEST
 
@@ -77,8 +80,7 @@ def trace(grid: HashGrid, callback: RayCallback, span: float) -> bool:
     magnitude = abs(ray.x) + abs(ray.y) + width + height
     rounding = (magnitude + min(span, HORIZON) + grid.cell_size + grid.largest_radius) * 1e-14
     # Most proxies can be ruled out by how far their place lies to the side of the ray.
-    corridor = grid.largest_radius + rounding
-    corridor += bounding_radius((callback.left, callback.top, callback.right, callback.bottom))
+    corridor = grid.largest_radius + rounding + callback.radius
     if grid.used > _FEW and magnitude <= HORIZON and grid.prepare_cells():
         x = (ray.x, ray.dx, grid.widest - callback.left + rounding, callback.right + rounding)
         y = (ray.y, ray.dy, grid.tallest - callback.top + rounding, callback.bottom + rounding)
@@ -87,7 +89,7 @@ def trace(grid: HashGrid, callback: RayCallback, span: float) -> bool:
         if _cross_lanes(grid, callback, span, corridor, along, across, is_steep):
             return False
     for proxy in range(grid.used):
-        if not _aside(grid, proxy, ray) > corridor and grid.has(proxy, IN_USE):
+        if not _aside(grid.records, proxy, ray) > corridor and grid.has(proxy, IN_USE):
             _show_if_crossed(grid, proxy, callback)
     return True
 
@@ -102,7 +104,7 @@ def _cross_lanes(
     is_steep: bool,
 ) -> bool:
     """A lane is a column of cells or, for a steep ray, a row. Gives up if a scan is quicker."""
-    ray = callback.ray
+    ray, records = callback.ray, grid.records
     start, rate, before, after = along
     step: i64 = 1 if rate > 0.0 else -1
     lane = grid.cell(start - before if step > 0 else start + after)
@@ -126,7 +128,7 @@ def _cross_lanes(
         for cell in range(first, last + 1):
             proxy = grid.first_in(cell, lane) if is_steep else grid.first_in(lane, cell)
             while proxy != NO_PROXY:
-                if _aside(grid, proxy, ray) <= corridor:
+                if _aside(records, proxy, ray) <= corridor:
                     _show_if_crossed(grid, proxy, callback)
                 proxy = i64(grid.nexts[proxy])
         lane += step
@@ -138,14 +140,25 @@ def _cells_across(grid: HashGrid, across: _Axis, enter: float, leave: float) -> 
     return grid.cell(min(entered_at, left_at) - before), grid.cell(max(entered_at, left_at) + after)
 
 
-def _aside(grid: HashGrid, proxy: i64, ray: Ray) -> float:
+def _aside(records: vec[float], proxy: i64, ray: Ray) -> float:
     """The distance of a proxy's place from the ray's line."""
-    at = proxy * RECORD
-    return abs((grid.records[at + Y] - ray.y) * ray.dx - (grid.records[at + X] - ray.x) * ray.dy)
+    x, y = place_in(records, proxy)
+    return abs((y - ray.y) * ray.dx - (x - ray.x) * ray.dy)
+
+
+def _passes_circle(callback: RayCallback, box: Bounds) -> bool:
+    """Spares a visit to the entry, which is a cache miss, if only its box's corner is crossed."""
+    left, top, right, bottom = box
+    ray = callback.ray
+    x, y = (left + right) * 0.5 - ray.x, (top + bottom) * 0.5 - ray.y
+    rounding = (abs(left) + abs(top) + abs(x) + abs(y)) * 1e-14
+    return abs(y * ray.dx - x * ray.dy) > (right - left) * 0.5 + callback.radius + rounding
 
 
 def _show_if_crossed(grid: HashGrid, proxy: i64, callback: RayCallback) -> None:
     left, top, right, bottom = grid.box(proxy)
+    if grid.has(proxy, IS_CIRCLE) and _passes_circle(callback, (left, top, right, bottom)):
+        return
     left, top = left - callback.right, top - callback.bottom
     right, bottom = right - callback.left, bottom - callback.top
     if callback.ray.passes_by(left, top, right, bottom):

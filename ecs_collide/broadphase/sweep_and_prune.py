@@ -14,7 +14,7 @@ from librt.vecs import vec
 from mypy_extensions import i32, i64
 
 from ..geometry.tolerances import PAD
-from .candidates import packed
+from .candidates import BATCH, packed
 from .hash_grid import HashGrid
 from .proxies import BOTTOM, IN_USE, LEFT, RECORD, RIGHT, TOP, X, Y
 
@@ -38,7 +38,6 @@ _MOST_PROXIES: Final = 1 << 24
 
 # Beyond this many fine cells from the origin, rounding could make a box too wide for its field.
 _FARTHEST_CELL: Final = 1e14
-_BATCH: Final = 1024
 _FEW_ITEMS: Final = 512
 
 
@@ -53,7 +52,7 @@ class SweepAndPrune:
         self.one: i64 = 0
         self.other: i64 = 0
         # Pairs of proxies whose fine cells overlap, packed.
-        self.pairs = vec[i64]([0] * _BATCH)
+        self.pairs = vec[i64]([0] * BATCH)
 
     def load(self, grid: HashGrid) -> bool:
         """Returns False if the grid holds too much, or something too far away, for an item."""
@@ -120,7 +119,7 @@ class SweepAndPrune:
             last_column = (item >> _COLUMN_AT) + _field(item, _WIDTH_AT)
             top, bottom = _field(item, _TOP_AT), _field(item, _BOTTOM_AT)
             while other < count and items[other] >> _COLUMN_AT <= last_column:
-                if found == _BATCH:
+                if found == BATCH:
                     self.one, self.other = one, other
                     return found
                 neighbour = items[other]

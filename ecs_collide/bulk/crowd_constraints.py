@@ -49,13 +49,16 @@ class Constraints:
             self.members, self.tags = vec[i64]([0] * size), vec[i64]([0] * size)
 
     def move_of(self, member: i64) -> tuple[float, float]:
-        return self.moves[2 * member], self.moves[2 * member + 1]
+        at_x, at_y = 2 * member, 2 * member + 1
+        return self.moves[at_x], self.moves[at_y]
 
     def set_move(self, member: i64, x: float, y: float) -> None:
-        self.moves[2 * member], self.moves[2 * member + 1] = x, y
+        moves = self.moves
+        moves[2 * member], moves[2 * member + 1] = x, y
 
     def push_of(self, number: i64) -> float:
-        return self.records[number * _RECORD + _PUSH]
+        at = number * _RECORD + _PUSH
+        return self.records[at]
 
     def add(
         self, a: i64, b: i64, tag: i64, normal: tuple[float, float], room: float, share: float
@@ -73,8 +76,8 @@ class Constraints:
     def solve(self) -> None:
         """One round of projected Gauss-Seidel."""
         moves, records, members, count = self.moves, self.records, self.members, self.count
-        for first in range(_STRIDE):
-            number = i64(first)
+        for first in range(i64(_STRIDE)):
+            number = first
             while number < count:
                 at, pair = number * _RECORD, members[number]
                 a, b = unpacked(pair)

@@ -128,10 +128,11 @@ class Neighbours(PairCallback):
     ) -> None:
         if self.found_count + count > len(self.found):
             self.found = extend(self.found, vec[i64]([0] * (self.found_count + count)))
+        found, first = self.found, self.found_count
         for i in range(count):
             proxy, other = unpacked(pairs[i])
             one, two = grid.keys[proxy], other_grid.keys[other]
-            self.found[self.found_count + i] = packed(min(one, two), max(one, two))
+            found[first + i] = packed(min(one, two), max(one, two))
         self.found_count += count
 
 

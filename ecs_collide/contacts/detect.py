@@ -5,22 +5,34 @@ from __future__ import annotations
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
 from ..broadphase.broad_phase import BroadPhase
-from ..broadphase.candidates import PairCallback, unpacked
+from ..broadphase.candidates import BATCH, PairCallback, unpacked
 from ..broadphase.find_pairs import PairFinder
 from ..broadphase.hash_grid import HashGrid
-from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, boxes_touch
+from ..broadphase.proxies import (
+    IS_CIRCLE,
+    IS_PRIMITIVE,
+    RESHAPED,
+    box_in,
+    boxes_touch,
+    extent_in,
+    place_in,
+)
 from ..colliders.collider import as_collider
 from ..colliders.pairing import are_related, may_pair
-from ..colliders.paths import Paths
+from ..colliders.paths import Paths, Place
+from ..geometry.scalars import Bounds
 from ..geometry.tolerances import NOISE
 from ..narrowphase.overlap import is_within, overlap
 from .continuous import ContinuousPass
 from .mover_contacts import MoverContacts
 from .pair_cache import PairCache
 from .sub_shapes import NO_SUB_SHAPE, sub_shapes_near
+
+# A primitive as the centre and half sides of a box, and the radius by which that is grown.
+_RoundedBox = tuple[float, float, float, float, float]
 
 
 @final
@@ -38,6 +50,8 @@ class ContactFinder(PairCallback):
         self.pair_finder: Final = PairFinder()
         self.continuous: Final = ContinuousPass(broad_phase, paths, pair_cache, least_depth)
         self.mover_contacts: Final = MoverContacts()
+        # Two for each pair of a batch.
+        self.keys = vec[i64]([0] * (2 * BATCH))
         # The last frame's counts.
         self.colliders: i64 = 0
         self.moved: i64 = 0
@@ -71,6 +85,7 @@ class ContactFinder(PairCallback):
     ) -> None:
         """Between boxes and circles, the records alone decide all but new pairs and close calls."""
         self.candidates += count
+        records, other_records = grid.records, other_grid.records
         overlapping: i64 = 0
         for i in range(count):
             proxy, other = unpacked(pairs[i])
@@ -79,9 +94,13 @@ class ContactFinder(PairCallback):
                 if _may_meet(grid, proxy, other_grid, other):
                     self._test(grid, proxy, other_grid, other)
                 continue
-            gap_x, gap_y, radii = _gaps(grid, proxy, other_grid, other)
-            is_near = i64(is_within(gap_x, gap_y, radii - self.least_depth + NOISE))
-            is_deep = i64(is_within(gap_x, gap_y, radii - self.least_depth - NOISE))
+            x, y = _offset(records, proxy, other_records, other)
+            one = _rounded_box(extent_in(records, proxy), flags)
+            two = _rounded_box(extent_in(other_records, other), other_flags)
+            gap_x, gap_y, radii = _gaps(one, x, y, two)
+            reach = radii - self.least_depth
+            is_near = i64(is_within(gap_x, gap_y, reach + NOISE))
+            is_deep = i64(is_within(gap_x, gap_y, reach - NOISE))
             if (flags | other_flags) & RESHAPED or is_near != is_deep:
                 if is_near:
                     self._test(grid, proxy, other_grid, other)
@@ -89,17 +108,24 @@ class ContactFinder(PairCallback):
                 # Always written, and kept only if it counts: a branch would be a coin toss.
                 pairs[overlapping] = pairs[i]
                 overlapping += is_deep
-        for i in range(overlapping):
-            proxy, other = unpacked(pairs[i])
-            if not self._renew(grid, proxy, other_grid, other):
-                self._test(grid, proxy, other_grid, other)
+        self._renew(grid, other_grid, pairs, overlapping)
 
-    def _renew(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
-        key, other_key = grid.keys[proxy], other_grid.keys[other]
-        place, other_place = grid.place(proxy), other_grid.place(other)
-        if other_key < key:
-            key, place, other_key, other_place = other_key, other_place, key, place
-        return self.pair_cache.renew(key, other_key, place, other_place)
+    def _renew(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> None:
+        """Carry on the pairs of primitives that overlap, and test those that are new."""
+        keys, records, other_records = self.keys, grid.records, other_grid.records
+        for i in range(count):
+            proxy, other = unpacked(pairs[i])
+            key, other_key = grid.keys[proxy], other_grid.keys[other]
+            keys[2 * i], keys[2 * i + 1] = min(key, other_key), max(key, other_key)
+        pair_cache = self.pair_cache
+        pair_cache.table.prefetch(keys, count)
+        for i in range(count):
+            proxy, other = unpacked(pairs[i])
+            a, b = place_in(records, proxy), place_in(other_records, other)
+            if grid.keys[proxy] != keys[2 * i]:
+                a, b = b, a
+            if not pair_cache.renew(keys[2 * i], keys[2 * i + 1], a, b):
+                self._test(grid, proxy, other_grid, other)
 
     def _test(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> None:
         a, b = as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other))
@@ -132,45 +158,42 @@ class ContactFinder(PairCallback):
 
 
 def _may_meet(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
+    """Most things in a level are within its bounds, and near none of its tiles."""
+    records, other_records = grid.records, other_grid.records
+    x, y = _offset(records, proxy, other_records, other)
     return (
-        boxes_touch(grid.box(proxy), other_grid.box(other))
-        and _may_touch(grid, proxy, other_grid, other)
-        and _may_touch(other_grid, other, grid, proxy)
+        boxes_touch(box_in(records, proxy), box_in(other_records, other))
+        and _may_touch(other_grid, other, extent_in(records, proxy), x, y)
+        and _may_touch(grid, proxy, extent_in(other_records, other), -x, -y)
     )
 
 
-def _may_touch(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
-    """Most things in a level are within its bounds, and near none of its tiles."""
-    if other_grid.has(other, IS_PRIMITIVE):
+def _may_touch(grid: HashGrid, proxy: i64, box: Bounds, x: float, y: float) -> bool:
+    """For a box at (x, y) from a proxy."""
+    if grid.has(proxy, IS_PRIMITIVE):
         return True
-    x, y = _offset(grid, proxy, other_grid, other)
-    left, top, right, bottom = grid.extent(proxy)
-    form = as_collider(other_grid.entry(other)).form
-    return form.may_touch(x + left, y + top, x + right, y + bottom)
+    form = as_collider(grid.entry(proxy)).form
+    return form.may_touch(x + box[0], y + box[1], x + box[2], y + box[3])
 
 
-def _offset(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> tuple[float, float]:
-    x, y = grid.place(proxy)
-    other_x, other_y = other_grid.place(other)
+def _offset(records: vec[float], proxy: i64, other_records: vec[float], other: i64) -> Place:
+    x, y = place_in(records, proxy)
+    other_x, other_y = place_in(other_records, other)
     return x - other_x, y - other_y
 
 
-def _gaps(
-    grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64
-) -> tuple[float, float, float]:
-    """The gaps in x and y between the cores of two primitives, and the sum of their radii."""
-    x, y = _offset(grid, proxy, other_grid, other)
-    centre_x, centre_y, half_x, half_y, radius = _rounded_box(grid, proxy)
-    at_x, at_y, other_half_x, other_half_y, other_radius = _rounded_box(other_grid, other)
+def _gaps(one: _RoundedBox, x: float, y: float, other: _RoundedBox) -> tuple[float, float, float]:
+    """The gaps in x and y between two cores, the first at (x, y), and the sum of their radii."""
+    centre_x, centre_y, half_x, half_y, radius = one
+    at_x, at_y, other_half_x, other_half_y, other_radius = other
     gap_x = abs(x + (centre_x - at_x)) - (half_x + other_half_x)
     gap_y = abs(y + (centre_y - at_y)) - (half_y + other_half_y)
     return gap_x, gap_y, radius + other_radius
 
 
-def _rounded_box(grid: HashGrid, proxy: i64) -> tuple[float, float, float, float, float]:
-    """A primitive as the centre and half sides of a box, and the radius by which that is grown."""
-    left, top, right, bottom = grid.extent(proxy)
+def _rounded_box(extent: Bounds, flags: u8) -> _RoundedBox:
+    left, top, right, bottom = extent
     x, y, half_x = (left + right) * 0.5, (top + bottom) * 0.5, (right - left) * 0.5
-    if grid.has(proxy, IS_CIRCLE):
+    if flags & IS_CIRCLE:
         return x, y, 0.0, 0.0, half_x
     return x, y, half_x, (bottom - top) * 0.5, 0.0

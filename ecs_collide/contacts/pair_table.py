@@ -39,13 +39,16 @@ class PairTable:
         self.places = vec[float]()
         self.hashes = vec[i32]()
         self.heads = vec[i32]()
+        # What `prefetch` read. Storing it keeps the C compiler from dropping the reads.
+        self.prefetched: i64 = 0
         self._resize(_FEWEST_ROWS)
 
     def count(self) -> i64:
         return len(self.pairs)
 
     def keys(self, row: i64) -> tuple[i64, i64]:
-        return self.links[row * _ROW + _KEY_A], self.links[row * _ROW + _KEY_B]
+        links, at = self.links, row * _ROW
+        return links[at + _KEY_A], links[at + _KEY_B]
 
     def pair(self, row: i64) -> Pair:
         """Brought up to date, and no longer steady."""
@@ -57,34 +60,45 @@ class PairTable:
         return pair
 
     def is_steady(self, row: i64) -> bool:
-        return self.links[row * _ROW + _FRAME] != _UNSTEADY
+        return not self.is_steady_in(row, _UNSTEADY)
 
     def is_steady_in(self, row: i64, frame_id: i64) -> bool:
-        return self.links[row * _ROW + _FRAME] == frame_id
+        at = row * _ROW + _FRAME
+        return self.links[at] == frame_id
 
     def keep_steady(self, row: i64, frame_id: i64, a: Place, b: Place) -> None:
         """Put off the pair's `overlap_again` until it is asked for."""
-        at = row * _ROW
+        places, at = self.places, row * _ROW
         self.links[at + _FRAME] = frame_id
-        self.places[at], self.places[at + 1] = a
-        self.places[at + 2], self.places[at + 3] = b
+        places[at], places[at + 1] = a
+        places[at + 2], places[at + 3] = b
 
     def row_of(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
-        row = i64(self.heads[_hash(key_a, sub_a, key_b, sub_b) & (len(self.heads) - 1)])
+        links, bucket = self.links, _hash(key_a, sub_a, key_b, sub_b) & (len(self.heads) - 1)
+        row = i64(self.heads[bucket])
         while row != NO_ROW:
             at = row * _ROW
-            is_same = self.links[at + _KEY_A] == key_a and self.links[at + _KEY_B] == key_b
-            if is_same and self._has_subs(row, sub_a, sub_b):
-                break
-            row = self.links[at + _NEXT]
+            if links[at + _KEY_A] == key_a and links[at + _KEY_B] == key_b:
+                if links[at + _FRAME] != _UNSTEADY:
+                    # Only a pair of whole shapes is ever steady.
+                    if sub_a == NO_SUB_SHAPE and sub_b == NO_SUB_SHAPE:
+                        break
+                elif self.pairs[row].sub_a == sub_a and self.pairs[row].sub_b == sub_b:
+                    break
+            row = links[at + _NEXT]
         return row
 
-    def _has_subs(self, row: i64, sub_a: i64, sub_b: i64) -> bool:
-        """Only a pair of whole shapes is ever steady."""
-        if self.is_steady(row):
-            return sub_a == NO_SUB_SHAPE and sub_b == NO_SUB_SHAPE
-        pair = self.pairs[row]
-        return pair.sub_a == sub_a and pair.sub_b == sub_b
+    def prefetch(self, keys: vec[i64], count: i64) -> None:
+        """Bring the rows of some pairs of whole shapes into the processor's cache.
+
+        In so short a loop the cache misses overlap. In a loop of `row_of`, each waits for the last.
+        """
+        heads, links = self.heads, self.links
+        total: i64 = 0
+        for i in range(count):
+            mixed = _hash(keys[2 * i], NO_SUB_SHAPE, keys[2 * i + 1], NO_SUB_SHAPE)
+            total ^= links[max(i64(heads[mixed & (len(heads) - 1)]), 0) * _ROW]
+        self.prefetched = total
 
     def add(self, pair: Pair) -> None:
         row = self.count()

@@ -42,6 +42,15 @@ class Cells:
         index = self._index(column, row)
         return i64(self.entries[index])
 
+    def any_in(self, block: tuple[i64, i64, i64, i64]) -> bool:
+        """Whether any cell has an entry but 0, from a first column and row up to two ends."""
+        entries = self.entries
+        for row in range(block[1], block[3]):
+            for column in range(block[0], block[2]):
+                if entries[self._index(column, row)] != 0:
+                    return True
+        return False
+
     def put(self, column: i64, row: i64, entry: i64) -> None:
         self.entries[self._index(column, row)] = i16(entry)
 

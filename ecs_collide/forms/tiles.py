@@ -70,11 +70,7 @@ class Tiles(CellGridForm):
         block = self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD)
         if (block[2] - block[0]) * (block[3] - block[1]) > _BLOCK_SIDE * _BLOCK_SIDE:
             return True
-        for column in range(block[0], block[2]):
-            for row in range(block[1], block[3]):
-                if self.cells.get(column, row) != 0:
-                    return True
-        return False
+        return self.cells.any_in(block)
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
