@@ -4,8 +4,8 @@ mypyc leaves its index checks and float conversions unmarked, so the compiler la
 paths as if they were common, takes one-line functions for too large to inline, and spends minutes
 optimising code that runs once, at import.
 
-One hint changes behaviour: a computed index into a vec is never negative, or raises IndexError.
-The second try from the end would keep the compiler from merging checks.
+One hint changes behaviour. In the modules of INDEXED_FROM_ZERO, a computed index into a vec that is
+negative raises IndexError. The second try, from the end, keeps the compiler from merging checks.
 """
 
 from __future__ import annotations
@@ -40,6 +40,24 @@ INLINED = {
     "geometry/scalars": "length floor_up_to",
 }
 
+INDEXED_FROM_ZERO = [
+    "batch_search",
+    "candidates",
+    "cells",
+    "crowd",
+    "crowd_constraints",
+    "crowd_neighbours",
+    "crowd_pushes",
+    "detect",
+    "find_pairs",
+    "hash_grid",
+    "pair_table",
+    "proxies",
+    "ray_traversal",
+    "small_vs_large",
+    "sweep_and_prune",
+]
+
 _HEADER = '#include "__native_internal__core.h"\n'
 _PRELUDE = """
 #if defined(__GNUC__)
@@ -67,6 +85,10 @@ _TRY_FROM_END = re.compile(
     r"\(uint64_t\)\2 < \(uint64_t\)\3;",
     re.M,
 )
+_HOT_FUNCTION = re.compile(
+    rf"^\w[\w *]*CPyDef_(?:[a-z]+___)?(?:{'|'.join(INDEXED_FROM_ZERO)})___.*\{{\n(?:[^}}\n].*\n)*",
+    re.M,
+)
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+___top_level__\(void\) \{$)", re.M)
 
 
@@ -83,7 +105,7 @@ def add_hints(folder: str) -> None:
     for path in Path(folder).rglob("__native*.c"):
         code = path.read_text("utf-8")
         if _PRELUDE not in code:
-            code = _TRY_FROM_END.sub(r"\g<1>0;", code)
+            code = _HOT_FUNCTION.sub(lambda body: _TRY_FROM_END.sub(r"\g<1>0;", body[0]), code)
             code = _INDEX_CHECK.sub(r"\1(likely(\2))", code)
             code = _MODULE_BODY.sub("RUNS_ONCE ", code)
             code = _inlined_functions().sub("INLINED ", code)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Any
 
 from librt.vecs import vec
@@ -17,7 +18,21 @@ def _lacks(members: Members, row: i64, component: str) -> ValueError:
 
 
 def world_points(members: Members, offset: object) -> list[Any]:
+    """Before Python 3.12, so many new tuples would set off the garbage collector again and again.
+
+    That ages a frame's short-lived objects, and so brings on full collections.
+    """
     offset_x, offset_y = checks.pair(offset, "offset")
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return _points(members, offset_x, offset_y)
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _points(members: Members, offset_x: float, offset_y: float) -> list[Any]:
     roster, parents = members.roster, members.parents
     positions, has_children = roster.positions, len(parents) > 0
     points: list[Any] = []

@@ -12,6 +12,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..broadphase.candidates import unpacked
+from ..broadphase.layers import layers_agree
 from ..colliders.pairing import may_block
 from ..geometry.scalars import length
 from ..geometry.tolerances import PAD
@@ -110,7 +111,7 @@ class CrowdSolver:
         if gap >= reach or one.number == other.number:
             return False
         share = 1.0 / (1.0 + one.weight / other.weight)
-        if not (one.is_ordinary and other.is_ordinary):
+        if not layers_agree(one.layer, one.heeded, other.layer, other.heeded):
             one_yields, other_yields = _yields(one, other), _yields(other, one)
             if not (one_yields or other_yields):
                 return False

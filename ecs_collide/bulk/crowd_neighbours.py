@@ -36,8 +36,9 @@ class MemberShape(Entry):
 
     def __init__(self, member: Member, collider: Collider) -> None:
         super().__init__()
-        # Whether it gives way to, and is given way to by, any other such that it is paired with.
-        self.is_ordinary = False
+        # Its layer, and those that it heeds. Both are 0 if more than layers decide what it blocks.
+        self.layer: i64 = 0
+        self.heeded: i64 = 0
         # Its place or, for a circle, its centre. Anything else has a radius of 0.
         self.x = self.y = self.radius = 0.0
         self.margin = self.weight = 0.0
@@ -85,12 +86,13 @@ class Neighbours(PairCallback):
         shape.x, shape.y, shape.radius = x, y, 0.0
         if isinstance(form, Disc):
             shape.x, shape.y, shape.radius = x + form.x, y + form.y, form.radius
-        grid = self._place(shape, (own._layer, own._collides_with, 0), form, x, y)
-        heeds_all = own._collides_with & ~member.layers == 0 and own._collision_group == 0
-        shape.is_ordinary = heeds_all and member.is_solid and not grid.is_mixed
+        shape.layer = shape.heeded = 0
+        if member.is_solid and own._collision_group == 0:
+            shape.layer, shape.heeded = own._layer, own._collides_with & member.layers
+        self._place(shape, (own._layer, own._collides_with, 0), form, x, y)
         self.count += 1
 
-    def _place(self, shape: MemberShape, rules: Rules, form: Form, x: float, y: float) -> HashGrid:
+    def _place(self, shape: MemberShape, rules: Rules, form: Form, x: float, y: float) -> None:
         """A box is made a little too wide, and kept for as long as it is near enough."""
         grid, margin = shape.grid, shape.margin
         if grid is not None and shape.rules[0] == rules[0] and shape.rules[1] == rules[1]:
@@ -101,14 +103,13 @@ class Neighbours(PairCallback):
             excess = (right - left) - (form.right - form.left)
             if least >= margin and excess <= 2.0 * margin * _SPARE * _SPARE:
                 move_proxy(grid, i64(shape.proxy), x, y)
-                return grid
+                return
         margin *= _SPARE
         size = max(form.right - form.left, form.bottom - form.top) + 2.0 * margin
         grid = self.broad_phase.insert(shape, self.count, rules, size, None)
         extent = form.left - margin, form.top - margin, form.right + margin, form.bottom + margin
         grid.put(i64(shape.proxy), x, y, extent)
         shape.rules = rules
-        return grid
 
     def pairs(self) -> vec[i64]:
         """Of the shapes that have been added since `start`, in order, some of them twice."""
