@@ -35,7 +35,7 @@ from ecs_collide import (
 SIZE = WIDTH, HEIGHT = 1120, 640
 TILE, FPS = 32, 60
 PLAYER_SPEED, SHOT_SPEED = 130, 520  # pixels a second
-HEALTH, SECONDS_TO_WIN = 600, 60
+HEALTH, SECONDS_TO_WIN = 400, 60
 KEYS = "Arrows/WASD move     R restart     F1 colliders     Esc quit"
 # The top left quarter, which is mirrored.
 QUARTER = """\
@@ -360,13 +360,15 @@ def read_keyboard() -> Vector2:
 
 
 def autopilot(game: Game) -> Vector2:
-    """Run laps, with the horde behind."""
-    (x, y), lap = game.hero_at.xy, WORLD.inflate(-5 * TILE, -17 * TILE)
-    if y <= lap.top and x > lap.left:
-        return Vector2(-1, 0)
-    if x <= lap.left and y < lap.bottom:
-        return Vector2(0, 1)
-    return Vector2(1, 0) if y >= lap.bottom and x < lap.right else Vector2(0, -1)
+    """Run where there are fewest enemies and no wall, and keep straight on if that is as good."""
+    here, heading = game.hero_at.xy, game.hero_velocity.xy / PLAYER_SPEED
+
+    def cost(way: Vector2) -> float:
+        ahead = collisions.in_shape(Capsule(way * 20, way * 110, 20), here, layers=Layer.ENEMIES)
+        wall = collisions.shapecast(Circle(7), here, way * 70, layers=Layer.WALLS)
+        return len(ahead) + (30 * (1 - wall.time) if wall else 0) - 2 * way.dot(heading)
+
+    return min((Vector2(1, 0).rotate(angle) for angle in range(0, 360, 45)), key=cost)
 
 
 def main(arguments: list[str] | None = None) -> None:
