@@ -16,7 +16,7 @@ class Loan:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         # A hash of the contents, once a checksum has needed it.
-        self.digest: bytes | None = None
+        self.digest: str | None = None
 
 
 class Lender:

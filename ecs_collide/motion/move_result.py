@@ -80,10 +80,8 @@ class Move:
     @property
     def contacts(self) -> list[Cast]:
         """What stopped or turned it, in order."""
-        if self._casts is not None:
-            return self._casts.copy()
         met = self._contacts
-        return [
+        return (self._casts or []) + [
             _as_cast(met[i]) for i in range(len(met)) if i == 0 or not met[i].is_like(met[i - 1])
         ]
 

@@ -1,9 +1,13 @@
-"""A hash of a saved world that is the same in any process and on any platform."""
+"""A hash of a saved world that is the same in any process and on any platform.
+
+It is stored with a saved game, so what goes into it, and how, is part of the stored format.
+"""
 
 from __future__ import annotations
 
 from hashlib import blake2b
-from struct import Struct
+from operator import itemgetter
+from struct import pack
 from typing import Any, Final, final
 
 from ..components.component import Component
@@ -16,100 +20,114 @@ from .memory import DECISIVE
 from .saved_world import SavedWorld
 from .shapes import SavedShape
 
-_pack_float: Final = Struct("<cd").pack
+_FIRST: Final = itemgetter(0)
 
 
 def checksum_of(saved: SavedWorld) -> int:
-    records, hasher = saved.components.all_saved(), _Hasher(saved.components.shapes)
+    records, hasher = saved.components.all_saved(), _Hasher(saved.components.shapes, {})
     numbers = {kind: number for number, kind in saved.kinds.items()}
-    entities: list[object] = []
     for entity, components in saved.table.rows.items():
-        # The order in which they were added does not count.
-        found: list[bytes] = []
+        values: list[Any] = []
+        shapes: list[Any] = []
         for kind, component in components.items():
             if isinstance(component, Shape):
-                found.append(hasher.encoded((numbers[kind], component)))
+                shapes.append((numbers[kind], component))
             elif isinstance(component, Component):
-                found.append(hasher.encoded(records[id(component)].plain()))
-        entities.append((entity, sorted(found)))
-    memory = [saved.memory[name] for name in DECISIVE]
-    return number_for((saved.table.next_id, saved.table.dying, entities, memory))
+                values.append(records[id(component)].plain())
+        # The order in which they were added does not count.
+        hasher.write((entity, _by_first(values), _by_first(shapes)))
+    hasher.write((saved.table.next_id, saved.table.dying))
+    hasher.write([saved.memory[name] for name in DECISIVE])
+    return hasher.number()
 
 
 def number_for(value: object) -> int:
-    """A hash of plain data, from 0 to 2^63 - 1."""
-    return int.from_bytes(_Hasher(None).digest(value), "little") >> 1
+    """A hash of plain data."""
+    hasher = _Hasher(None, {})
+    hasher.write(value)
+    return hasher.number()
+
+
+def _by_first(records: list[Any]) -> list[Any]:
+    return records if len(records) < 2 else sorted(records, key=_FIRST)
 
 
 @final
 class _Hasher:
-    """Writes values so that no two unequal ones give the same bytes.
+    """Spells values out as text. The floats are kept aside, to be packed all at once.
 
     Without the records of the shapes, all components look alike.
     """
 
-    def __init__(self, shapes: dict[int, SavedShape] | None) -> None:
+    def __init__(self, shapes: dict[int, SavedShape] | None, known: dict[int, str]) -> None:
         self.shapes: Final = shapes
-        self.known: Final[dict[int, bytes]] = {}
+        # The hashes of the shapes and responses that have turned up, by id.
+        self.known: Final = known
+        self.text: Final[list[str]] = []
+        self.floats: Final[list[object]] = []
 
-    def digest(self, value: object) -> bytes:
-        return blake2b(self.encoded(value), digest_size=8).digest()
-
-    def encoded(self, value: object) -> bytes:
-        out: list[bytes] = []
-        self._write(value, out)
-        return b"".join(out)
-
-    def _write(self, value: Any, out: list[bytes]) -> None:
-        if isinstance(value, float):
-            out.append(_pack_float(b"f", 0.0 if value == 0.0 else value))
-        elif isinstance(value, int):
-            out.append(b"i%d;" % int(value))
+    def write(self, value: Any) -> None:
+        text = self.text
+        if type(value) is float:
+            text.append("f")
+            self.floats.append(value if value else 0.0)
         elif isinstance(value, (tuple, list)):
-            out.append(b"(")
+            text.append("(")
             for member in value:
-                self._write(member, out)
-            out.append(b")")
+                self.write(member)
+            text.append(")")
+        elif isinstance(value, int):
+            text.append(str(int(value)))
         elif value is None:
-            out.append(b"n")
-        elif isinstance(value, bytes):
-            out.append(b"b%d;" % len(value))
-            out.append(value)
+            text.append("none")
         elif isinstance(value, str):
-            self._write(value.encode("utf-8", "surrogatepass"), out)
+            text.append(f"{len(value)}:{value}")
+        elif isinstance(value, dict):
+            self.write(list(value.items()))
         else:
-            self._write(self._plain(value), out)
+            text.append(self._hash_of(value))
 
-    def _plain(self, value: object) -> object:
+    def hex(self) -> str:
+        digest = blake2b(" ".join(self.text).encode("utf-8", "surrogatepass"), digest_size=8)
+        digest.update(pack(f"<{len(self.floats)}d", *self.floats))
+        return digest.hexdigest()
+
+    def number(self) -> int:
+        """It fits a signed integer of 64 bits."""
+        return int(self.hex(), 16) >> 1
+
+    def _hash_of(self, value: object) -> str:
         if isinstance(value, Component):
-            return None if self.shapes is None else self._shape_digest(self.shapes[id(value)])
-        if isinstance(value, Response):
-            return type(value).__name__, sorted(value._keywords().items())
+            if self.shapes is None or not isinstance(value, Shape):
+                return "component"
+            return self._shape_hash(self.shapes[id(value)])
         if isinstance(value, Loan):
-            return self._grid_digest(value)
-        if isinstance(value, dict):
-            return list(value.items())
-        raise TypeError(f"a {type(value).__name__} is not plain data")
+            value.digest = value.digest or self._grid_hash(value)
+            return value.digest
+        if not isinstance(value, Response):
+            raise TypeError(f"a {type(value).__name__} is not plain data")
+        if id(value) not in self.known:
+            settings = type(value).__name__, sorted(value._keywords().items())
+            self.known[id(value)] = self._apart(settings)
+        return self.known[id(value)]
 
-    def _shape_digest(self, saved: SavedShape) -> bytes:
+    def _shape_hash(self, saved: SavedShape) -> str:
         digest = saved.digest or self.known.get(id(saved))
         if digest is None:
-            digest = self.known[id(saved)] = self.digest(saved.plain())
+            digest = self.known[id(saved)] = self._apart(saved.plain())
             if not saved.parts:
                 saved.digest = digest
         return digest
 
-    def _grid_digest(self, loan: Loan) -> bytes:
-        digest, grid = loan.digest, loan.grid
-        if digest is None:
-            if isinstance(grid, Bitmap):
-                digest = self.digest((grid.width, grid.height, bytes_from_bitmap(grid)))
-            else:
-                digest = self.digest([_row_text(row) for row in grid.to_rows()])
-            loan.digest = digest
-        return digest
+    def _grid_hash(self, loan: Loan) -> str:
+        grid = loan.grid
+        if isinstance(grid, Bitmap):
+            pixels = blake2b(bytes_from_bitmap(grid), digest_size=8).hexdigest()
+            return self._apart((grid.width, grid.height, pixels))
+        # A row of whole numbers has only one repr, which is quick to make.
+        return self._apart([str(row) for row in grid.to_rows()])
 
-
-def _row_text(row: object) -> str:
-    """A list of whole numbers has one repr, which is far quicker to make than its encoding."""
-    return row if isinstance(row, str) else repr(row)
+    def _apart(self, value: object) -> str:
+        hasher = _Hasher(self.shapes, self.known)
+        hasher.write(value)
+        return hasher.hex()

@@ -21,10 +21,10 @@ from .paths import load_paths, save_paths
 
 Memory = dict[str, Any]
 
-# These decide what happens next. The rest depends on the grid, on handlers, or on changes that were
-# undone again, and so has no share in the checksum.
+# These decide what happens next. The rest depends on the grid, on handlers, on what the game has
+# read, or on changes that were undone again, and so has no share in the checksum.
 DECISIVE: Final = ["pairs", "paths", "mover_contacts", "movers", "pushes", "moves"]
-INCIDENTAL: Final = ["moved", "stats"]
+INCIDENTAL: Final = ["routes", "moved", "move_contacts", "stats"]
 
 
 def save_memory(world: CollisionWorld, rows: dict[int, Components]) -> Memory:
@@ -32,6 +32,7 @@ def save_memory(world: CollisionWorld, rows: dict[int, Components]) -> Memory:
     pushes, finder = stepper_of(world).pushes, world.finder
     pairs, routes = save_pairs(world)
     moved, paths = save_paths(world)
+    moves, move_contacts = save_moves(rows)
     return {
         "pairs": pairs,
         "routes": routes,
@@ -42,7 +43,8 @@ def save_memory(world: CollisionWorld, rows: dict[int, Components]) -> Memory:
         "pushes": [
             (pushes.keys_a[i], pushes.keys_b[i], pushes.amounts[i]) for i in range(pushes.count)
         ],
-        "moves": save_moves(rows),
+        "moves": moves,
+        "move_contacts": move_contacts,
         "stats": (finder.colliders, finder.moved, finder.candidates),
     }
 
@@ -57,21 +59,24 @@ def load_memory(world: CollisionWorld, memory: Memory) -> None:
     load_pairs(world, memory["pairs"], memory["routes"])
     load_mover_contacts(world, memory["mover_contacts"])
     motion_state(world).load(memory["movers"])
-    load_moves(memory["moves"])
+    load_moves(stepper_of(world), memory["moves"], memory["move_contacts"])
     finder.colliders, finder.moved, finder.candidates = memory["stats"]
 
 
 def shapes_in(memory: Memory) -> list[Shape]:
     """With repeats. A hit may name a shape that no entity has any longer."""
     found: list[Shape] = []
-    for name in ["pairs", "mover_contacts", "moves"]:
+    for name in ["pairs", "mover_contacts", "move_contacts"]:
         _find_shapes(memory[name], found)
     return found
 
 
-def _find_shapes(value: object, found: list[Shape]) -> None:
-    if isinstance(value, (tuple, list)):
-        for member in value:
+def _find_shapes(members: Any, found: list[Shape]) -> None:
+    for member in members:
+        # Most are numbers, and this is the quickest way to tell.
+        if isinstance(member, (float, int)) or member is None:
+            continue
+        if isinstance(member, (tuple, list)):
             _find_shapes(member, found)
-    elif isinstance(value, Shape):
-        found.append(value)
+        else:
+            found.append(member)

@@ -1,30 +1,56 @@
-"""The Move of each Velocity's last step, as plain data."""
+"""The Move of each Velocity's last step, as plain data.
+
+A crowd member's contacts with other members are worked out when its Move is first read, and that
+costs many times what its step did. So a Move that is unfinished is saved as such.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
+from ..bulk.velocity_table import Moving, VelocityTable
 from ..esper_link.journal import Components
-from ..motion.move_result import move_from, move_values
-from ..motion.velocity import Velocity, note_move
+from ..motion.move_result import free_move, move_from, move_values
+from ..motion.velocity import Velocity, note_free_step, note_move
 from ..results import Cast, Contact
 from .contacts import Record, load_part, save_part
 
 
-def save_moves(rows: dict[int, Components]) -> list[Record]:
-    records: list[Record] = []
+def save_moves(rows: dict[int, Components]) -> tuple[list[Record], list[Record]]:
+    """For each Velocity with a response: what is the same whether read or not, and the rest."""
+    moves: list[Record] = []
+    contacts: list[Record] = []
     for components in rows.values():
         for velocity in components.values():
-            move = velocity.move if isinstance(velocity, Velocity) else None
-            if move is not None:
-                casts = [_save_cast(cast) for cast in move.contacts]
-                records.append((velocity, move_values(move), casts))
-    return records
+            if isinstance(velocity, Velocity) and velocity._response is not None:
+                move, finisher = velocity._move, velocity._finisher
+                casts = None if move is None else [_save_cast(cast) for cast in move.contacts]
+                moves.append((velocity, _values(velocity)))
+                contacts.append((casts, finisher.entity if isinstance(finisher, Moving) else None))
+    return moves, contacts
 
 
-def load_moves(records: list[Any]) -> None:
-    for velocity, values, casts in records:
-        note_move(velocity, move_from(values, [_load_cast(cast) for cast in casts]))
+def load_moves(table: VelocityTable, moves: list[Any], contacts: list[Any]) -> None:
+    for i in range(len(moves)):
+        velocity: Velocity = moves[i][0]
+        values, (casts, unfinished_by) = moves[i][1], contacts[i]
+        if casts is None:
+            note_free_step(velocity, values[0], values[1])
+        else:
+            values = move_values(free_move(values[0], values[1])) if len(values) == 2 else values
+            note_move(velocity, move_from(values, [_load_cast(cast) for cast in casts]))
+        finisher = None if unfinished_by is None else table.responding.item_of(unfinished_by)
+        if isinstance(finisher, Moving):
+            velocity._finisher = finisher
+
+
+def _values(velocity: Velocity) -> Any:
+    """Only how far it went, if there is no more to say."""
+    move = velocity._move
+    if move is None:
+        return velocity._moved_x, velocity._moved_y
+    values, x, y = move_values(move), move._moved_x, move._moved_y
+    return (x, y) if not move._walked and values == move_values(free_move(x, y)) else values
 
 
 def _save_cast(cast: Cast) -> Record:

@@ -41,7 +41,7 @@ class SavedShape(SavedComponent):
         else:
             self.keywords = shape._keywords()
         # A hash of all this, once a checksum has needed it, unless it depends on parts.
-        self.digest: bytes | None = None
+        self.digest: str | None = None
 
     def is_current(self) -> bool:
         shape, form, loan = self.shape, self.form, self.loan

@@ -77,7 +77,7 @@ def _assemble(fields: dict[str, Any]) -> SavedWorld:
 
 def _seal(checksum: int, memory: Memory, palettes: list[Any]) -> int:
     """Covers what the checksum leaves out too, so that no restore can fail halfway."""
-    return number_for((checksum, [memory[name] for name in [*INCIDENTAL, "routes"]], palettes))
+    return number_for((checksum, [memory[name] for name in INCIDENTAL], palettes))
 
 
 def _is_marker(component: object) -> bool:

@@ -15,6 +15,7 @@ from ecs_collide import (
     Circle,
     CollisionProcessor,
     Compound,
+    Crowd,
     MotionProcessor,
     Parent,
     PixelMask,
@@ -147,6 +148,29 @@ def test_a_ride_and_the_last_move_come_back(collisions):
     assert (velocity.move.floor, velocity.move.contacts[0].shape) == (lift, deck)
     esper.process()
     assert velocity.move.carried == (2, 0)
+
+
+def test_a_crowd_members_move_comes_back_read_or_not_with_one_checksum(collisions):
+    esper.add_processor(MotionProcessor(collisions, dt=1), priority=1)
+    wall = esper.create_entity(Position(-9, -20), AABB(4, 40))
+    velocities = [Velocity(-1, 0, response=Crowd()) for _ in range(2)]
+    inner, outer = (
+        esper.create_entity(Position(10 * i, 0), Circle(5), velocities[i]) for i in (0, 1)
+    )
+
+    def met():
+        return [[cast.entity for cast in velocity.move.contacts] for velocity in velocities]
+
+    esper.process()
+    unread = collisions.snapshot()
+    assert met() == [[wall, outer], [inner]]
+    read = collisions.snapshot()
+    assert read.checksum == unread.checksum
+    for state in (unread, unread, read):
+        collisions.teleport(outer, 90, 0)
+        esper.process()
+        collisions.restore(state)
+        assert met() == [[wall, outer], [inner]]
 
 
 def test_a_hit_keeps_the_cells_and_parts_that_it_had(collisions):
