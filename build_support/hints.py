@@ -22,14 +22,14 @@ INLINED = {
     "broadphase/proxies": "Proxies.place Proxies.extent Proxies.box Proxies.has "
     "Proxies.set_flags place_in extent_in box_in move_proxy boxes_touch",
     "broadphase/ray_traversal": "_aside _passes_circle _cells_across",
-    "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._are_overlapping_circles",
+    "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._may_have_parted",
     "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
-    "Constraints.add Constraints.apply _apply",
+    "Constraints.room_of Constraints.relative_move Constraints.add Constraints.apply _apply",
     "bulk/crowd_neighbours": "gap_and_normal",
     "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
-    "contacts/detect": "_may_meet _may_touch _offset _gaps _rounded_box",
+    "contacts/detect": "_may_meet _inner _may_touch _offset _gaps _rounded_box",
     "contacts/pair_table": "PairTable.keys PairTable.is_steady PairTable.is_steady_in "
     "PairTable.keep_steady PairTable.row_of _hash",
     "contacts/pair_cache": "PairCache.renew",
@@ -37,7 +37,10 @@ INLINED = {
     "forms/cells": "Cells.get Cells.any_in Cells._index",
     "forms/cell_grid": "CellGridForm.block_near",
     "narrowphase/overlap": "is_within",
-    "geometry/scalars": "length floor_up_to",
+    "forms/tiles": "any_in",
+    "geometry/ray": "Ray.passes_by",
+    "geometry/scalars": "length floor_up_to clamp within_horizon",
+    "motion/open_space": "swept_box",
 }
 
 INDEXED_FROM_ZERO = [

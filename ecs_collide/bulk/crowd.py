@@ -61,7 +61,7 @@ class CrowdSolver:
         for number in range(len(crowd)):
             self._move(world, crowd[number], self.members[number])
         self.walls.clear()
-        return self._pushes(world)
+        return self._pushes(world, last)
 
     def _add_members(self, world: CollisionWorld, crowd: list[Moving], dt: float) -> None:
         members = self.members
@@ -139,7 +139,7 @@ class CrowdSolver:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
             note_free_step(velocity, position._x - from_x, position._y - from_y)
             own, state = member.collider, motion_state(world)
-            if own is not None and own.is_active():
+            if state.solids.has_any() and own is not None and own.is_active():
                 note_open_move(state, moving.memory(state), own, None)
             if walls.have_held(member):
                 move = free_move(velocity._moved_x, velocity._moved_y)
@@ -148,29 +148,33 @@ class CrowdSolver:
         self.constraints.set_move(member.number, position._x - from_x, position._y - from_y)
         velocity._finisher = moving
 
-    def _pushes(self, world: CollisionWorld) -> Pushes:
+    def _pushes(self, world: CollisionWorld, last: Pushes) -> Pushes:
         """Two that glanced off each other no longer overlap, and are made a hit here."""
-        constraints, shapes = self.constraints, self.neighbours.shapes
-        pushes = Pushes(constraints.count)
+        constraints, keys = self.constraints, self.neighbours.keys
+        pushes = last.emptied(constraints.count)
         for number in range(constraints.count):
             push = constraints.push_of(number)
             if push > 0.0:
                 first, second = unpacked(constraints.tags[number])
-                one, other = shapes[first], shapes[second]
-                pushes.add(one.key, other.key, push)
-                if not self._are_overlapping_circles(one, other):
-                    contact = nearby_contact(world, one.key, other.key, -PAD)
+                pushes.add(keys[first], keys[second], push)
+                if self._may_have_parted(number):
+                    contact = nearby_contact(world, keys[first], keys[second], -PAD)
                     if contact is not None:
                         world.add_mover_contact(contact)
         return pushes
 
-    def _are_overlapping_circles(self, one: MemberShape, other: MemberShape) -> bool:
-        """Once their members have moved."""
-        one_x, one_y = self.constraints.move_of(one.number)
-        other_x, other_y = self.constraints.move_of(other.number)
-        x, y = (one.x + one_x) - (other.x + other_x), (one.y + one_y) - (other.y + other_y)
+    def _may_have_parted(self, number: i64) -> bool:
+        """Once their members have moved. A gap grows by no more than their relative motion."""
+        constraints = self.constraints
+        x, y = constraints.relative_move(number)
+        room = constraints.room_of(number)
+        if min(room, room * (1.0 / _OPENING)) - _REST_DEPTH + abs(x) + abs(y) < -PAD:
+            return False
+        first, second = unpacked(constraints.tags[number])
+        one, other = self.neighbours.shapes[first], self.neighbours.shapes[second]
         radii = one.radius + other.radius - PAD
-        return min(one.radius, other.radius) > PAD and x * x + y * y < radii * radii
+        are_circles = min(one.radius, other.radius) > PAD
+        return not are_circles or length(one.x - other.x + x, one.y - other.y + y) >= radii
 
 
 def _yields(one: MemberShape, other: MemberShape) -> bool:

@@ -60,6 +60,16 @@ class Constraints:
         at = number * _RECORD + _PUSH
         return self.records[at]
 
+    def room_of(self, number: i64) -> float:
+        at = number * _RECORD + _ROOM
+        return self.records[at]
+
+    def relative_move(self, number: i64) -> tuple[float, float]:
+        """Of a constraint's first member, as seen from the other."""
+        a, b = unpacked(self.members[number])
+        moves = self.moves
+        return moves[2 * a] - moves[2 * b], moves[2 * a + 1] - moves[2 * b + 1]
+
     def add(
         self, a: i64, b: i64, tag: i64, normal: tuple[float, float], room: float, share: float
     ) -> None:

@@ -60,6 +60,7 @@ class Neighbours(PairCallback):
         self.pair_finder: Final = PairFinder()
         # In order of key. They are reused from step to step.
         self.shapes = vec[MemberShape]()
+        self.keys = vec[i64]()
         self.count: i64 = 0
         # Packed pairs of places in `shapes`, the lower one first.
         self.found = vec[i64]()
@@ -78,6 +79,8 @@ class Neighbours(PairCallback):
     def _add_shape(self, member: Member, collider: Collider) -> None:
         if self.count == len(self.shapes):
             self.shapes = append(self.shapes, MemberShape(member, collider))
+            self.keys = append(self.keys, 0)
+        self.keys[self.count] = collider.key
         shape, own, form = self.shapes[self.count], collider.shape, collider.form
         shape.member, shape.collider = member, collider
         shape.number, shape.key = member.number, collider.key
@@ -116,7 +119,7 @@ class Neighbours(PairCallback):
         if len(self.shapes) > self.count:
             for number in range(self.count, len(self.shapes)):
                 self.broad_phase.remove(self.shapes[number])
-            self.shapes = self.shapes[: self.count]
+            self.shapes, self.keys = self.shapes[: self.count], self.keys[: self.count]
         self.broad_phase.rebuild_if_needed()
         self.found_count = 0
         self.pair_finder.find_pairs(self.broad_phase, self)

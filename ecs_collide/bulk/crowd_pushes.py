@@ -18,7 +18,7 @@ from .crowd_neighbours import ClosestPieces
 
 @final
 class Pushes:
-    """Plain data, in order of keys, that is never changed once its step is over."""
+    """Plain data, in order of keys."""
 
     def __init__(self, most: i64) -> None:
         self.count: i64 = 0
@@ -26,6 +26,13 @@ class Pushes:
         self.keys_b = vec[i64]([0] * most)
         self.amounts = vec[float]([0.0] * most)
         self.by_entity: dict[int, list[tuple[int, int]]] | None = None
+
+    def emptied(self, most: i64) -> Pushes:
+        """These arrays again if they suit, as new ones would be cache misses."""
+        if self is NO_PUSHES or not most <= len(self.amounts) <= 4 * most + 64:
+            return Pushes(most + (most >> 2))
+        self.count, self.by_entity = 0, None
+        return self
 
     def add(self, key_a: i64, key_b: i64, amount: float) -> None:
         at = self.count

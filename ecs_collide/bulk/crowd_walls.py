@@ -167,9 +167,9 @@ class Walls:
 
 
 def _may_be_pushed(world: CollisionWorld, moving: Moving, member: Member) -> bool:
-    if member.collider is None:
-        return False
     state = motion_state(world)
+    if member.collider is None or not state.solids.has_any():
+        return False
     memory = moving.memory(state)
     if member.more_colliders is not None:
         return memory.crushed or state.solids.any_since(memory.tick)

@@ -15,11 +15,11 @@ from ..geometry.up_frame import split_motion
 from ..motion.bounce import bounce_entity
 from ..motion.bouncer import Balls
 from ..motion.level_ground import walk_on_level
-from ..motion.move_result import Move, clip, free_move
+from ..motion.move_result import clip
 from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
 from ..motion.solve import slide_entity, walk_entity
 from ..motion.state import NO_KEY, floor_of, motion_state
-from ..motion.velocity import Velocity, note_free_step, note_move
+from ..motion.velocity import Velocity, last_move, note_free_step, note_level_step, note_move
 from .velocity_table import Moving, VelocityTable
 
 
@@ -36,14 +36,13 @@ class Responder(Balls):
         self.token: Final = token
         self.struck: list[tuple[Velocity, MoverContact]] = []
 
-    def step(self, movers: list[Moving]) -> None:
+    def step(self, movers: list[object]) -> None:
+        """Takes a roster's items."""
         for moving in movers:
-            self._move_after_its_floor(moving)
+            if isinstance(moving, Moving):
+                self._move_after_its_floor(moving)
         for velocity, met in self.struck:
-            move = velocity._move
-            if move is None:
-                move = velocity._move = free_move(velocity._moved_x, velocity._moved_y)
-            move._contacts.append(met)
+            last_move(velocity)._contacts.append(met)
 
     def velocity_of(self, entity: i64) -> Velocity | None:
         moving = self.table.responding.item_of(entity)
@@ -88,6 +87,8 @@ class Responder(Balls):
         assert response is not None
         x, y = velocity._x * dt, velocity._y * dt
         check_finite(entity, x, y)
+        if isinstance(response, Walk) and self._walks_on_level(moving, response, x, y):
+            return
         if self._moves_in_the_open(moving, response, x, y):
             return
         if isinstance(response, Bounce):
@@ -96,28 +97,37 @@ class Responder(Balls):
                 velocity._x, velocity._y = old_x, old_y
         else:
             if isinstance(response, Walk):
-                move = self._walk(moving, x, y, response)
+                move = walk_entity(world, entity, x, y, response)
             else:
                 assert isinstance(response, Slide)
                 move = slide_entity(world, entity, x, y, response)
             velocity._x, velocity._y = clip(move, velocity._x, velocity._y)
         note_move(velocity, move)
 
-    def _walk(self, moving: Moving, dx: float, dy: float, walk: Walk) -> Move:
-        """As `walk_entity`, without looking up what is at hand."""
+    def _walks_on_level(self, moving: Moving, walk: Walk, dx: float, dy: float) -> bool:
+        """As `walk_entity` would, but the Move is made only if it is read."""
         own, memory = moving.first_collider, moving.last_move(self.state)
-        move = None
-        if own is not None and own.sibling is None and memory is not None:
-            move = walk_on_level(self.world, self.state, own, memory, dx, dy, walk)
-        return walk_entity(self.world, moving.entity, dx, dy, walk) if move is None else move
+        if own is None or own.sibling is not None or memory is None:
+            return False
+        x, velocity = memory.x, moving.velocity
+        floor = walk_on_level(self.world, self.state, own, memory, dx, dy, walk)
+        if floor is None:
+            return False
+        note_level_step(velocity, floor, floor.first_x - x, walk._frame)
+        # As `clip` leaves it.
+        velocity._x = without_negative_zero(velocity._x)
+        velocity._y = without_negative_zero(min(velocity._y, 0.0))
+        return True
 
     def _moves_in_the_open(self, moving: Moving, response: Response, dx: float, dy: float) -> bool:
         """Most steps meet nothing. The result is the full move's, bit for bit."""
         own, position, velocity = moving.first_collider, moving.position, moving.velocity
         if own is None or own.sibling is not None or not own.is_active():
             return False
-        memory = moving.memory(self.state)
-        if memory.floor_key != NO_KEY:
+        # A ball has no floor, so while no solid is tracked its last move is of no use.
+        is_remembered = not isinstance(response, Bounce) or self.state.solids.has_any()
+        memory = moving.memory(self.state) if is_remembered else None
+        if memory is not None and memory.floor_key != NO_KEY:
             return False
         walk = response if isinstance(response, Walk) else None
         if walk is not None:
@@ -125,12 +135,13 @@ class Responder(Balls):
             dx, dy = walk._frame.vector(across, rise)
         if not is_way_open(self.world, own, dx, dy, response._layers):
             return False
-        if not is_undisturbed(self.state, memory, own, length(dx, dy)):
+        if memory is not None and not is_undisturbed(self.state, memory, own, length(dx, dy)):
             return False
         x, y = position._x, position._y
         if x + dx != x or y + dy != y:
             self.world.move_along(moving.entity, position, x + dx, y + dy, None)
-        note_open_move(self.state, memory, own, walk)
+        if memory is not None:
+            note_open_move(self.state, memory, own, walk)
         note_free_step(velocity, position._x - x, position._y - y)
         # As `clip` leaves it.
         x, y = velocity._x, velocity._y

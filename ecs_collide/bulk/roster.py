@@ -36,7 +36,7 @@ class Roster:
         """By binary search. -1 if it has neither a row nor a hole."""
         low: i64 = 0
         high: i64 = len(self.entities)
-        if high == 0 or entity > self.entities[high - 1]:
+        if high == 0 or not self.entities[0] <= entity <= self.entities[high - 1]:
             return -1
         while low < high:
             middle = (low + high) >> 1

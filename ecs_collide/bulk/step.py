@@ -6,7 +6,6 @@ from typing import Final, final
 
 from .. import checks
 from ..components.position import is_near_enough, place
-from ..components.responses import Crowd
 from ..motion.velocity import note_free_step
 from ..world import CollisionWorld
 from ..worlds import Worlds
@@ -28,18 +27,15 @@ class Stepper(VelocityTable):
 
     def step(self, dt: float) -> None:
         self.free.merge_late()
+        self.crowded.merge_late()
         self.responding.merge_late()
-        self.check_responses()
+        if self.needs_check:
+            self.check_responses()
         self.token = object()
         self._move_free(dt)
-        crowd: list[Moving] = []
-        others: list[Moving] = []
-        for moving in self.responding.items:
-            if isinstance(moving, Moving):
-                (crowd if isinstance(moving.velocity._response, Crowd) else others).append(moving)
-        self._move_crowd(crowd, dt)
-        if others:
-            Responder(self, dt, self.token).step(others)
+        self._move_crowd(dt)
+        if self.responding.items:
+            Responder(self, dt, self.token).step(self.responding.items.copy())
 
     def _move_free(self, dt: float) -> None:
         roster, world = self.free, self.world
@@ -59,12 +55,12 @@ class Stepper(VelocityTable):
                 world.move_to(roster.entities[row], position, x, y)
         world.sync()
 
-    def _move_crowd(self, crowd: list[Moving], dt: float) -> None:
-        if not crowd:
+    def _move_crowd(self, dt: float) -> None:
+        if self.crowded.count() == 0:
             self.crowd, self.pushes = None, NO_PUSHES
             return
+        crowd = [moving for moving in self.crowded.items if isinstance(moving, Moving)]
         for moving in crowd:
-            moving.stepped_in = self.token
             if not moving.velocity._is_steady:
                 accelerate(moving.entity, moving.position, moving.velocity, dt, self.token)
         self.world.sync()

@@ -33,7 +33,6 @@ class Moving(MoveFinisher, Watcher):
         self.velocity: Final = velocity
         # These are kept only if it has a response.
         self.first_collider: Collider | None = None
-        self.is_child = False
         self.known_memory: MoverMemory | None = None
         # Marks the step that last moved it, as a floor may be moved ahead of its turn.
         self.stepped_in: object = None
@@ -65,9 +64,12 @@ class VelocityTable(EntityObserver):
 
     def __init__(self, world: CollisionWorld) -> None:
         self.world: Final = world
-        # Those with no response, and the others.
+        # Those with no response, those with Crowd, and the others.
         self.free = Roster()
+        self.crowded = Roster()
         self.responding = Roster()
+        # Whether a response may be on a child or on a shared Velocity.
+        self.needs_check = False
         self.pushes = NO_PUSHES
 
     def on_entity(self, entity: int, components: Components | None) -> None:
@@ -75,10 +77,11 @@ class VelocityTable(EntityObserver):
         position: Position | None = None
         if components is not None and velocity is not None:
             position = self.world.position_in(entity, components)
-        old = self.responding.item_of(entity)
+        old = self.crowded.item_of(entity)
         was_finisher = isinstance(old, Moving) and old.velocity._finisher is old
         self._drop(self.free.remove(entity))
-        was_responding = self._drop(self.responding.remove(entity))
+        self._drop(self.responding.remove(entity))
+        self._drop(self.crowded.remove(entity))
         in_crowd = False
         if velocity is not None and position is not None:
             moving = Moving(self, entity, position, velocity)
@@ -87,27 +90,27 @@ class VelocityTable(EntityObserver):
                 self.free.put(entity, moving, position, velocity)
             else:
                 moving.first_collider = self.world.first_collider(entity)
-                moving.is_child = self.world.is_child(entity)
+                if self.world.is_child(entity) or velocity._more_watchers is not None:
+                    self.needs_check = True
                 if was_finisher and isinstance(old, Moving) and old.velocity is velocity:
                     velocity._finisher = moving
-                self.responding.put(entity, moving, position, velocity)
                 in_crowd = isinstance(velocity._response, Crowd)
-        if in_crowd or was_responding:
+                roster = self.crowded if in_crowd else self.responding
+                roster.put(entity, moving, position, velocity)
+        if in_crowd or old is not None:
             self.world.set_in_crowd(entity, in_crowd)
 
-    def _drop(self, moving: object) -> bool:
-        if not isinstance(moving, Moving):
-            return False
-        moving.let_go()
-        self.world.free_later(moving)
-        return True
+    def _drop(self, moving: object) -> None:
+        if isinstance(moving, Moving):
+            moving.let_go()
+            self.world.free_later(moving)
 
     def check_responses(self) -> None:
         """A response needs a Velocity and a frame of its own."""
-        for moving in self.responding.items:
+        for moving in self.responding.items + self.crowded.items:
             if not isinstance(moving, Moving):
                 continue
-            if moving.is_child:
+            if self.world.is_child(moving.entity):
                 parent = self.world.parent_of(moving.entity)
                 raise ValueError(
                     f"entity {moving.entity} is a child of entity {parent}, so its Velocity can "
@@ -115,6 +118,7 @@ class VelocityTable(EntityObserver):
                 )
             if moving.velocity._more_watchers is not None:
                 self._check_unshared(moving.velocity)
+        self.needs_check = False
 
     def _check_unshared(self, velocity: Velocity) -> None:
         sharers = [
@@ -130,13 +134,16 @@ class VelocityTable(EntityObserver):
                 "each a Velocity of its own; they may share the response"
             )
 
+    def rosters(self) -> list[Roster]:
+        return [self.free, self.crowded, self.responding]
+
     def entities(self) -> list[int]:
-        return self.free.all_entities() + self.responding.all_entities()
+        return [entity for roster in self.rosters() for entity in roster.all_entities()]
 
     def release(self) -> None:
-        for roster in (self.free, self.responding):
+        for roster in self.rosters():
             roster.merge_late()
             for moving in roster.items:
                 if isinstance(moving, Moving):
                     moving.let_go()
-        self.free, self.responding = Roster(), Roster()
+        self.free, self.crowded, self.responding = Roster(), Roster(), Roster()

@@ -11,7 +11,7 @@ from ..broadphase.layers import IN_CROWD, STATIC, SWEPT, Rules
 from ..broadphase.proxies import MOVED, move_proxy
 from ..components.component import Watcher, unwatch, watch
 from ..components.position import Position, is_near_enough
-from ..components.shape import Shape
+from ..components.shape import Shape, revision_of
 from ..forms.form import Form
 from ..forms.history import Revision
 from ..geometry.basis import Basis
@@ -116,7 +116,7 @@ class Collider(Entry, Watcher):
 
     def revision(self) -> Revision | None:
         """Its cells and pixels as they are now, if it can have any."""
-        return None if self.form.is_convex() else self.shape._revision()
+        return None if self.form.is_convex() else revision_of(self.shape)
 
     def has_moved(self) -> bool:
         """Whether it has moved, changed or gone since the last frame."""

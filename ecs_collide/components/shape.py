@@ -251,12 +251,6 @@ class Shape(Component):
     def _part_changed(self) -> None:
         self._reshape()
 
-    def _revision(self) -> Revision:
-        """Its cells and pixels as they are now, for a contact that may be read after an edit."""
-        if self._history is None:
-            self._history = History()
-        return self._history.latest
-
     def _before_edit(self, patch: Patch) -> None:
         """Keep the cells or pixels that are about to be overwritten."""
         if self._history is not None:
@@ -305,3 +299,11 @@ def checked_shape(value: object, field: str) -> Shape:
         raise checks.wrong_type(field, "a shape such as AABB or Circle", value)
     require_constructed(value)
     return value
+
+
+def revision_of(shape: Shape) -> Revision:
+    """Its cells and pixels as they are now, for a contact that may be read after an edit."""
+    history = shape._history
+    if history is None:
+        history = shape._history = History()
+    return history.latest

@@ -24,7 +24,7 @@ from ..colliders.collider import as_collider
 from ..colliders.pairing import are_related, may_pair
 from ..colliders.paths import Paths, Place
 from ..geometry.scalars import Bounds
-from ..geometry.tolerances import NOISE
+from ..geometry.tolerances import NOISE, PAD
 from ..narrowphase.overlap import is_within, overlap
 from .continuous import ContinuousPass
 from .mover_contacts import MoverContacts
@@ -47,6 +47,9 @@ class ContactFinder(PairCallback):
         self.paths: Final = paths
         self.pair_cache: Final = pair_cache
         self.least_depth: Final = least_depth
+        # A primitive is taken to be this much smaller when asking what is near it. So one that only
+        # stands on a floor, which is no overlap, needs no exact test.
+        self.inset: Final = PAD + least_depth * 0.5 if least_depth > 0.0 else 0.0
         self.pair_finder: Final = PairFinder()
         self.continuous: Final = ContinuousPass(broad_phase, paths, pair_cache, least_depth)
         self.mover_contacts: Final = MoverContacts()
@@ -91,7 +94,7 @@ class ContactFinder(PairCallback):
             proxy, other = unpacked(pairs[i])
             flags, other_flags = grid.flags[proxy], other_grid.flags[other]
             if not flags & other_flags & IS_PRIMITIVE:
-                if _may_meet(grid, proxy, other_grid, other):
+                if _may_meet(grid, proxy, other_grid, other, self.inset):
                     self._test(grid, proxy, other_grid, other)
                 continue
             x, y = _offset(records, proxy, other_records, other)
@@ -157,21 +160,30 @@ class ContactFinder(PairCallback):
                 self.pair_cache.add_or_refresh(a, NO_SUB_SHAPE, b, NO_SUB_SHAPE).add_impact(contact)
 
 
-def _may_meet(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
+def _may_meet(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64, inset: float) -> bool:
     """Most things in a level are within its bounds, and near none of its tiles."""
     records, other_records = grid.records, other_grid.records
     x, y = _offset(records, proxy, other_records, other)
-    return (
-        boxes_touch(box_in(records, proxy), box_in(other_records, other))
-        and _may_touch(other_grid, other, extent_in(records, proxy), x, y)
-        and _may_touch(grid, proxy, extent_in(other_records, other), -x, -y)
+    if not boxes_touch(box_in(records, proxy), box_in(other_records, other)):
+        return False
+    if grid.has(proxy, IS_PRIMITIVE):
+        return _may_touch(other_grid, other, _inner(extent_in(records, proxy), inset), x, y)
+    if other_grid.has(other, IS_PRIMITIVE):
+        return _may_touch(grid, proxy, _inner(extent_in(other_records, other), inset), -x, -y)
+    return _may_touch(other_grid, other, extent_in(records, proxy), x, y) and _may_touch(
+        grid, proxy, extent_in(other_records, other), -x, -y
     )
+
+
+def _inner(box: Bounds, inset: float) -> Bounds:
+    left, top, right, bottom = box
+    if min(right - left, bottom - top) < 4.0 * inset:
+        return box
+    return left + inset, top + inset, right - inset, bottom - inset
 
 
 def _may_touch(grid: HashGrid, proxy: i64, box: Bounds, x: float, y: float) -> bool:
     """For a box at (x, y) from a proxy."""
-    if grid.has(proxy, IS_PRIMITIVE):
-        return True
     form = as_collider(grid.entry(proxy)).form
     return form.may_touch(x + box[0], y + box[1], x + box[2], y + box[3])
 

@@ -58,6 +58,7 @@ class Tiles(CellGridForm):
             cells.columns, cells.rows, width, height, x, y, overhang, _BLOCK_SIDE, flags
         )
         self.cells = cells
+        self.columns_per_pixel, self.rows_per_pixel = 1.0 / width, 1.0 / height
         self.palette = palette
         self.tile_flags = tile_flags
         self._plain: Tiles | None = None
@@ -67,10 +68,18 @@ class Tiles(CellGridForm):
         return self.flags | self.tile_flags
 
     def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
-        block = self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD)
-        if (block[2] - block[0]) * (block[3] - block[1]) > _BLOCK_SIDE * _BLOCK_SIDE:
-            return True
-        return self.cells.any_in(block)
+        """`block_near` with PAD, in fewer steps: this runs for every mover in every frame."""
+        overhang, columns, rows = self.overhang, float(self.columns), float(self.rows)
+        first_column = (left - PAD - self.x - overhang[2]) * self.columns_per_pixel
+        first_row = (top - PAD - self.y - overhang[3]) * self.rows_per_pixel
+        end_column = (right + PAD - self.x + overhang[0]) * self.columns_per_pixel + 1.0
+        end_row = (bottom + PAD - self.y + overhang[1]) * self.rows_per_pixel + 1.0
+        is_inside = min(first_column, first_row) >= 0.0 and end_column < columns and end_row < rows
+        if is_inside and first_column < end_column and first_row < end_row:
+            return any_in(
+                self.cells, (i64(first_column), i64(first_row), i64(end_column), i64(end_row))
+            )
+        return any_in(self.cells, self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD))
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
@@ -149,6 +158,12 @@ class Tiles(CellGridForm):
         assert sensor is not None
         left, top = self.cell_corner(column, row)
         return CompoundForm([sensor], left, top, IN_TILE)
+
+
+def any_in(cells: Cells, block: Block) -> bool:
+    """Also True for a block that is too large to be worth a look."""
+    is_large = (block[2] - block[0]) * (block[3] - block[1]) > _BLOCK_SIDE * _BLOCK_SIDE
+    return is_large or cells.any_in(block)
 
 
 def tiles_of(form: Form) -> Tiles | None:

@@ -23,7 +23,6 @@ from ..geometry.up_frame import split_motion
 from ..results import Contact
 from ..world import CollisionWorld
 from .carry import has_turned
-from .move_result import Move, meet_floor
 from .open_space import is_open_but_for, may_be_pushed, note_open_move, swept_box
 from .state import MotionState, MoverMemory, floor_of
 
@@ -40,8 +39,11 @@ def walk_on_level(
     dx: float,
     dy: float,
     options: Walk,
-) -> Move | None:
-    """For an entity's only collider. None, with nothing changed, if it takes the full walk."""
+) -> MoverContact | None:
+    """For an entity's only collider. Returns its contact with the floor, for `level_move`.
+
+    None, with nothing changed, if it takes the full walk.
+    """
     floor, body, frame = floor_of(world, memory), own.form, options._frame
     if floor is None or not isinstance(body, Box) or frame.up_x != 0.0 or frame.up_y != -1.0:
         return None
@@ -71,11 +73,7 @@ def walk_on_level(
     time = min(abs(across) / whole, 1.0) if whole > 0.0 else 0.0
     met = MoverContact(own, end, y, floor, contact, time, abs(across))
     world.add_mover_contact(met)
-    move = Move(frame, True)
-    move._moved_x = end - x
-    move._contacts.append(met)
-    meet_floor(move, met)
-    return move
+    return met
 
 
 def _stands_as_before(own: Collider, memory: MoverMemory, floor: Collider, layers: i64) -> bool:

@@ -147,6 +147,15 @@ def free_move(dx: float, dy: float) -> Move:
     return move
 
 
+def level_move(floor: MoverContact, dx: float, frame: UpFrame) -> Move:
+    """A walk that met nothing but its level floor."""
+    move = Move(frame, True)
+    move._moved_x = dx
+    move._contacts.append(floor)
+    meet_floor(move, floor)
+    return move
+
+
 def clip(move: Move, x: float, y: float) -> tuple[float, float]:
     """A velocity without the part that was blocked."""
     if move.crushed:

@@ -79,8 +79,12 @@ class SolidPaths:
         self.tick_is_open = False
         return self.tick
 
+    def has_any(self) -> bool:
+        """Whether any solid that pushes or is one-way has a way behind it."""
+        return len(self.moving) > 0
+
     def any_since(self, tick: i64) -> bool:
-        return self.tick > tick and len(self.moving) > 0
+        return self.tick > tick and self.has_any()
 
     def note_arrival(self, key: i64) -> None:
         if self.tick > self.frame_end_tick:

@@ -16,7 +16,7 @@ from .carry import drift_of, note_neighbours
 from .commit import commit, move_freely
 from .follow import Forecasts, follow_solids
 from .level_ground import walk_on_level
-from .move_result import Move
+from .move_result import Move, level_move
 from .mover import Mover
 from .obstacles import ObstacleSet
 from .shove import Shover
@@ -90,10 +90,12 @@ def _slide(
 def walk_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, options: Walk) -> Move:
     own, state = world.first_collider(entity), motion_state(world)
     memory = state.movers.get(entity)
-    move = None
     if own is not None and own.sibling is None and memory is not None:
-        move = walk_on_level(world, state, own, memory, dx, dy, options)
-    return _walk(world, entity, dx, dy, options, False) if move is None else move
+        x = memory.x
+        floor = walk_on_level(world, state, own, memory, dx, dy, options)
+        if floor is not None:
+            return level_move(floor, floor.first_x - x, options._frame)
+    return _walk(world, entity, dx, dy, options, False)
 
 
 def _walk(

@@ -11,8 +11,10 @@ from .. import checks
 from ..checks import Point
 from ..components.component import Component, report_change, require_constructed
 from ..components.responses import Crowd, Response
+from ..contacts.mover_contacts import MoverContact
 from ..esper_link.journal import Components
-from .move_result import Move, free_move
+from ..geometry.up_frame import UPRIGHT, UpFrame
+from .move_result import Move, free_move, level_move
 
 
 class MoveFinisher:
@@ -37,6 +39,8 @@ class Velocity(Component):
         "_acceleration_x",
         "_acceleration_y",
         "_finisher",
+        "_floor",
+        "_frame",
         "_is_steady",
         "_move",
         "_moved_x",
@@ -70,10 +74,12 @@ class Velocity(Component):
         self._acceleration_y = acceleration_y
         # Marks the step that last accelerated it, as several entities may share it.
         self._stepped_in: object = None
-        # The last step: a Move or, if it met nothing, only how far it went.
+        # The last step: a Move or, if it met nothing but a level floor, what one is made from.
         self._move: Move | None = None
         self._moved_x = 0.0
         self._moved_y = 0.0
+        self._floor: MoverContact | None = None
+        self._frame = UPRIGHT
         self._finisher: MoveFinisher | None = None
         super().__init__()
         report_change(self)
@@ -144,11 +150,9 @@ class Velocity(Component):
     @property
     def move(self) -> Move | None:
         """What the last step met."""
-        response, move = self._response, self._move
-        if response is None:
+        if self._response is None:
             return None
-        if move is None:
-            move = self._move = free_move(self._moved_x, self._moved_y)
+        move = last_move(self)
         finisher = self._finisher
         if finisher is not None:
             self._finisher = None
@@ -187,13 +191,31 @@ def _checked_response(
 
 
 def note_free_step(velocity: Velocity, moved_x: float, moved_y: float) -> None:
-    velocity._move = velocity._finisher = None
+    velocity._move = velocity._finisher = velocity._floor = None
     velocity._moved_x, velocity._moved_y = moved_x, moved_y
+
+
+def note_level_step(
+    velocity: Velocity, floor: MoverContact, moved_x: float, frame: UpFrame
+) -> None:
+    velocity._move = velocity._finisher = None
+    velocity._floor, velocity._moved_x, velocity._frame = floor, moved_x, frame
+
+
+def last_move(velocity: Velocity) -> Move:
+    move, floor = velocity._move, velocity._floor
+    if move is None:
+        if floor is None:
+            move = free_move(velocity._moved_x, velocity._moved_y)
+        else:
+            move = level_move(floor, velocity._moved_x, velocity._frame)
+        velocity._move = move
+    return move
 
 
 def note_move(velocity: Velocity, move: Move) -> None:
     velocity._move = move
-    velocity._finisher = None
+    velocity._finisher = velocity._floor = None
 
 
 def velocity_in(components: Components) -> Velocity | None:
