@@ -10,8 +10,8 @@ from typing import Any
 
 from ..bulk.velocity_table import Moving, VelocityTable
 from ..esper_link.journal import Components
-from ..motion.move_result import free_move, move_from, move_values
-from ..motion.velocity import Velocity, note_free_step, note_move
+from ..motion.move_result import Move, free_move, move_from, move_values
+from ..motion.velocity import Velocity, last_move, note_free_step, note_move
 from ..results import Cast, Contact
 from .contacts import Record, load_part, save_part
 
@@ -23,9 +23,10 @@ def save_moves(rows: dict[int, Components]) -> tuple[list[Record], list[Record]]
     for components in rows.values():
         for velocity in components.values():
             if isinstance(velocity, Velocity) and velocity._response is not None:
-                move, finisher = velocity._move, velocity._finisher
+                is_free = velocity._move is None and velocity._floor is None
+                move, finisher = None if is_free else last_move(velocity), velocity._finisher
                 casts = None if move is None else [_save_cast(cast) for cast in move.contacts]
-                moves.append((velocity, _values(velocity)))
+                moves.append((velocity, _values(velocity, move)))
                 contacts.append((casts, finisher.entity if isinstance(finisher, Moving) else None))
     return moves, contacts
 
@@ -39,14 +40,13 @@ def load_moves(table: VelocityTable, moves: list[Any], contacts: list[Any]) -> N
         else:
             values = move_values(free_move(values[0], values[1])) if len(values) == 2 else values
             note_move(velocity, move_from(values, [_load_cast(cast) for cast in casts]))
-        finisher = None if unfinished_by is None else table.responding.item_of(unfinished_by)
+        finisher = None if unfinished_by is None else table.crowded.item_of(unfinished_by)
         if isinstance(finisher, Moving):
             velocity._finisher = finisher
 
 
-def _values(velocity: Velocity) -> Any:
+def _values(velocity: Velocity, move: Move | None) -> Any:
     """Only how far it went, if there is no more to say."""
-    move = velocity._move
     if move is None:
         return velocity._moved_x, velocity._moved_y
     values, x, y = move_values(move), move._moved_x, move._moved_y
