@@ -23,7 +23,7 @@ def test_velocities_responses_and_later_keywords_in_format_1_still_open():
     assert summary(load("format_1_motion.pickle")) == summary(every_motion_component())
 
 
-@pytest.fixture(params=["made now"])
+@pytest.fixture(params=["stored", "made now"])
 def collisions(request):
     state = load("snapshot_format_1.pickle") if request.param == "stored" else game.take_snapshot()
     esper.switch_world("loaded")
