@@ -18,10 +18,10 @@ from .pushers import Pusher
 from .travel import Deflector
 from .velocity import Velocity
 
-_MAX_LEGS: Final = 200_000
-# Enough reflections to come back out of a wedge of half a degree.
-_MAX_STALLS: Final = 360
-# Between facing walls with less room than this, a ball runs along them instead of rattling.
+_MAX_HITS: Final = 50_000
+# Of those, how many may come after next to no way. It is enough to leave a very narrow wedge.
+_MAX_RATTLES: Final = 720
+# Next to no way. Between facing walls with so little room, a ball runs along them instead.
 _TIGHT: Final = 0.01
 # A ball that rattles in a closing gap would gain speed without end.
 _MAX_KICKS: Final = 4
@@ -62,6 +62,8 @@ class Bouncer(Deflector):
         self.pull_y: Final = velocity._acceleration_y * dt
         self.time = self.end = 0.0
         self.kicks: i64 = 0
+        self.hits: i64 = 0
+        self.rattles: i64 = 0
         # The normal of the last hit, the ball's place along that, and whether it stayed there.
         self.last_x = self.last_y = self.last_level = 0.0
         self.is_sliding = False
@@ -73,7 +75,8 @@ class Bouncer(Deflector):
 
     def go(self) -> None:
         self._prefer_head_on()
-        self.travel(_MAX_LEGS)
+        if self.rattles < _MAX_RATTLES:
+            self.travel(_MAX_HITS - self.hits)
 
     def _prefer_head_on(self) -> None:
         size = length(self.leg_x, self.leg_y)
@@ -89,7 +92,9 @@ class Bouncer(Deflector):
         name_surface(self.mover.move, met)
         self.turn_at(met, stalls > 0)
         self._prefer_head_on()
-        return stalls < _MAX_STALLS
+        self.hits += 1
+        self.rattles += i64(hit.distance < _TIGHT)
+        return self.rattles < _MAX_RATTLES
 
     def turn_at(self, met: MoverContact, is_stalled: bool) -> None:
         """`is_stalled`: it has not moved since its last hit."""

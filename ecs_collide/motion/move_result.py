@@ -14,6 +14,9 @@ from ..geometry.tolerances import NOISE
 from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
 from ..results import Cast, check_format, show, stored
 
+# Enough for a slide round the inside of a bowl. A ball may meet many times more.
+_MOST_NORMALS: Final = 512
+
 
 @final
 class Move:
@@ -182,7 +185,7 @@ def meet_wall(move: Move, normal_x: float, normal_y: float) -> None:
 def _add_normal(move: Move, normal_x: float, normal_y: float) -> None:
     if move._walls is None:
         move._walls = [(normal_x, normal_y)]
-    elif (normal_x, normal_y) not in move._walls:
+    elif len(move._walls) < _MOST_NORMALS and (normal_x, normal_y) not in move._walls:
         move._walls.append((normal_x, normal_y))
 
 

@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from ..colliders.collider import Collider
 from ..components.responses import Walk
 from ..geometry.scalars import length
-from ..geometry.tolerances import EPSILON, NOISE, SLOP
+from ..geometry.tolerances import NOISE, SLOP
 from .move_result import Move
 from .mover import Leg, Mover, WayMaker
 from .obstacle_cast import ObstacleHit
@@ -19,6 +19,8 @@ from .walk import Walker
 
 # The sine of the narrowest wedge that squeezes a mover out, 25 degrees. A narrower one grips it.
 GRIP: Final = 0.42
+# A walker is lifted straight up or not at all.
+_RIGID: Final = 0.999999
 _MAX_LEGS: Final = 64
 _MAX_STALLS: Final = 2
 _MAX_OBSTACLES: Final = 256
@@ -177,10 +179,7 @@ class Shover(WayMaker):
         if self.drift > 0.0:
             trial.forecast_round(crate, self.drift + length(dx, dy))
         before = trial.displaced
-        trial.wait(mover)
-        if force(crate, dx, dy, grip, self.walk, False) is not None:
-            self.stuck.append(root)
-        trial.resume()
+        self._force_aside(mover, crate, dx, dy, grip)
         has_moved = length(crate.x - x, crate.y - y) > SLOP * 0.25
         if has_moved:
             displacement = trial.show_at(crate, crate.x, crate.y)
@@ -194,6 +193,15 @@ class Shover(WayMaker):
             trial.displaced = before
         crate.near.release()
         return has_moved
+
+    def _force_aside(self, mover: Mover, other: Mover, dx: float, dy: float, grip: float) -> None:
+        trial, posed = self.trial, self.trial.posed
+        trial.posed = trial.posed_for(other.root())
+        trial.wait(mover)
+        if force(other, dx, dy, grip, self.walk, False) is not None:
+            self.stuck.append(other.root())
+        trial.resume()
+        trial.posed = posed
 
     def _lift(self, mover: Mover, other: Collider, dx: float, dy: float) -> bool:
         """Raise a walker that is on top of the mover, or just above it."""
@@ -211,10 +219,7 @@ class Shover(WayMaker):
         x, y = load.x, load.y
         load.way_maker = lifter = Shover(trial, 0, None)
         lifter.lifts = True
-        trial.wait(mover)
-        if force(load, dx, dy, 1.0 - EPSILON, None, False) is not None:
-            self.stuck.append(other.root)
-        trial.resume()
+        self._force_aside(mover, load, dx, dy, _RIGID)
         has_moved = length(load.x - x, load.y - y) > SLOP * 0.25
         if has_moved:
             trial.show_at(load, load.x, load.y).is_lifted = True

@@ -14,7 +14,7 @@ from ..world import CollisionWorld
 from .move_result import Move
 from .mover import Mover
 from .obstacles import ObstacleSet
-from .placements import Displacement, Placements
+from .placements import Displacement, Placements, PosedSolid
 from .state import MotionState, MoverMemory
 
 # The longest chain of crates, set by Python's recursion limit.
@@ -66,6 +66,17 @@ class Trial(Placements):
                 for root, each in self.displaced.items()
                 if root not in roots or each.is_shoved or each.is_lifted
             }
+
+    def posed_for(self, root: i64) -> list[PosedSolid] | None:
+        """For a mover that has had its turn since a solid moved, that is already at its end."""
+        memory, moving = self.state.movers.get(root), self.state.solids.moving
+        if self.posed is None or memory is None:
+            return self.posed
+        return [
+            posed
+            for posed in self.posed
+            if moving[posed.collider.key].pose_at(memory.tick) is not None
+        ]
 
     def obstacles_for(self, entity: i64, layers: i64) -> ObstacleSet | None:
         """For an entity's solid shapes, or else its sensors. None if it has no active shape."""

@@ -90,6 +90,15 @@ def test_it_runs_along_a_corridor_of_its_own_width():
     assert (*position.xy, velocity.xy.length()) == approx((34, 12, 5))
 
 
+def test_a_ball_with_next_to_no_room_does_not_rattle_without_end():
+    for angle in (0, 110, 235):
+        esper.create_entity(Position(*Vector2(14.001, 0).rotate(angle)), Circle(10))
+    position, velocity = ball(0, 0, (30, 40))
+    run(1)
+    assert 0 < len(velocity.move.contacts) < 1000
+    assert (position.xy.length(), velocity.xy.length()) == approx((0, 50), abs=0.01)
+
+
 def dip(left, right):
     return [Segment((0, 0), Vector2(400, 0).rotate(angle)) for angle in (180 + left, -right)]
 
