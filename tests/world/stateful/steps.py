@@ -23,12 +23,13 @@ from ecs_collide import (
     Parent,
     Position,
     Slide,
+    TileMap,
     Velocity,
     Walk,
     collide,
 )
 
-from .model import SOLID_PART, facets_of, has_extent, living, placed_shapes
+from .model import COIN, SOLID_PART, facets_of, has_extent, living, placed_shapes
 
 
 @dataclass
@@ -61,6 +62,7 @@ def values():
 def check_step(rng, collisions, motion, pairs):
     """Takes one step. Returns the pairs of entities that must be hits at the next frame."""
     dt = rng.choice([1, 1, 0.3, 0])
+    hold_sensor_maps()
     check_refusal(motion, dt)
     movers = moving_entities(dt)
     responders = [one for one in movers if one.response]
@@ -87,6 +89,15 @@ def check_step(rng, collisions, motion, pairs):
     pairs.is_pressed = len(members) > 0 if dt else pairs.is_pressed
     bodies = [body for body in placed_shapes() if has_extent(body.shape)]
     return set().union(*[check_response(one, responders, bodies, dt) for one in responders])
+
+
+def hold_sensor_maps():
+    """Such a map responds with its coins too, and the cells of a hit would not tell its pair."""
+    for _, (tilemap, velocity) in esper.get_components(TileMap, Velocity):
+        if COIN in tilemap.tiles and (
+            tilemap.sensor or not has_extent(facets_of(tilemap)[SOLID_PART])
+        ):
+            velocity.response = None
 
 
 def check_refusal(motion, dt):
