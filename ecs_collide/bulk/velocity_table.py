@@ -10,10 +10,10 @@ from ..colliders.collider import Collider
 from ..colliders.observer import EntityObserver
 from ..components.component import Watcher, unwatch, watch, watchers_of
 from ..components.position import Position
-from ..components.responses import Crowd
+from ..components.responses import Crowd, Walk
 from ..esper_link.journal import Components
 from ..motion.move_result import Move
-from ..motion.state import NO_KEY, MotionState, MoverMemory
+from ..motion.state import NO_KEY, MotionState, MoverMemory, motion_state
 from ..motion.velocity import MoveFinisher, Velocity, velocity_in
 from ..world import CollisionWorld
 from .crowd_pushes import NO_PUSHES, add_crowd_contacts
@@ -80,7 +80,10 @@ class VelocityTable(EntityObserver):
         old = self.crowded.item_of(entity)
         was_finisher = isinstance(old, Moving) and old.velocity._finisher is old
         self._drop(self.free.remove(entity))
-        self._drop(self.responding.remove(entity))
+        responder = self.responding.remove(entity)
+        self._drop(responder)
+        if responder is not None and (velocity is None or not isinstance(velocity._response, Walk)):
+            motion_state(self.world).expect_no_walk(entity)
         self._drop(self.crowded.remove(entity))
         in_crowd = False
         if velocity is not None and position is not None:

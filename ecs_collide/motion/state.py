@@ -146,6 +146,12 @@ class MotionState(ColliderListener):
         is_recent = memory.frame >= self.solids.frame - 1 and memory.forecasts < _MAX_FORECASTS
         return memory if is_recent else None
 
+    def expect_no_walk(self, entity: int) -> None:
+        """Its neighbours must take it to stay where it is, whatever its floor does."""
+        memory = self.movers.get(entity)
+        if memory is not None:
+            memory.walk = None
+
     def riders_of(self, key: i64) -> list[MoverMemory]:
         """By id."""
         listed = self.riders.get(key)

@@ -212,3 +212,19 @@ def test_a_stack_may_be_higher_than_the_recursion_limit():
     bottom.velocity.x = 1
     run(1)
     assert top.position.xy == (1, -4400)
+
+
+@pytest.mark.parametrize("ending", ["no response", "no velocity"])
+def test_a_rider_that_no_longer_walks_is_not_expected_to_follow_its_floor(ending):
+    new_world()
+    lift = spawn((-50, 0), (0, 0), AABB(200, 5))
+    hero = spawn((0, -10), (0, 1), AABB(10, 10), response=Walk())
+    crate = spawn((12, -10), (0, 1), AABB(10, 10), response=Walk())
+    run(2)
+    if ending == "no response":
+        crate.velocity.response = None
+    else:
+        esper.remove_component(crate.entity, Velocity)
+    lift.velocity.x = 5
+    run(1)
+    assert (hero.position.x, crate.position.x) == (2, 12)
