@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any, Final, NamedTuple, final
 
 from mypy_extensions import i64, mypyc_attr
@@ -11,25 +10,11 @@ from pygame import Vector2
 from .components.shape import Shape
 from .forms.visitor import PartId
 from .geometry.scalars import without_negative_zero
+from .pickling import check_format, stored
 
 # A shape, which is None in a result that has been through pickle. Type checkers take it for a
 # Shape, as nearly every program may.
 ShapeOrNone = Shape | Any
-
-# A stored result is a call of its class's `_unpickle`, with this number and then plain values.
-_FORMAT: Final = 1
-
-
-def stored(kind: type, *values: object) -> tuple[Any, ...]:
-    """For `__reduce__`. It names only the public class, so that modules can move."""
-    return operator.methodcaller("_unpickle", _FORMAT, *values), (kind,)
-
-
-def check_format(name: str, version: object) -> None:
-    if version != _FORMAT:
-        raise ValueError(
-            f"this {name} was stored in format {version}; upgrade ecs_collide to open it"
-        )
 
 
 def show(x: float, y: float) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import checks
 from .bulk import columns
-from .bulk.members import MemberLoop, Members, members_of
+from .bulk.selected import MemberLoop, Selected, members_of
 from .checks import Point
 from .world import CollisionWorld
 
@@ -40,12 +40,12 @@ class Selection(Generic[Components]):
         # The members and their version at the last read, which writes must agree with.
         self._last_read: tuple[object, int] | None = None
 
-    def _read(self) -> Members:
+    def _read(self) -> Selected:
         members = members_of(self._world(), self._types)
         self._last_read = members.identity, members.version
         return members
 
-    def _as_last_read(self) -> Members:
+    def _as_last_read(self) -> Selected:
         members = members_of(self._world(), self._types)
         if self._last_read not in (None, (members.identity, members.version)):
             raise RuntimeError(

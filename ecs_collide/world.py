@@ -10,7 +10,7 @@ from .broadphase.broad_phase import BroadPhase
 from .broadphase.hash_grid import Entry
 from .broadphase.layers import SWEPT
 from .broadphase.ray_traversal import RayCallback, trace_all, trace_to_first
-from .colliders.collider import Collider, as_collider, sort_by_key
+from .colliders.collider import Collider
 from .colliders.listener import ColliderListener
 from .colliders.observer import EntityObserver
 from .colliders.parent_chain import ParentChain
@@ -135,13 +135,6 @@ class CollisionWorld:
         """The active collider with a key."""
         collider = self.registry.find(key)
         return collider if collider is not None and collider.is_active() else None
-
-    def colliders_by_key(self, entity: int) -> list[Collider]:
-        """An entity's active colliders, in order of key."""
-        colliders = self.registry.colliders_of(entity)
-        found: list[Entry] = [collider for collider in colliders if collider.is_active()]
-        sort_by_key(found)
-        return [as_collider(entry) for entry in found]
 
     def family_colliders(self, entity: int) -> list[Collider]:
         """The active colliders of an entity and its descendants."""

@@ -10,14 +10,14 @@ from mypy_extensions import i64
 
 from .. import checks
 from ..geometry.tolerances import LARGEST
-from .members import Members
+from .selected import Selected
 
 
-def _lacks(members: Members, row: i64, component: str) -> ValueError:
+def _lacks(members: Selected, row: i64, component: str) -> ValueError:
     return ValueError(f"entity {members.roster.entities[row]} has no {component}")
 
 
-def world_points(members: Members, offset: object) -> list[Any]:
+def world_points(members: Selected, offset: object) -> list[Any]:
     """Before Python 3.12, so many new tuples would set off the garbage collector again and again.
 
     That ages a frame's short-lived objects, and so brings on full collections.
@@ -32,7 +32,7 @@ def world_points(members: Members, offset: object) -> list[Any]:
             gc.enable()
 
 
-def _points(members: Members, offset_x: float, offset_y: float) -> list[Any]:
+def _points(members: Selected, offset_x: float, offset_y: float) -> list[Any]:
     roster, parents = members.roster, members.parents
     positions, has_children = roster.positions, len(parents) > 0
     points: list[Any] = []
@@ -48,7 +48,7 @@ def _points(members: Members, offset_x: float, offset_y: float) -> list[Any]:
     return points
 
 
-def read_positions(members: Members) -> vec[float]:
+def read_positions(members: Selected) -> vec[float]:
     """x and y in turn."""
     roster = members.roster
     positions, values = roster.positions, vec[float]([0.0] * (2 * roster.count()))
@@ -63,7 +63,7 @@ def read_positions(members: Members) -> vec[float]:
     return values
 
 
-def read_velocities(members: Members) -> vec[float]:
+def read_velocities(members: Selected) -> vec[float]:
     roster = members.roster
     velocities, values = roster.velocities, vec[float]([0.0] * (2 * roster.count()))
     at: i64 = 0
@@ -77,7 +77,7 @@ def read_velocities(members: Members) -> vec[float]:
     return values
 
 
-def write_positions(members: Members, values: object, teleport: bool) -> None:
+def write_positions(members: Selected, values: object, teleport: bool) -> None:
     numbers = _checked_pairs(members, values)
     # This finds any member without a Position before the first is moved.
     read_positions(members)
@@ -93,7 +93,7 @@ def write_positions(members: Members, values: object, teleport: bool) -> None:
             at += 2
 
 
-def write_velocities(members: Members, values: object) -> None:
+def write_velocities(members: Selected, values: object) -> None:
     numbers = _checked_pairs(members, values)
     read_velocities(members)
     at: i64 = 0
@@ -103,7 +103,7 @@ def write_velocities(members: Members, values: object) -> None:
             at += 2
 
 
-def _checked_pairs(members: Members, values: Any) -> vec[float]:
+def _checked_pairs(members: Selected, values: Any) -> vec[float]:
     """One pair for each member, as x and y in turn."""
     count = members.roster.count()
     checks.sequence(values, "values", "an (n, 2) array or a sequence of pairs")

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import copyreg
 from types import MemberDescriptorType
-from typing import Any, Final
+from typing import Any
 
 from mypy_extensions import mypyc_attr, trait
 
-# Stored components are (FORMAT, constructor keywords, a subclass's own attributes).
-FORMAT: Final = 1
+from ..pickling import FORMAT, check_format
 
 
 @trait
@@ -94,7 +93,7 @@ class Component(_Allocated):
 
     def __setstate__(self, state: Any) -> None:
         version, keywords, attributes = state
-        check_format(self, version)
+        check_format(type(self).__name__, version)
         self._restore(keywords)
         for name, value in attributes.items():
             object.__setattr__(self, name, value)
@@ -114,14 +113,6 @@ if isinstance(vars(Component).get("_constructed"), MemberDescriptorType):
 
 def _is_ours(kind: type) -> bool:
     return kind.__module__.partition(".")[0] == "ecs_collide"
-
-
-def check_format(component: object, version: object) -> None:
-    if version != FORMAT:
-        raise ValueError(
-            f"this {type(component).__name__} was stored in format {version}; "
-            "upgrade ecs_collide to open it"
-        )
 
 
 def subclass_attributes(component: object) -> dict[str, Any]:

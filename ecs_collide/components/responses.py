@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import operator
-from typing import Any, Final, SupportsFloat, SupportsIndex, final
+from typing import Any, SupportsFloat, SupportsIndex, final
 
 from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
@@ -12,9 +11,7 @@ from .. import checks
 from ..checks import ALL, Point
 from ..geometry.scalars import length
 from ..geometry.up_frame import UPRIGHT, UpFrame
-
-# A stored response is its public class, and (_FORMAT, constructor keywords).
-_FORMAT: Final = 1
+from ..pickling import check_format, stored
 
 
 @mypyc_attr(acyclic=True)
@@ -58,15 +55,11 @@ class Response:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Not by `__setstate__`: compiled, calling `__init__` on an instance does nothing."""
-        return operator.methodcaller("_unpickle", _FORMAT, self._keywords()), (type(self),)
+        return stored(type(self), self._keywords())
 
     @classmethod
     def _unpickle(cls, version: object, keywords: Any) -> object:
-        if version != _FORMAT:
-            raise ValueError(
-                f"this {cls.__name__} was stored in format {version}; "
-                "upgrade ecs_collide to open it"
-            )
+        check_format(cls.__name__, version)
         kind: Any = cls
         return kind(**keywords)
 

@@ -13,8 +13,9 @@ from ..components.shape import Shape
 from ..forms.visitor import PartId
 from ..geometry.convex import SENSOR
 from ..geometry.scalars import without_negative_zero
-from ..narrowphase.tile_coverage import Cell, most_covered_first
-from ..results import Contact, ShapeOrNone, check_format, show, stored
+from ..narrowphase.coverage import Cell, most_covered_first
+from ..pickling import check_format, stored
+from ..results import Contact, ShapeOrNone, show
 from .lazy_contact import LazyContact
 from .sub_shapes import NO_SUB_SHAPE, cell_of
 

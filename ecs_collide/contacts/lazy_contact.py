@@ -6,7 +6,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..forms.form import Form
 from ..forms.history import Revision, is_outdated, redo, rewind
-from ..narrowphase.tile_coverage import Covered, cover
+from ..narrowphase.coverage import Covered, cover
 from ..placing import contact_of
 from ..results import Contact
 

@@ -14,7 +14,7 @@ from ..colliders.collider import Collider
 from ..forms.form import Form
 from ..forms.tiles import basis_of, tiles_of
 from ..geometry.ray import Ray
-from ..narrowphase.tile_coverage import Cell, cells_near_ray
+from ..narrowphase.coverage import Cell, cells_near_ray
 
 # The id of all the rest. A sensor tile's id is made from its cell.
 NO_SUB_SHAPE: Final = -1

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..components.component import FORMAT, check_format, subclass_attributes
+from ..components.component import subclass_attributes
+from ..pickling import FORMAT, check_format
 
 _FORMAT_KEY = "_ecs_collide_format"
 
@@ -29,6 +30,6 @@ class LevelObject:
         # The first release stored no format number, and a subclass's slots in a second dict.
         in_dict, in_slots = state if isinstance(state, tuple) else (state, {})
         attributes = (in_dict or {}) | in_slots
-        check_format(self, attributes.pop(_FORMAT_KEY, 1))
+        check_format(type(self).__name__, attributes.pop(_FORMAT_KEY, 1))
         for name, value in attributes.items():
             object.__setattr__(self, name, value)

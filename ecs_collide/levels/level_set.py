@@ -14,7 +14,7 @@ from .names import Names
 
 
 @dataclass
-class Member:
+class Listing:
     """What a world says about one of its levels. `read` and `measure` may open its file.
 
     `path` ends with its name, and `world` tells apart the worlds of one LDtk project.
@@ -33,7 +33,7 @@ class Member:
         """Its width and height."""
         return self.measure()
 
-    def touches(self, other: "Member") -> bool:
+    def touches(self, other: "Listing") -> bool:
         """Whether the two share at least a corner."""
         return (self.world, self.depth) == (other.world, other.depth) and all(
             self.topleft[axis] <= other.topleft[axis] + other.size[axis]
@@ -51,11 +51,11 @@ class _NoSuchLevel(LevelError, KeyError):
 class LevelSet(Mapping[str, Level]):
     """What `load_levels` returns: levels by their names, or by LDtk's iids."""
 
-    def __init__(self, path: Path, members: Sequence[Member]) -> None:
+    def __init__(self, path: Path, listings: Sequence[Listing]) -> None:
         self._path = path
-        self.members = members
-        self.names = Names("level", [member.path for member in members])
-        self._by_iid = {member.iid: index for index, member in enumerate(members) if member.iid}
+        self.listings = listings
+        self.names = Names("level", [listing.path for listing in listings])
+        self._by_iid = {listing.iid: index for index, listing in enumerate(listings) if listing.iid}
         self._built: dict[int, Level] = {}
         self._painter = Painter()
 
@@ -63,7 +63,7 @@ class LevelSet(Mapping[str, Level]):
         return f"<Levels of {str(self._path)!r}: {self.names.unique}>"
 
     def __len__(self) -> int:
-        return len(self.members)
+        return len(self.listings)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names.unique)
@@ -77,11 +77,13 @@ class LevelSet(Mapping[str, Level]):
         except LevelError as error:
             raise _NoSuchLevel(f"{self._path}: {error}") from None
         if index not in self._built:
-            member = self.members[index]
+            listing = self.listings[index]
             with inside(self._path):
-                data = member.read()
-                neighbors = partial(self._neighbors, member)
-                place = Placement(self.names.unique[index], member.topleft, member.size, neighbors)
+                data = listing.read()
+                neighbors = partial(self._neighbors, listing)
+                place = Placement(
+                    self.names.unique[index], listing.topleft, listing.size, neighbors
+                )
             self._built[index] = Level(self._path, data, place, self._painter)
         return self._built[index]
 
@@ -89,9 +91,9 @@ class LevelSet(Mapping[str, Level]):
         """Return the place of the level with this name or iid."""
         return self._by_iid[name] if name in self._by_iid else self.names.index(name)
 
-    def _neighbors(self, member: Member) -> list[str]:
+    def _neighbors(self, listing: Listing) -> list[str]:
         return [
             name
-            for name, other in zip(self.names.unique, self.members, strict=True)
-            if other is not member and member.touches(other)
+            for name, other in zip(self.names.unique, self.listings, strict=True)
+            if other is not listing and listing.touches(other)
         ]

@@ -12,7 +12,8 @@ from ..contacts.mover_contacts import MoverContact
 from ..geometry.scalars import without_negative_zero
 from ..geometry.tolerances import NOISE
 from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
-from ..results import Cast, check_format, show, stored
+from ..pickling import check_format, stored
+from ..results import Cast, show
 
 # Enough for a slide round the inside of a bowl. A ball may meet many times more.
 _MOST_NORMALS: Final = 512

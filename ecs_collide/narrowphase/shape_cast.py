@@ -28,7 +28,7 @@ PlacedForm = tuple[Form, float, float]
 
 
 @mypyc_attr(acyclic=True)
-class Surroundings:
+class CastTargets:
     """All that a cast may hit. With it, the seams between separate forms are hidden too."""
 
     def forms_in(self, box: Bounds) -> list[PlacedForm]:
@@ -48,7 +48,7 @@ class ShapeCast(RaySearch):
         self.honours_one_way = True
         # Whether to pass out of whatever the ray starts in, and hit only what comes after.
         self.leaves_start = False
-        self.surroundings: Surroundings | None = None
+        self.targets: CastTargets | None = None
         self.fixed = form
         self.fixed_x = self.fixed_y = 0.0
         # The touch that `run` found.
@@ -176,11 +176,11 @@ class ShapeCast(RaySearch):
 
     def _forms_at(self, x: float, y: float) -> list[PlacedForm]:
         """The fixed forms that the moving one may touch at a position."""
-        if self.surroundings is None:
+        if self.targets is None:
             return [(self.fixed, self.fixed_x, self.fixed_y)]
         form = self.form
         left, top, right, bottom = x + form.left, y + form.top, x + form.right, y + form.bottom
-        return self.surroundings.forms_in((left - PAD, top - PAD, right + PAD, bottom + PAD))
+        return self.targets.forms_in((left - PAD, top - PAD, right + PAD, bottom + PAD))
 
     def _flags_without_seams(self) -> i64:
         """The pieces to leave out when asking how pieces join: one-way ones are judged alone."""

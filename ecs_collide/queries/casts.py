@@ -16,8 +16,8 @@ from ..geometry.convex import ONE_WAY
 from ..geometry.ray import Ray, grazing_ray
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import EPSILON, SLOP
-from ..narrowphase.shape_cast import POINT, PlacedForm, ShapeCast, Surroundings
-from ..narrowphase.tile_coverage import Cell, Covered, cover
+from ..narrowphase.coverage import Cell, Covered, cover
+from ..narrowphase.shape_cast import POINT, CastTargets, PlacedForm, ShapeCast
 from ..placing import placed_form
 from ..results import Cast, Contact
 from ..world import CollisionWorld
@@ -27,7 +27,7 @@ from .query_filter import QueryFilter
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class _Accepted(Surroundings):
+class _Accepted(CastTargets):
     """The colliders of a world that pass a filter."""
 
     def __init__(self, world: CollisionWorld, query_filter: QueryFilter) -> None:
@@ -82,7 +82,7 @@ class _Caster(RayCallback):
         super().__init__(ray, form.left, form.top, form.right, form.bottom)
         self.query_filter = query_filter
         self.cast = ShapeCast(form, ray, query_filter.skipped_flags)
-        self.cast.surroundings = _Accepted(world, query_filter)
+        self.cast.targets = _Accepted(world, query_filter)
 
     def touches(self, collider: Collider) -> bool:
         x, y = collider.place()

@@ -16,8 +16,8 @@ from ..forms.tiles import Tile, Tiles
 from ..geometry.basis import Basis
 from ..geometry.scalars import within_horizon
 from ..geometry.tolerances import HORIZON, NOISE
+from ..narrowphase.coverage import Cell, cells_under
 from ..narrowphase.point import contains_point
-from ..narrowphase.tile_coverage import Cell, cells_under
 from ..worlds import Worlds
 from .areas import box_form
 from .entities import world_position

@@ -9,7 +9,7 @@ from ..components.shape import Shape
 from ..contacts.lazy_contact import LazyContact
 from ..contacts.mover_contacts import MoverContact
 from ..forms.visitor import PartId
-from ..narrowphase.tile_coverage import Covered
+from ..narrowphase.coverage import Covered
 from ..results import Contact
 from ..world import CollisionWorld
 

@@ -9,6 +9,7 @@ from ..components.component import Component
 from ..components.tile_values import TileValues
 from ..components.tilemap import TileMap
 from ..esper_link.rewriting import EntityTable
+from ..pickling import check_format
 from .checksum import checksum_of, number_for
 from .game_objects import contents_of
 from .memory import INCIDENTAL, Memory
@@ -49,10 +50,7 @@ def from_stored(stored: Any) -> tuple[SavedWorld, int]:
     """The saved world, and its checksum."""
     if not (isinstance(stored, tuple) and stored and isinstance(stored[0], int)):
         raise ValueError("this Snapshot is damaged: it has no format number")
-    if stored[0] != FORMAT:
-        raise ValueError(
-            f"this Snapshot was stored in format {stored[0]}; upgrade ecs_collide to open it"
-        )
+    check_format("Snapshot", stored[0], FORMAT)
     try:
         fields = stored[1]
         saved = _assemble(fields)

@@ -37,6 +37,7 @@ ORDER = [
     "results",
     "components",
     "checks",
+    "pickling",
     "limits",
     "broadphase",
     "narrowphase",

@@ -10,7 +10,7 @@ from ..affine import Point
 from ..errors import LevelError, inside
 from ..files import FilePath, beside, parse_json, read_bytes
 from ..level import Level, lone_level
-from ..level_set import LevelSet, Member
+from ..level_set import LevelSet, Listing
 from ..model import LevelData
 from ..record import Record
 from .definitions import Definitions
@@ -34,7 +34,7 @@ def load_ldtk(path: FilePath, level: int | str = 0) -> Level:
             level = levels.index(level)
         elif not (isinstance(level, SupportsIndex) and -len(levels) <= level < len(levels)):
             raise levels.names.unknown(level)
-        return lone_level(path, levels.names.unique[level], levels.members[level].read())
+        return lone_level(path, levels.names.unique[level], levels.listings[level].read())
 
 
 def is_project(document: Record) -> bool:
@@ -42,7 +42,7 @@ def is_project(document: Record) -> bool:
     return "levels" in document or "worlds" in document
 
 
-def list_levels(project: Record, path: Path) -> list[Member]:
+def list_levels(project: Record, path: Path) -> list[Listing]:
     """List the levels of all the worlds, without reading any layer."""
     # The first releases numbered their format with a whole number.
     version = project.value("jsonVersion", project.value("dataVersion", ""))
@@ -52,11 +52,11 @@ def list_levels(project: Record, path: Path) -> list[Member]:
             "open it in a newer LDtk and save it"
         )
     definitions = Definitions(project, path.absolute())
-    members = []
+    listings = []
     for number, world in enumerate([project, *project.records("worlds")]):
         for level, topleft in _laid_out(world):
             name = level.text("identifier")
-            member = Member(
+            listing = Listing(
                 path=(world.text("identifier"), name) if number else (name,),
                 topleft=topleft,
                 measure=partial(_size, level),
@@ -65,8 +65,8 @@ def list_levels(project: Record, path: Path) -> list[Member]:
                 world=number,
                 iid=level.text("iid", ""),
             )
-            members.append(member)
-    return members
+            listings.append(listing)
+    return listings
 
 
 def _laid_out(world: Record) -> Iterator[tuple[Record, Point]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..affine import Point
 from ..errors import LevelError, inside, quote
 from ..files import FilePath, beside
-from ..level_set import Member
+from ..level_set import Listing
 from ..model import LevelData
 from ..record import Record, to_integer
 from .maps import measure_map, read_map
@@ -30,7 +30,7 @@ def is_world(document: Record) -> bool:
     return "maps" in document or "patterns" in document or document.fields.get("type") == "world"
 
 
-def list_maps(world: Record, path: Path, project_path: FilePath | None) -> list[Member]:
+def list_maps(world: Record, path: Path, project_path: FilePath | None) -> list[Listing]:
     """List a world's maps, without opening any."""
     project, path = read_project(project_path), path.absolute()
     entries = [_entry(entry) for entry in world.records("maps")]
@@ -39,7 +39,7 @@ def list_maps(world: Record, path: Path, project_path: FilePath | None) -> list[
             known = {name for name, _, _ in entries}
             entries += [entry for entry in _matched(pattern, path) if entry[0] not in known]
     return [
-        Member(
+        Listing(
             path=tuple(name.split("/")),
             topleft=topleft,
             measure=partial(_size, size, beside(path, name)),

@@ -18,7 +18,7 @@ from .roster import Roster
 
 
 @final
-class Members(EntityObserver):
+class Selected(EntityObserver):
     """Each row's item is the `(entity, components)` that a loop is given."""
 
     def __init__(self, world: CollisionWorld, types: tuple[type, ...]) -> None:
@@ -87,13 +87,13 @@ def _component_of(item: tuple[object, ...], column: int) -> object:
     return components[column]
 
 
-def members_of(world: CollisionWorld, types: tuple[type, ...]) -> Members:
+def members_of(world: CollisionWorld, types: tuple[type, ...]) -> Selected:
     """Ready for a loop. They are kept from the first time that a world is asked for them."""
     members = world.observer(types)
     if members is None:
-        members = Members(world, types)
+        members = Selected(world, types)
         world.add_observer(types, members)
-    assert isinstance(members, Members)
+    assert isinstance(members, Selected)
     members.roster.merge_late()
     return members
 
@@ -102,7 +102,7 @@ def members_of(world: CollisionWorld, types: tuple[type, ...]) -> Members:
 class MemberLoop:
     """Gives the members of its start, less those that have been deleted since."""
 
-    def __init__(self, members: Members) -> None:
+    def __init__(self, members: Selected) -> None:
         self.view: Final[EsperView] = members.world.registry.view
         self.items: Final = members.roster.items.copy()
         self.next_row: i64 = 0
