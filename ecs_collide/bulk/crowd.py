@@ -150,7 +150,7 @@ class CrowdSolver:
 
     def _pushes(self, world: CollisionWorld, last: Pushes) -> Pushes:
         """Two that glanced off each other no longer overlap, and are made a hit here."""
-        constraints, keys = self.constraints, self.neighbours.keys
+        constraints, keys, shapes = self.constraints, self.neighbours.keys, self.neighbours.shapes
         pushes = last.emptied(constraints.count)
         for number in range(constraints.count):
             push = constraints.push_of(number)
@@ -158,7 +158,7 @@ class CrowdSolver:
                 first, second = unpacked(constraints.tags[number])
                 pushes.add(keys[first], keys[second], push)
                 if self._may_have_parted(number):
-                    contact = nearby_contact(world, keys[first], keys[second], -PAD)
+                    contact = nearby_contact(shapes[first].collider, shapes[second].collider, -PAD)
                     if contact is not None:
                         world.add_mover_contact(contact)
         return pushes

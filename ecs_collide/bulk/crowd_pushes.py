@@ -7,9 +7,12 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from ..colliders.collider import Collider
 from ..colliders.keys import entity_of
 from ..contacts.mover_contacts import MoverContact
-from ..geometry.tolerances import INFINITY
+from ..forms.form import Disc
+from ..geometry.scalars import length
+from ..geometry.tolerances import INFINITY, NOISE
 from ..motion.move_result import Move
 from ..results import Contact
 from ..world import CollisionWorld
@@ -57,23 +60,34 @@ NO_PUSHES: Final = Pushes(0)
 def add_crowd_contacts(world: CollisionWorld, pushes: Pushes, entity: int, move: Move) -> None:
     """Give a member's Move a contact for each other member that pressed on it."""
     for own_key, other_key in pushes.against(entity):
-        contact = nearby_contact(world, own_key, other_key, -INFINITY)
+        own, other = world.collider(own_key), world.collider(other_key)
+        contact = None if own is None or other is None else nearby_contact(own, other, -INFINITY)
         if contact is not None:
             move._contacts.append(contact)
 
 
-def nearby_contact(
-    world: CollisionWorld, own_key: i64, other_key: i64, least_gap: float
-) -> MoverContact | None:
+def nearby_contact(own: Collider, other: Collider, least_gap: float) -> MoverContact | None:
     """Where a member would touch what has just turned it, unless the gap is below `least_gap`."""
-    own, other = world.collider(own_key), world.collider(other_key)
-    if own is None or other is None:
+    if not (own.is_active() and other.is_active()):
         return None
-    form = own.form
-    found = ClosestPieces(own, other, max(form.right - form.left, form.bottom - form.top))
-    if not least_gap <= found.gap < INFINITY:
+    gap, contact = _gap_and_contact(own, other)
+    if not least_gap <= gap < INFINITY:
         return None
-    normal_x, normal_y, gap = found.normal_x, found.normal_y, max(found.gap, 0.0)
-    contact = Contact(normal_x, normal_y, 0.0, other.x + found.point_x, other.y + found.point_y)
-    x, y = own.x - normal_x * gap, own.y - normal_y * gap
+    x, y = own.place()
+    x, y = x - contact._normal_x * max(gap, 0.0), y - contact._normal_y * max(gap, 0.0)
     return MoverContact(own, x, y, other, contact, 0.0, 0.0)
+
+
+def _gap_and_contact(own: Collider, other: Collider) -> tuple[float, Contact]:
+    form, other_form = own.form, other.form
+    if isinstance(form, Disc) and isinstance(other_form, Disc):
+        centre_x, centre_y = other.x + other_form.x, other.y + other_form.y
+        x, y = own.x + form.x - centre_x, own.y + form.y - centre_y
+        distance, radius = length(x, y), other_form.radius
+        if distance > NOISE:
+            x, y = x / distance, y / distance
+            contact = Contact(x, y, 0.0, centre_x + x * radius, centre_y + y * radius)
+            return distance - form.radius - radius, contact
+    found = ClosestPieces(own, other, max(form.right - form.left, form.bottom - form.top))
+    x, y = other.x + found.point_x, other.y + found.point_y
+    return found.gap, Contact(found.normal_x, found.normal_y, 0.0, x, y)
