@@ -25,7 +25,7 @@ INLINED = {
     "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._may_have_parted",
     "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
     "Constraints.room_of Constraints.relative_move Constraints.add Constraints.apply _apply",
-    "bulk/crowd_neighbours": "gap_and_normal",
+    "bulk/crowd_neighbours": "Neighbours.figures_of Neighbours.ties_of",
     "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",
@@ -40,7 +40,7 @@ INLINED = {
     "forms/tiles": "any_in",
     "geometry/ray": "Ray.passes_by",
     "geometry/scalars": "length floor_up_to clamp within_horizon",
-    "motion/open_space": "swept_box",
+    "motion/open_space": "swept_box is_way_open",
 }
 
 INDEXED_FROM_ZERO = [

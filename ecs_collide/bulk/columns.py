@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import Any
 
 from librt.vecs import vec
@@ -10,6 +9,7 @@ from mypy_extensions import i64
 
 from .. import checks
 from ..geometry.tolerances import LARGEST
+from .gc_pause import pause_gc, resume_gc
 from .selected import Selected
 
 
@@ -18,18 +18,12 @@ def _lacks(members: Selected, row: i64, component: str) -> ValueError:
 
 
 def world_points(members: Selected, offset: object) -> list[Any]:
-    """Before Python 3.12, so many new tuples would set off the garbage collector again and again.
-
-    That ages a frame's short-lived objects, and so brings on full collections.
-    """
     offset_x, offset_y = checks.pair(offset, "offset")
-    was_enabled = gc.isenabled()
-    gc.disable()
+    was_enabled = pause_gc()
     try:
         return _points(members, offset_x, offset_y)
     finally:
-        if was_enabled:
-            gc.enable()
+        resume_gc(was_enabled)
 
 
 def _points(members: Selected, offset_x: float, offset_y: float) -> list[Any]:

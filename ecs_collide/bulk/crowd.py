@@ -11,12 +11,11 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..broadphase.candidates import unpacked
+from ..broadphase.candidates import packed, unpacked
 from ..broadphase.layers import layers_agree
 from ..colliders.pairing import may_block
 from ..geometry.scalars import length
-from ..geometry.tolerances import PAD
-from ..motion.move_result import free_move
+from ..geometry.tolerances import NOISE, PAD
 from ..motion.open_space import note_open_move
 from ..motion.solve import slide_crowd_member
 from ..motion.state import motion_state
@@ -83,43 +82,50 @@ class CrowdSolver:
 
     def _add_constraints(self, last: Pushes) -> None:
         """Both the pairs and the last pushes are in order of keys, so a merge matches them up."""
-        pairs, shapes, constraints = (
-            self.neighbours.pairs(),
-            self.neighbours.shapes,
-            self.constraints,
-        )
+        pairs, keys, constraints = self.neighbours.pairs(), self.neighbours.keys, self.constraints
         constraints.reserve(len(pairs))
         keys_a, keys_b = last.keys_a, last.keys_b
         previous: i64 = -1
         old: i64 = 0
         for pair in pairs:
             first, second = unpacked(pair)
-            one, other = shapes[first], shapes[second]
-            if pair != previous and self._add_constraint(one, other, pair):
-                while old < last.count and keys_a[old] <= one.key:
-                    if keys_a[old] == one.key and keys_b[old] >= other.key:
-                        if keys_b[old] == other.key:
+            if pair != previous and self._add_constraint(first, second):
+                key_a, key_b = keys[first], keys[second]
+                while old < last.count and keys_a[old] <= key_a:
+                    if keys_a[old] == key_a and keys_b[old] >= key_b:
+                        if keys_b[old] == key_b:
                             constraints.apply(constraints.count - 1, last.amounts[old] * _WARMTH)
                             old += 1
                         break
                     old += 1
             previous = pair
 
-    def _add_constraint(self, one: MemberShape, other: MemberShape, pair: i64) -> bool:
-        reach = one.margin + other.margin
-        gap, normal_x, normal_y = gap_and_normal(one, other, reach)
-        if gap >= reach or one.number == other.number:
+    def _add_constraint(self, first: i64, second: i64) -> bool:
+        neighbours = self.neighbours
+        x, y, radius, margin, weight = neighbours.figures_of(first)
+        other_x, other_y, other_radius, other_margin, other_weight = neighbours.figures_of(second)
+        x, y, reach = x - other_x, y - other_y, margin + other_margin
+        distance = length(x, y)
+        if min(radius, other_radius) > 0.0 and distance > NOISE:
+            gap, normal_x, normal_y = distance - (radius + other_radius), x / distance, y / distance
+        else:
+            own, other = neighbours.shapes[first].collider, neighbours.shapes[second].collider
+            gap, normal_x, normal_y = gap_and_normal(own, other, distance <= NOISE, reach)
+        a, layer, heeded = neighbours.ties_of(first)
+        b, other_layer, other_heeded = neighbours.ties_of(second)
+        if gap >= reach or a == b:
             return False
-        share = 1.0 / (1.0 + one.weight / other.weight)
-        if not layers_agree(one.layer, one.heeded, other.layer, other.heeded):
-            one_yields, other_yields = _yields(one, other), _yields(other, one)
-            if not (one_yields or other_yields):
+        share = 1.0 / (1.0 + weight / other_weight)
+        if not layers_agree(layer, heeded, other_layer, other_heeded):
+            one, two = neighbours.shapes[first], neighbours.shapes[second]
+            a_yields, b_yields = _yields(one, two), _yields(two, one)
+            if not (a_yields or b_yields):
                 return False
-            if one_yields != other_yields:
-                share = 1.0 if one_yields else 0.0
+            if a_yields != b_yields:
+                share = 1.0 if a_yields else 0.0
         room = gap + _REST_DEPTH
         room = max(room, room * _OPENING)
-        self.constraints.add(one.number, other.number, pair, (normal_x, normal_y), room, share)
+        self.constraints.add(a, b, packed(first, second), (normal_x, normal_y), room, share)
         return True
 
     def _move(self, world: CollisionWorld, moving: Moving, member: Member) -> None:
@@ -131,9 +137,9 @@ class CrowdSolver:
         from_x, from_y = position._x, position._y
         if member.must_slide or distance > member.margin or not walls.allow(member, x, y):
             own_x, own_y = x - member.forced_x, y - member.forced_y
-            move = slide_crowd_member(world, moving.entity, own_x, own_y, member.layers)
-            walls.report(world, member, move)
-            note_move(velocity, move)
+            note_move(
+                velocity, slide_crowd_member(world, moving.entity, own_x, own_y, member.layers)
+            )
         else:
             if x != 0.0 or y != 0.0:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
@@ -141,10 +147,7 @@ class CrowdSolver:
             own, state = member.collider, motion_state(world)
             if state.solids.has_any() and own is not None and own.is_active():
                 note_open_move(state, moving.memory(state), own, None)
-            if walls.have_held(member):
-                move = free_move(velocity._moved_x, velocity._moved_y)
-                walls.report(world, member, move)
-                note_move(velocity, move)
+        walls.report(world, member, velocity)
         self.constraints.set_move(member.number, position._x - from_x, position._y - from_y)
         velocity._finisher = moving
 
@@ -171,10 +174,10 @@ class CrowdSolver:
         if min(room, room * (1.0 / _OPENING)) - _REST_DEPTH + abs(x) + abs(y) < -PAD:
             return False
         first, second = unpacked(constraints.tags[number])
-        one, other = self.neighbours.shapes[first], self.neighbours.shapes[second]
-        radii = one.radius + other.radius - PAD
-        are_circles = min(one.radius, other.radius) > PAD
-        return not are_circles or length(one.x - other.x + x, one.y - other.y + y) >= radii
+        one_x, one_y, radius, _, _ = self.neighbours.figures_of(first)
+        other_x, other_y, other_radius, _, _ = self.neighbours.figures_of(second)
+        distance = length(one_x - other_x + x, one_y - other_y + y)
+        return min(radius, other_radius) <= PAD or distance >= radius + other_radius - PAD
 
 
 def _yields(one: MemberShape, other: MemberShape) -> bool:

@@ -20,7 +20,7 @@ from ..geometry.clipping import touch_point
 from ..geometry.convex import SENSOR, Convex
 from ..geometry.scalars import length
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, NOISE
+from ..geometry.tolerances import INFINITY
 from ..geometry.trig import cos_sin
 from ..narrowphase.piece_pairs import PairSearch
 from .crowd_members import Member
@@ -30,20 +30,22 @@ _SPIRAL_LENGTH: Final = 4096
 _SPARE: Final = 1.05
 
 
+# What a pair needs of a shape, packed: its place or, for a circle, its centre; its radius, which
+# is 0 for anything else; and its member's margin and weight.
+Figures = tuple[float, float, float, float, float]
+_FIGURES: Final = 5
+# Its member's number, its layer, and those that it heeds. The last two are 0 if more than layers
+# decide what it blocks.
+Ties = tuple[i64, i64, i64]
+_TIES: Final = 3
+
+
 @final
 class MemberShape(Entry):
-    """One collider of a Member, with all that a pair needs of either in one place."""
+    """One collider of a Member."""
 
     def __init__(self, member: Member, collider: Collider) -> None:
         super().__init__()
-        # Its layer, and those that it heeds. Both are 0 if more than layers decide what it blocks.
-        self.layer: i64 = 0
-        self.heeded: i64 = 0
-        # Its place or, for a circle, its centre. Anything else has a radius of 0.
-        self.x = self.y = self.radius = 0.0
-        self.margin = self.weight = 0.0
-        self.number = member.number
-        self.key = collider.key
         self.member = member
         self.collider = collider
         # What its proxy was made for.
@@ -61,6 +63,8 @@ class Neighbours(PairCallback):
         # In order of key. They are reused from step to step.
         self.shapes = vec[MemberShape]()
         self.keys = vec[i64]()
+        self.figures = vec[float]()
+        self.ties = vec[i64]()
         self.count: i64 = 0
         # Packed pairs of places in `shapes`, the lower one first.
         self.found = vec[i64]()
@@ -77,27 +81,41 @@ class Neighbours(PairCallback):
                 self._add_shape(member, collider)
 
     def _add_shape(self, member: Member, collider: Collider) -> None:
-        if self.count == len(self.shapes):
+        number, own, form = self.count, collider.shape, collider.form
+        if number == len(self.shapes):
             self.shapes = append(self.shapes, MemberShape(member, collider))
             self.keys = append(self.keys, 0)
-        self.keys[self.count] = collider.key
-        shape, own, form = self.shapes[self.count], collider.shape, collider.form
+            self.figures = extend(self.figures, vec[float]([0.0] * _FIGURES))
+            self.ties = extend(self.ties, vec[i64]([0] * _TIES))
+        shape = self.shapes[number]
         shape.member, shape.collider = member, collider
-        shape.number, shape.key = member.number, collider.key
-        shape.margin, shape.weight = member.margin, member.weight
         x, y = collider.place()
-        shape.x, shape.y, shape.radius = x, y, 0.0
-        if isinstance(form, Disc):
-            shape.x, shape.y, shape.radius = x + form.x, y + form.y, form.radius
-        shape.layer = shape.heeded = 0
-        if member.is_solid and own._collision_group == 0:
-            shape.layer, shape.heeded = own._layer, own._collides_with & member.layers
         self._place(shape, (own._layer, own._collides_with, 0), form, x, y)
+        radius = 0.0
+        if isinstance(form, Disc):
+            x, y, radius = x + form.x, y + form.y, form.radius
+        self.keys[number] = collider.key
+        figures, at = self.figures, number * _FIGURES
+        figures[at], figures[at + 1], figures[at + 2] = x, y, radius
+        figures[at + 3], figures[at + 4] = member.margin, member.weight
+        is_plain = member.is_solid and own._collision_group == 0
+        ties, at = self.ties, number * _TIES
+        ties[at] = member.number
+        ties[at + 1] = own._layer if is_plain else 0
+        ties[at + 2] = own._collides_with & member.layers if is_plain else 0
         self.count += 1
+
+    def figures_of(self, number: i64) -> Figures:
+        figures, at = self.figures, number * _FIGURES
+        return figures[at], figures[at + 1], figures[at + 2], figures[at + 3], figures[at + 4]
+
+    def ties_of(self, number: i64) -> Ties:
+        ties, at = self.ties, number * _TIES
+        return ties[at], ties[at + 1], ties[at + 2]
 
     def _place(self, shape: MemberShape, rules: Rules, form: Form, x: float, y: float) -> None:
         """A box is made a little too wide, and kept for as long as it is near enough."""
-        grid, margin = shape.grid, shape.margin
+        grid, margin = shape.grid, shape.member.margin
         if grid is not None and shape.rules[0] == rules[0] and shape.rules[1] == rules[1]:
             left, top, right, bottom = grid.extent(i64(shape.proxy))
             least = min(
@@ -120,6 +138,8 @@ class Neighbours(PairCallback):
             for number in range(self.count, len(self.shapes)):
                 self.broad_phase.remove(self.shapes[number])
             self.shapes, self.keys = self.shapes[: self.count], self.keys[: self.count]
+            self.figures = self.figures[: self.count * _FIGURES]
+            self.ties = self.ties[: self.count * _TIES]
         self.broad_phase.rebuild_if_needed()
         self.found_count = 0
         self.pair_finder.find_pairs(self.broad_phase, self)
@@ -159,21 +179,15 @@ def _counting_sort(items: vec[i64], count: i64, shift: i64, limit: i64) -> vec[i
     return ordered
 
 
-def gap_and_normal(a: MemberShape, b: MemberShape, reach: float) -> tuple[float, float, float]:
+def gap_and_normal(
+    a: Collider, b: Collider, on_one_spot: bool, reach: float
+) -> tuple[float, float, float]:
     """The gap, negative in an overlap, and the normal out of `b`. Past `reach`, any larger gap."""
-    x, y = a.x - b.x, a.y - b.y
-    distance = length(x, y)
-    if min(a.radius, b.radius) > 0.0:
-        gap = distance - (a.radius + b.radius)
-        if distance > NOISE:
-            return gap, x / distance, y / distance
-    else:
-        closest = ClosestPieces(a.collider, b.collider, reach)
-        gap = closest.gap
-        if distance > NOISE or gap >= 0.0:
-            return gap, closest.normal_x, closest.normal_y
-    x, y = _fan_out(a.collider.entity(), b.collider.entity())
-    return gap, x, y
+    closest = ClosestPieces(a, b, reach)
+    if not on_one_spot or closest.gap >= 0.0:
+        return closest.gap, closest.normal_x, closest.normal_y
+    x, y = _fan_out(a.entity(), b.entity())
+    return closest.gap, x, y
 
 
 def _fan_out(entity: i64, other: i64) -> tuple[float, float]:

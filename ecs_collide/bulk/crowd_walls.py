@@ -11,12 +11,13 @@ from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
-from ..motion.move_result import Move, name_surface
+from ..motion.move_result import Move, add_contact
 from ..motion.obstacle_cast import ObstacleHit, strike_on
 from ..motion.obstacles import UNLIMITED, Obstacle, ObstacleSet
 from ..motion.open_space import is_open, is_undisturbed
-from ..motion.solve import displacement_by_solids, obstacles_for
+from ..motion.solve import displacement_by_solids, obstacles_of
 from ..motion.state import motion_state
+from ..motion.velocity import Velocity, last_move, note_only_contact
 from ..results import Contact
 from ..world import CollisionWorld
 from .crowd_constraints import Constraints
@@ -64,7 +65,7 @@ class Walls:
         entity, may_be_pushed = moving.entity, _may_be_pushed(world, moving, member)
         if not may_be_pushed and _is_in_the_open(world, member):
             return
-        near = obstacles_for(world, entity, member.layers)
+        near = obstacles_of(world, moving.first_collider, member.layers)
         if near is None:
             return
         near.skips_crowd = True
@@ -148,22 +149,21 @@ class Walls:
                 return False
         return True
 
-    def have_held(self, member: Member) -> bool:
-        for number in range(member.first_wall, member.end_wall):
-            if self.walls[number].push > 0.0:
-                return True
-        return False
-
-    def report(self, world: CollisionWorld, member: Member, move: Move) -> None:
+    def report(self, world: CollisionWorld, member: Member, velocity: Velocity) -> None:
         """A wall that has held a member is a contact, although the member never ran into it."""
         for number in range(member.first_wall, member.end_wall):
             wall = self.walls[number]
-            if wall.push > 0.0 and not _has_met(move, wall):
+            if wall.push == 0.0:
+                continue
+            is_first = velocity._move is None and velocity._met is None
+            if is_first or not _has_met(last_move(velocity), wall):
                 contact = Contact(wall.normal_x, wall.normal_y, 0.0, wall.point[0], wall.point[1])
                 met = MoverContact(wall.own, wall.x, wall.y, wall.other, contact, 0.0, 0.0)
-                move._contacts.append(met)
-                name_surface(move, met)
                 world.add_mover_contact(met)
+                if is_first:
+                    note_only_contact(velocity, met, None)
+                else:
+                    add_contact(last_move(velocity), met)
 
 
 def _may_be_pushed(world: CollisionWorld, moving: Moving, member: Member) -> bool:

@@ -7,7 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..components.position import Position, turn_by
-from ..components.responses import Bounce, Response, Slide, Walk
+from ..components.responses import Bounce, Slide, Walk
 from ..contacts.mover_contacts import MoverContact
 from ..geometry.scalars import length, without_negative_zero
 from ..geometry.tolerances import LARGEST
@@ -19,7 +19,7 @@ from ..motion.move_result import clip
 from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
 from ..motion.solve import slide_entity, walk_entity
 from ..motion.state import NO_KEY, floor_of, motion_state
-from ..motion.velocity import Velocity, last_move, note_free_step, note_level_step, note_move
+from ..motion.velocity import Velocity, last_move, note_free_step, note_move, note_only_contact
 from .velocity_table import Moving, VelocityTable
 
 
@@ -46,7 +46,7 @@ class Responder(Balls):
 
     def velocity_of(self, entity: i64) -> Velocity | None:
         moving = self.table.responding.item_of(entity)
-        if isinstance(moving, Moving) and isinstance(moving.velocity._response, Bounce):
+        if isinstance(moving, Moving) and moving.is_ball:
             return moving.velocity
         return None
 
@@ -69,7 +69,7 @@ class Responder(Balls):
             self._respond(stack.pop())
 
     def _responding_floor(self, moving: Moving) -> Moving | None:
-        if not isinstance(moving.velocity._response, Walk):
+        if not moving.is_walker:
             return None
         memory = moving.last_move(self.state)
         collider = None if memory is None else floor_of(self.world, memory)
@@ -87,17 +87,18 @@ class Responder(Balls):
         assert response is not None
         x, y = velocity._x * dt, velocity._y * dt
         check_finite(entity, x, y)
-        if isinstance(response, Walk) and self._walks_on_level(moving, response, x, y):
+        walk = response if moving.is_walker and isinstance(response, Walk) else None
+        if walk is not None and self._walks_on_level(moving, walk, x, y):
             return
-        if self._moves_in_the_open(moving, response, x, y):
+        if self._moves_in_the_open(moving, response._layers, walk, x, y):
             return
         if isinstance(response, Bounce):
             move = bounce_entity(world, entity, velocity, response, dt, self)
             if move.crushed:
                 velocity._x, velocity._y = old_x, old_y
         else:
-            if isinstance(response, Walk):
-                move = walk_entity(world, entity, x, y, response)
+            if walk is not None:
+                move = walk_entity(world, entity, x, y, walk)
             else:
                 assert isinstance(response, Slide)
                 move = slide_entity(world, entity, x, y, response)
@@ -113,27 +114,29 @@ class Responder(Balls):
         floor = walk_on_level(self.world, self.state, own, memory, dx, dy, walk)
         if floor is None:
             return False
-        note_level_step(velocity, floor, floor.first_x - x, walk._frame)
+        note_free_step(velocity, floor.first_x - x, 0.0)
+        note_only_contact(velocity, floor, walk._frame)
         # As `clip` leaves it.
         velocity._x = without_negative_zero(velocity._x)
         velocity._y = without_negative_zero(min(velocity._y, 0.0))
         return True
 
-    def _moves_in_the_open(self, moving: Moving, response: Response, dx: float, dy: float) -> bool:
+    def _moves_in_the_open(
+        self, moving: Moving, layers: i64, walk: Walk | None, dx: float, dy: float
+    ) -> bool:
         """Most steps meet nothing. The result is the full move's, bit for bit."""
         own, position, velocity = moving.first_collider, moving.position, moving.velocity
         if own is None or own.sibling is not None or not own.is_active():
             return False
         # A ball has no floor, so while no solid is tracked its last move is of no use.
-        is_remembered = not isinstance(response, Bounce) or self.state.solids.has_any()
+        is_remembered = not moving.is_ball or self.state.solids.has_any()
         memory = moving.memory(self.state) if is_remembered else None
         if memory is not None and memory.floor_key != NO_KEY:
             return False
-        walk = response if isinstance(response, Walk) else None
         if walk is not None:
             across, rise = split_motion(walk._frame, dx, dy)
             dx, dy = walk._frame.vector(across, rise)
-        if not is_way_open(self.world, own, dx, dy, response._layers):
+        if not is_way_open(self.world, own, dx, dy, layers):
             return False
         if memory is not None and not is_undisturbed(self.state, memory, own, length(dx, dy)):
             return False

@@ -11,6 +11,7 @@ from ..world import CollisionWorld
 from ..worlds import Worlds
 from .crowd import CrowdSolver
 from .crowd_pushes import NO_PUSHES
+from .gc_pause import pause_gc, resume_gc
 from .responder import Responder, accelerate, check_finite
 from .velocity_table import Moving, VelocityTable
 
@@ -33,9 +34,15 @@ class Stepper(VelocityTable):
             self.check_responses()
         self.token = object()
         self._move_free(dt)
-        self._move_crowd(dt)
-        if self.responding.items:
-            Responder(self, dt, self.token).step(self.responding.items.copy())
+        if self.crowded.count() == 0:
+            self.crowd, self.pushes = None, NO_PUSHES
+        if self.crowded.count() + self.responding.count() > 0:
+            was_enabled = pause_gc()
+            try:
+                self._move_crowd(dt)
+                Responder(self, dt, self.token).step(self.responding.items.copy())
+            finally:
+                resume_gc(was_enabled)
 
     def _move_free(self, dt: float) -> None:
         roster, world = self.free, self.world
@@ -57,7 +64,6 @@ class Stepper(VelocityTable):
 
     def _move_crowd(self, dt: float) -> None:
         if self.crowded.count() == 0:
-            self.crowd, self.pushes = None, NO_PUSHES
             return
         crowd = [moving for moving in self.crowded.items if isinstance(moving, Moving)]
         for moving in crowd:

@@ -10,7 +10,7 @@ from ..colliders.collider import Collider
 from ..colliders.observer import EntityObserver
 from ..components.component import Watcher, unwatch, watch, watchers_of
 from ..components.position import Position
-from ..components.responses import Crowd, Walk
+from ..components.responses import Bounce, Crowd, Walk
 from ..esper_link.journal import Components
 from ..motion.move_result import Move
 from ..motion.state import NO_KEY, MotionState, MoverMemory, motion_state
@@ -33,6 +33,8 @@ class Moving(MoveFinisher, Watcher):
         self.velocity: Final = velocity
         # These are kept only if it has a response.
         self.first_collider: Collider | None = None
+        self.is_walker: Final = isinstance(velocity._response, Walk)
+        self.is_ball: Final = isinstance(velocity._response, Bounce)
         self.known_memory: MoverMemory | None = None
         # Marks the step that last moved it, as a floor may be moved ahead of its turn.
         self.stepped_in: object = None

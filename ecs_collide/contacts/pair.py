@@ -65,7 +65,8 @@ class Pair:
         self.shape_a = a.shape
         self.shape_b = b.shape
         # What one ran into on its way, if anything, and when it first did.
-        self.impacts: list[LazyContact] | None = None
+        self.impact: LazyContact | None = None
+        self.more_impacts: list[LazyContact] | None = None
         self.time = 1.0
         self.known_hit: Hit | None = None
         # The component types of each entity at the enter, which route the exit.
@@ -85,7 +86,7 @@ class Pair:
 
     def forget_details(self) -> None:
         self.time = 1.0
-        self.impacts = self.known_hit = None
+        self.impact = self.more_impacts = self.known_hit = None
         self.has_details = False
 
     def set_overlap(self, form_a: Form, form_b: Form) -> None:
@@ -117,19 +118,21 @@ class Pair:
 
     def add_impact(self, impact: LazyContact) -> None:
         self.has_details = True
-        if self.impacts is None:
-            self.impacts = [impact]
+        if self.impact is None:
+            self.impact = impact
+        elif self.more_impacts is None:
+            self.more_impacts = [impact]
         else:
-            self.impacts.append(impact)
+            self.more_impacts.append(impact)
 
     def hit(self) -> Hit:
         if self.known_hit is None:
             self.has_details = True
-            more = self.impacts
-            if more is None or (self.overlaps and self.time == 1.0):
+            first, more = self.impact, self.more_impacts
+            if first is None:
                 first = self._overlap_contact()
-            else:
-                first, more = more[0], more[1:]
+            elif self.overlaps and self.time == 1.0:
+                first, more = self._overlap_contact(), [first, *(more or [])]
             self.known_hit = self._hit_at(self.time, first, more)
         return self.known_hit
 

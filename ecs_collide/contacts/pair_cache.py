@@ -195,6 +195,6 @@ def _carry_over(pair: Pair) -> None:
         pair.hit()
         pair.overlaps = False
         return
-    if pair.impacts is not None and pair.state != ENTER_OWED:
+    if pair.impact is not None and pair.state != ENTER_OWED:
         pair.forget_details()
     pair.rest()

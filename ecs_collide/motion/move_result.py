@@ -190,6 +190,11 @@ def _add_normal(move: Move, normal_x: float, normal_y: float) -> None:
         move._walls.append((normal_x, normal_y))
 
 
+def add_contact(move: Move, met: MoverContact) -> None:
+    move._contacts.append(met)
+    name_surface(move, met)
+
+
 def name_surface(move: Move, met: MoverContact) -> None:
     """Tell a Move what kind of surface it met."""
     contact = met.contact()

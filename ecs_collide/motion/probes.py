@@ -22,7 +22,7 @@ from ..worlds import Worlds
 from .calls import solid_entity
 from .move_result import Move
 from .mover import Mover
-from .solve import obstacles_for
+from .solve import obstacles_of
 from .surroundings import is_solid
 
 
@@ -32,7 +32,7 @@ def first_stop(
     dx, dy = checks.pair(motion, "motion")
     bits, drops = checks.layer_bits(layers, "layers"), checks.flag(drop, "drop")
     world = worlds.synced()
-    near = obstacles_for(world, solid_entity(world, entity), bits)
+    near = obstacles_of(world, world.first_collider(solid_entity(world, entity)), bits)
     if near is None:
         return None
     if drops:

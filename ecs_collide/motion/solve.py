@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from mypy_extensions import i64
 
+from ..colliders.collider import Collider
 from ..components.responses import Slide, Walk
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON
@@ -189,6 +190,6 @@ def _starts_clear(trial: Trial, mover: Mover) -> bool:
     return False
 
 
-def obstacles_for(world: CollisionWorld, entity: i64, layers: i64) -> ObstacleSet | None:
+def obstacles_of(world: CollisionWorld, first: Collider | None, layers: i64) -> ObstacleSet | None:
     """For looking at what is near an entity, as it now lies. Give it back with `release`."""
-    return Trial(world, motion_state(world)).obstacles_for(entity, layers)
+    return Trial(world, motion_state(world)).obstacles_of(first, layers)

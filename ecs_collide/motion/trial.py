@@ -80,7 +80,10 @@ class Trial(Placements):
 
     def obstacles_for(self, entity: i64, layers: i64) -> ObstacleSet | None:
         """For an entity's solid shapes, or else its sensors. None if it has no active shape."""
-        first = self.world.first_collider(entity)
+        return self.obstacles_of(self.world.first_collider(entity), layers)
+
+    def obstacles_of(self, first: Collider | None, layers: i64) -> ObstacleSet | None:
+        """The same, by the entity's first collider."""
         if first is None:
             return None
         near = self.state.pool.take(self.world.broad_phase, layers)

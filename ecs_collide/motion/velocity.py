@@ -13,8 +13,8 @@ from ..components.component import Component, report_change, require_constructed
 from ..components.responses import Crowd, Response
 from ..contacts.mover_contacts import MoverContact
 from ..esper_link.journal import Components
-from ..geometry.up_frame import UPRIGHT, UpFrame
-from .move_result import Move, free_move, level_move
+from ..geometry.up_frame import UpFrame
+from .move_result import Move, add_contact, free_move, level_move
 
 
 class MoveFinisher:
@@ -39,9 +39,9 @@ class Velocity(Component):
         "_acceleration_x",
         "_acceleration_y",
         "_finisher",
-        "_floor",
         "_frame",
         "_is_steady",
+        "_met",
         "_move",
         "_moved_x",
         "_moved_y",
@@ -74,12 +74,13 @@ class Velocity(Component):
         self._acceleration_y = acceleration_y
         # Marks the step that last accelerated it, as several entities may share it.
         self._stepped_in: object = None
-        # The last step: a Move or, if it met nothing but a level floor, what one is made from.
+        # The last step: a Move or, if it met one thing at most, what one is made from.
+        # The frame is that of a walk on level ground, or None.
         self._move: Move | None = None
         self._moved_x = 0.0
         self._moved_y = 0.0
-        self._floor: MoverContact | None = None
-        self._frame = UPRIGHT
+        self._met: MoverContact | None = None
+        self._frame: UpFrame | None = None
         self._finisher: MoveFinisher | None = None
         super().__init__()
         report_change(self)
@@ -191,31 +192,32 @@ def _checked_response(
 
 
 def note_free_step(velocity: Velocity, moved_x: float, moved_y: float) -> None:
-    velocity._move = velocity._finisher = velocity._floor = None
+    velocity._move = velocity._finisher = velocity._met = None
     velocity._moved_x, velocity._moved_y = moved_x, moved_y
 
 
-def note_level_step(
-    velocity: Velocity, floor: MoverContact, moved_x: float, frame: UpFrame
-) -> None:
-    velocity._move = velocity._finisher = None
-    velocity._floor, velocity._moved_x, velocity._frame = floor, moved_x, frame
+def note_only_contact(velocity: Velocity, met: MoverContact, frame: UpFrame | None) -> None:
+    """Add to a free step the floor of a walk on level ground or, with no frame, a slide's wall."""
+    velocity._met, velocity._frame = met, frame
 
 
 def last_move(velocity: Velocity) -> Move:
-    move, floor = velocity._move, velocity._floor
-    if move is None:
-        if floor is None:
-            move = free_move(velocity._moved_x, velocity._moved_y)
-        else:
-            move = level_move(floor, velocity._moved_x, velocity._frame)
-        velocity._move = move
+    move, met, frame = velocity._move, velocity._met, velocity._frame
+    if move is not None:
+        return move
+    if met is not None and frame is not None:
+        move = level_move(met, velocity._moved_x, frame)
+    else:
+        move = free_move(velocity._moved_x, velocity._moved_y)
+        if met is not None:
+            add_contact(move, met)
+    velocity._move = move
     return move
 
 
 def note_move(velocity: Velocity, move: Move) -> None:
     velocity._move = move
-    velocity._finisher = velocity._floor = None
+    velocity._finisher = velocity._met = None
 
 
 def velocity_in(components: Components) -> Velocity | None:

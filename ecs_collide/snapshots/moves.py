@@ -23,7 +23,7 @@ def save_moves(rows: dict[int, Components]) -> tuple[list[Record], list[Record]]
     for components in rows.values():
         for velocity in components.values():
             if isinstance(velocity, Velocity) and velocity._response is not None:
-                is_free = velocity._move is None and velocity._floor is None
+                is_free = velocity._move is None and velocity._met is None
                 move, finisher = None if is_free else last_move(velocity), velocity._finisher
                 casts = None if move is None else [_save_cast(cast) for cast in move.contacts]
                 moves.append((velocity, _values(velocity, move)))
