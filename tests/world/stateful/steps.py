@@ -62,7 +62,7 @@ def values():
 def check_step(rng, collisions, motion, pairs):
     """Takes one step. Returns the pairs of entities that must be hits at the next frame."""
     dt = rng.choice([1, 1, 0.3, 0])
-    hold_sensor_maps()
+    hold_maps_with_coins()
     check_refusal(motion, dt)
     movers = moving_entities(dt)
     responders = [one for one in movers if one.response]
@@ -91,12 +91,10 @@ def check_step(rng, collisions, motion, pairs):
     return set().union(*[check_response(one, responders, bodies, dt) for one in responders])
 
 
-def hold_sensor_maps():
-    """Such a map responds with its coins too, and the cells of a hit would not tell its pair."""
+def hold_maps_with_coins():
+    """If such a map runs into something, the cells of the hit may not tell which pair it is."""
     for _, (tilemap, velocity) in esper.get_components(TileMap, Velocity):
-        if COIN in tilemap.tiles and (
-            tilemap.sensor or not has_extent(facets_of(tilemap)[SOLID_PART])
-        ):
+        if COIN in tilemap.tiles:
             velocity.response = None
 
 
@@ -110,8 +108,8 @@ def check_refusal(motion, dt):
         if one.response and (uses[one.velocity] > 1 or esper.has_component(one.entity, Parent))
     ]
     if faulty:
-        before = values()
-        with pytest.raises(ValueError, match=rf"entit.* {faulty[0].entity}\b"):
+        before, names = values(), "|".join(str(one.entity) for one in faulty)
+        with pytest.raises(ValueError, match=rf"^entit\w+ ({names})\b"):
             motion.process(dt)
         assert values() == before
         for one in faulty:
