@@ -30,6 +30,10 @@ class Displacement:
         # A walker that was lifted out of the way is written all of it.
         self.is_lifted = False
 
+    def is_written_whole(self) -> bool:
+        is_all_shove = self.shoved_from_x == self.origin_x and self.shoved_from_y == self.origin_y
+        return self.is_lifted or (self.is_shoved and is_all_shove)
+
     def place_of(self, member: Collider) -> tuple[float, float]:
         x, y = member.place()
         return self.x + (x - self.origin_x), self.y + (y - self.origin_y)

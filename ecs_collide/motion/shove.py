@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from ..colliders.collider import Collider
 from ..components.responses import Walk
 from ..geometry.scalars import length
-from ..geometry.tolerances import NOISE, SLOP
+from ..geometry.tolerances import EPSILON, NOISE, SLOP
 from .move_result import Move
 from .mover import Leg, Mover, WayMaker
 from .obstacle_cast import ObstacleHit
@@ -149,13 +149,13 @@ class Shover(WayMaker):
         if not self.is_crate(other) or mover.near.is_all_sensor():
             return False
         if self.walk is None:
-            return self._shove(mover, other, -hit.normal_x * depth, -hit.normal_y * depth, GRIP)
+            return self._shove(mover, hit, -hit.normal_x * depth, -hit.normal_y * depth, GRIP)
         across = frame.across(dx, dy)
         is_floor = normal_up >= frame.cos_max_slope
         if is_floor or across * frame.across(hit.normal_x, hit.normal_y) >= 0.0:
             return False
         shove_x, shove_y = frame.vector(across, 0.0)
-        return self._shove(mover, other, shove_x, shove_y, max(frame.cos_max_slope, NOISE))
+        return self._shove(mover, hit, shove_x, shove_y, max(frame.cos_max_slope, NOISE))
 
     def is_crate(self, other: Collider) -> bool:
         return other.shape._layer & self.push_layers != 0
@@ -165,7 +165,8 @@ class Shover(WayMaker):
         shover.drift = self.drift
         return shover
 
-    def _shove(self, mover: Mover, other: Collider, dx: float, dy: float, grip: float) -> bool:
+    def _shove(self, mover: Mover, hit: ObstacleHit, dx: float, dy: float, grip: float) -> bool:
+        other = mover.near.collider_of(hit.obstacle)
         trial, root = self.trial, other.root
         if not trial.may_go_deeper(MAX_DEPTH):
             return False
@@ -187,10 +188,13 @@ class Shover(WayMaker):
             displacement.is_lifted = known is not None and known.is_lifted
             displacement.shoved_from_x = x if known is None else known.shoved_from_x
             displacement.shoved_from_y = y if known is None else known.shoved_from_y
-            if root not in self.shoved:
-                self.shoved.append(root)
-        else:
+            # A slanted surface may have turned it into another part of the mover.
+            is_turned = abs((crate.x - x) * dy - (crate.y - y) * dx) > SLOP * length(dx, dy)
+            has_moved = not (is_turned and _is_in_any(mover, hit, crate.near.own_colliders))
+        if not has_moved:
             trial.displaced = before
+        elif root not in self.shoved:
+            self.shoved.append(root)
         crate.near.release()
         return has_moved
 
@@ -225,3 +229,7 @@ class Shover(WayMaker):
             trial.show_at(load, load.x, load.y).is_lifted = True
         load.near.release()
         return has_moved
+
+
+def _is_in_any(mover: Mover, hit: ObstacleHit, colliders: list[Collider]) -> bool:
+    return any(mover.near.overlaps(other, hit.x, hit.y, EPSILON, True) for other in colliders)

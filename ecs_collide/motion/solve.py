@@ -171,7 +171,7 @@ def _left_in_the_way(trial: Trial, mover: Mover) -> list[MoverMemory]:
         other, displacement = state.movers.get(root), displaced[root]
         if other is None or other.frame != state.solids.frame:
             continue
-        if displacement.is_shoved or displacement.is_lifted:
+        if displacement.is_written_whole():
             continue
         members, x, y = displacement.members, mover.x, mover.y
         if any(mover.near.overlaps(member, x, y, EPSILON, False) for member in members):

@@ -180,16 +180,26 @@ def overlapped(collisions, actor):
     ]
 
 
-@SEEDS
-@pytest.mark.parametrize("by_calls", [True, False])
-def test_no_mover_ends_in_an_overlap_unless_crushed(seed, by_calls):
-    room = Room(seed, by_calls)
-    for _ in range(FRAMES):
+def check_overlaps(room, frames):
+    for _ in range(frames):
         room.step()
         crushed = [actor.entity for actor in room.actors if actor.move.crushed]
         for actor in room.actors:
             inside = set(overlapped(room.collisions, actor)) - set(crushed)
             assert actor.move.crushed or not inside, f"frame {room.frame}: {actor.entity} {inside}"
+
+
+@SEEDS
+@pytest.mark.parametrize("by_calls", [True, False])
+def test_no_mover_ends_in_an_overlap_unless_crushed(seed, by_calls):
+    check_overlaps(Room(seed, by_calls), FRAMES)
+
+
+@pytest.mark.parametrize(
+    ("seed", "by_calls", "frames"), [(81, True, 77), (160, False, 124), (379, True, 78)]
+)
+def test_nor_in_rooms_where_crates_are_jostled_among_solids(seed, by_calls, frames):
+    check_overlaps(Room(seed, by_calls), frames)
 
 
 @SEEDS
