@@ -40,12 +40,12 @@ from .spine import Spine
 _CELL_COST: Final = 3.0
 REHASH_COST: Final = 5
 _FEWEST_BUCKETS: Final = 32
-# A grid of no more proxies than this, such as a level's one map, is scanned without a thought.
+# A grid of no more proxies than this, such as a level's one map, is always scanned.
 _FEW: Final = 3
 
 
 def _floor(cells: float) -> i64:
-    """One less at negative whole numbers, which does no harm and saves a comparison."""
+    """The floor, but one too low at negative whole numbers: harmless, and a comparison less."""
     return i64(cells) - i64(cells < 0.0)
 
 

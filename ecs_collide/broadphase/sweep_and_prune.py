@@ -98,7 +98,10 @@ class SweepAndPrune:
             self.spare = vec[i64]([0] * (size + 8))
 
     def _radix_sort(self) -> None:
-        """By column, and then by strip. For a few items, tables of all 11 bits would cost most."""
+        """By column, and then by strip.
+
+        A few items are sorted in twice as many passes, with smaller tables to clear and sum.
+        """
         items, spare, count = self.items, self.spare, self.count
         if count > _FEW_ITEMS:
             _radix_pass(items, spare, count, _COLUMN_AT, _COLUMN_BITS)

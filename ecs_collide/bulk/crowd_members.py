@@ -6,7 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..colliders.collider import Collider
+from ..colliders.collider import Collider, key_of
 from ..components.responses import Crowd
 from ..geometry.scalars import length
 from ..geometry.tolerances import LARGEST
@@ -19,7 +19,7 @@ _LOOK_PAST: Final = 0.1
 
 @final
 class Member:
-    """They are reused from step to step, for whichever entity has that place in the crowd."""
+    """Reused in each step for whichever entity has that number in the crowd."""
 
     def __init__(self, number: i64) -> None:
         self.number: Final = number
@@ -68,7 +68,7 @@ class Member:
                 active.append(first)
             first = first.sibling
         solid = [collider for collider in active if is_solid(collider.form)]
-        chosen = sorted(solid or active, key=_key_of)
+        chosen = sorted(solid or active, key=key_of)
         self.is_solid = len(solid) > 0
         self.size = max([_size_of(collider) for collider in chosen], default=0.0)
         self.collider = chosen[0] if chosen else None
@@ -78,7 +78,3 @@ class Member:
 def _size_of(collider: Collider) -> float:
     form = collider.form
     return max(form.right - form.left, form.bottom - form.top)
-
-
-def _key_of(collider: Collider) -> int:
-    return collider.key

@@ -15,6 +15,7 @@ from ..components.shape import Shape, revision_of
 from ..forms.form import Form
 from ..forms.history import Revision
 from ..geometry.basis import Basis
+from ..geometry.convex import ONE_WAY
 from ..geometry.scalars import Bounds
 from .keys import entity_of
 from .parent_chain import ParentChain
@@ -177,6 +178,11 @@ def live_form(shape: Shape, basis: Basis) -> Form | None:
     return shape._form if shape._enabled and not basis.collapses else None
 
 
+def is_tracked(collider: Collider) -> bool:
+    """Whether movers need to know how it travels."""
+    return collider.shape._pushes or collider.form.any_flags() & ONE_WAY != 0
+
+
 def as_collider(entry: Entry) -> Collider:
     assert isinstance(entry, Collider)
     return entry
@@ -185,7 +191,7 @@ def as_collider(entry: Entry) -> Collider:
 def sort_by_key(entries: list[Entry]) -> None:
     """Grids hand out colliders in an order that no answer may depend on."""
     if len(entries) > 16:
-        entries.sort(key=_key_of)
+        entries.sort(key=key_of)
         return
     # Insertion sort, which for a few is quicker than making their keys into objects.
     for end in range(1, len(entries)):
@@ -195,5 +201,5 @@ def sort_by_key(entries: list[Entry]) -> None:
             i -= 1
 
 
-def _key_of(entry: Entry) -> int:
+def key_of(entry: Entry) -> int:
     return as_collider(entry).key

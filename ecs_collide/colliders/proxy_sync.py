@@ -15,9 +15,9 @@ from ..components.position import Position, is_near_enough
 from ..forms.form import Box, Disc, Form
 from ..forms.tiles import tiles_of
 from ..forms.visitor import Visitor
-from ..geometry.convex import ONE_WAY, Convex
+from ..geometry.convex import Convex
 from ..geometry.scalars import Bounds
-from .collider import NO_FORM, Collider, DirtyQueue, as_collider, live_form
+from .collider import NO_FORM, Collider, DirtyQueue, as_collider, is_tracked, live_form
 from .listener import ColliderListener
 from .pairing import may_pair
 from .parent_chain import first_place
@@ -67,7 +67,7 @@ class ProxySync:
         may_have_been_tracked = collider.reshaped and not collider.is_simple
         if not self._place(collider):
             return
-        if _is_tracked(collider):
+        if is_tracked(collider):
             self.listener.on_moved(collider, from_x, from_y)
         elif may_have_been_tracked:
             self.listener.on_untracked(collider)
@@ -112,7 +112,7 @@ class ProxySync:
         x, y = start
         if is_near_enough(x, y):
             self.paths.start_at(collider, x, y)
-            if _is_tracked(collider):
+            if is_tracked(collider):
                 self.listener.on_moved(collider, x, y)
 
     def remove(self, collider: Collider) -> None:
@@ -184,7 +184,7 @@ class ProxySync:
     def _reshape(self, collider: Collider, form: Form, x: float, y: float) -> None:
         collider.form = form
         collider.reshaped = False
-        collider.is_simple = collider.parents is None and not _is_tracked(collider)
+        collider.is_simple = collider.parents is None and not is_tracked(collider)
         tiles = tiles_of(form)
         collider.has_sensor_tiles = tiles is not None and tiles.has_sensor_tiles()
         size = max(form.right - form.left, form.bottom - form.top)
@@ -199,11 +199,6 @@ class ProxySync:
 def _place_by_components(collider: Collider) -> Place:
     x, y = collider.position._x, collider.position._y
     return (x, y) if collider.parents is None else collider.parents.to_world(x, y)
-
-
-def _is_tracked(collider: Collider) -> bool:
-    """Whether movers need to know how it travels."""
-    return collider.shape._pushes or collider.form.any_flags() & ONE_WAY != 0
 
 
 def _primitive_flags(form: Form) -> u8:

@@ -184,7 +184,7 @@ class ColliderRegistry:
         return collider
 
     def _retire(self, collider: Collider | None) -> None:
-        """With its siblings."""
+        """Take a collider out of the world, and the siblings that follow it."""
         while collider is not None:
             self.proxy_sync.remove(collider)
             collider.stop_watching()

@@ -21,7 +21,7 @@ class Watcher:
         """The x or y of a Position has changed."""
 
     def changed(self) -> None:
-        """Anything else has."""
+        """Something other than a Position's x or y has changed."""
 
     def edited(self, left: float, top: float, right: float, bottom: float) -> None:
         """Cells or pixels within these bounds were overwritten. The form is the same object."""
@@ -40,7 +40,7 @@ class Summary:
 
 @mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
 class _Allocated:
-    """Compiled, this default is written as an object is allocated, for far less than a __new__."""
+    """Has `_constructed` False before any `__init__`. Compiled, this is cheaper than `__new__`."""
 
     __slots__ = ("__weakref__",)
 

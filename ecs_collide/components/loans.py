@@ -20,7 +20,7 @@ class Loan:
 
 
 class Lender:
-    """One shape's side of it."""
+    """Lends a shape's grid to snapshots, and copies it for them before the shape edits it."""
 
     __slots__ = ("_latest",)
 

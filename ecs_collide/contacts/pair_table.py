@@ -51,7 +51,7 @@ class PairTable:
         return links[at + _KEY_A], links[at + _KEY_B]
 
     def pair(self, row: i64) -> Pair:
-        """Brought up to date, and no longer steady."""
+        """The pair of a row, after writing back what was kept here while it was steady."""
         pair, at, places = self.pairs[row], row * _ROW, self.places
         if self.links[at + _FRAME] != _UNSTEADY:
             a, b = (places[at], places[at + 1]), (places[at + 2], places[at + 3])

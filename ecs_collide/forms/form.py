@@ -39,7 +39,7 @@ class Form:
         """A quick test for a box within the bounds. If False, no piece is within PAD of it."""
         return True
 
-    def extent(self) -> float:
+    def half_perimeter(self) -> float:
         """Its width plus its height, for telling which of two forms is the smaller."""
         return (self.right - self.left) + (self.bottom - self.top)
 

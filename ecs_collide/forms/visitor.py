@@ -21,7 +21,7 @@ class PartList:
 @final
 @mypyc_attr(acyclic=True)
 class PartId:
-    """A sub-shape id: which part or tile of a shape some pieces came from."""
+    """Which part or tile of a shape some pieces came from."""
 
     def __init__(self, part_list: PartList, index: int) -> None:
         self.part_list: Final = part_list

@@ -34,7 +34,7 @@ class ClipPolygon:
         return len(self.xs)
 
     def corner_before(self, corner: i64) -> tuple[float, float]:
-        """The build does not let an index into a vec count from the end."""
+        """The corners form a loop, so the last comes before the first."""
         before = corner - 1 if corner > 0 else self.count() - 1
         return self.xs[before], self.ys[before]
 

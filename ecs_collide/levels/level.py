@@ -11,7 +11,7 @@ from pygame import FRect, Surface, Vector2
 from .. import checks
 from ..components import Position, Shape
 from .affine import Point
-from .errors import LevelError, inside, listed
+from .errors import LevelError, inside, listed, quote
 from .images import Blit, Painter
 from .level_object import LevelObject
 from .model import GridLayer, ImageLayer, Layer, LevelData, Tile
@@ -223,6 +223,9 @@ def lone_level(path: Path, name: str, data: LevelData) -> Level:
 
 
 def _origin(at: Iterable[float]) -> Point:
-    with inside("at", ValueError, TypeError):
+    try:
         x, y = at
+    except (ValueError, TypeError):
+        raise LevelError(f"at must be a pair of numbers, not {quote(at)}") from None
+    with inside("at", ValueError, TypeError):
         return checks.pair((x, y), "each of its numbers")

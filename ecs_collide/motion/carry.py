@@ -38,13 +38,13 @@ def floor_has_moved(trial: Trial, memory: MoverMemory, floor: Collider) -> bool:
 
 
 def has_turned(memory: MoverMemory, floor: Collider) -> bool:
-    """Or changed its scale."""
+    """Whether the floor's angle or scale has changed since it was stood on."""
     old, new = memory.floor_basis, floor.basis()
     return old.angle != new.angle or old.scale != new.scale
 
 
 def still_stands(mover: Mover, memory: MoverMemory, floor: Collider) -> bool:
-    """The game may have put it somewhere else since, or changed what blocks it."""
+    """False if the game has since put the mover elsewhere, or changed what blocks it."""
     own_form = floor.shape._form
     for own in mover.near.own_colliders:
         if own_form is not None and mover.near.may_stop(own, floor):
@@ -111,7 +111,7 @@ def drift_of(mover: Mover) -> float:
 
 
 def note_neighbours(trial: Trial, mover: Mover) -> list[Neighbour]:
-    """Where all is that the next carry could run into. Riders among them are forecast."""
+    """The places of all that the next carry could run into, with riders where they will be."""
     neighbours: list[Neighbour] = []
     for other in trial.forecast_round(mover, drift_of(mover) + mover.whole_distance):
         x, y = trial.place_of(other)

@@ -23,13 +23,15 @@ from .state import NO_KEY, Forecast, Given, MoverMemory, floor_of
 from .step_out import step_out
 from .trial import Trial
 
-# Each takes a dozen Python frames when uncompiled.
+# Forecasts within forecasts. Uncompiled, each takes a dozen frames of the recursion limit.
 _MAX_NESTED: Final = 60
 
 
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Forecasts(Trial):
+    """A Trial that works out where other riders will be once they have followed their floors."""
+
     def forecast(self, other: Collider) -> bool:
         memory = self._yet_to_follow(other) if self.state.riders else None
         if memory is None:

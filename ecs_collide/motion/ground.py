@@ -12,15 +12,13 @@ from ..geometry.scalars import clamp, length, without_negative_zero
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from ..geometry.up_frame import UpFrame
 from .mover import Mover
-from .obstacle_cast import ObstacleHit, cast_obstacles
+from .obstacle_cast import PROBE, ObstacleHit, cast_obstacles
 
 # Pixel terrain is all treads and risers, so its slope is judged over this many pixels.
 _PIXEL_SPAN: Final = 6.0
 _STEEPEST_PIXEL_GRADE: Final = 8.0
 # A contact that is more upright than this bears no weight.
 _LEAST_BEARING: Final = 0.05
-# The length of a cast that only asks whether a direction is open.
-_PROBE: Final = 0.01
 
 
 @final
@@ -63,8 +61,8 @@ class Ground:
         if self.height_of_contact(hit) > self.step + EPSILON and not self._is_next_stair(hit):
             return False
         x, y = hit.point()
-        up_x, up_y = self.frame.vector(0.0, _PROBE * (self.frame.tan_max_slope + _PROBE))
-        in_x, in_y = self.frame.vector(-math.copysign(_PROBE, self.normal_across(hit)), 0.0)
+        up_x, up_y = self.frame.vector(0.0, PROBE * (self.frame.tan_max_slope + PROBE))
+        in_x, in_y = self.frame.vector(-math.copysign(PROBE, self.normal_across(hit)), 0.0)
         over_the_top = grazing_ray(x + up_x, y + up_y, in_x, in_y)
         near = self.mover.near
         for i in range(near.first, near.count):
@@ -77,7 +75,7 @@ class Ground:
         if hit.obstacle.pixel_size > 0.0:
             return False
         x, y = hit.point()
-        out_x, out_y = self.frame.vector(math.copysign(_PROBE, self.normal_across(hit)), 0.0)
+        out_x, out_y = self.frame.vector(math.copysign(PROBE, self.normal_across(hit)), 0.0)
         down_x, down_y = self.frame.vector(0.0, -self.step - EPSILON)
         down_the_riser = grazing_ray(x + out_x, y + out_y, down_x, down_y)
         near, nearest, is_tread = self.mover.near, INFINITY, False
@@ -92,7 +90,7 @@ class Ground:
         """Held between two steep surfaces, a mover must be able to jump out."""
         normal_across, normal_up = self.normal_across(hit), self.normal_up(hit)
         down_x, down_y = self.frame.vector(
-            math.copysign(normal_up, normal_across) * _PROBE, -abs(normal_across) * _PROBE
+            math.copysign(normal_up, normal_across) * PROBE, -abs(normal_across) * PROBE
         )
         other = cast_obstacles(self.mover.near, hit.x, hit.y, down_x, down_y, 0.0, 0.0)
         return (

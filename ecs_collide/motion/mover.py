@@ -84,7 +84,7 @@ class Mover:
             self.near.forget_gathered()
 
     def box(self, margin: float) -> Bounds:
-        """Round its shapes."""
+        """The box round its shapes, grown by a margin."""
         positions = self.x - margin, self.y - margin, self.x + margin, self.y + margin
         left = top = INFINITY
         right = bottom = -INFINITY
@@ -105,7 +105,7 @@ class Mover:
         return min(right - left, bottom - top)
 
     def centre(self) -> tuple[float, float]:
-        """From its position."""
+        """The centre of that box, relative to its position."""
         left, top, right, bottom = self.box(0.0)
         return (left + right) * 0.5 - self.x, (top + bottom) * 0.5 - self.y
 

@@ -26,6 +26,8 @@ _FIRST_STRIDE: Final = 64.0
 _SHORTEST_STRIDE: Final = 8.0
 _MOST_PER_STRIDE: Final = 256
 _MARGIN: Final = 2.0
+# The length of a cast that only asks whether a direction is open.
+PROBE: Final = 0.01
 
 
 @final

@@ -19,7 +19,7 @@ from .walk import Walker
 
 # The sine of the narrowest wedge that squeezes a mover out, 25 degrees. A narrower one grips it.
 GRIP: Final = 0.42
-# A walker is lifted straight up or not at all.
+# A grip that any slant stops, so that a walker is lifted straight up or not at all.
 _RIGID: Final = 0.999999
 _MAX_LEGS: Final = 64
 _MAX_STALLS: Final = 2

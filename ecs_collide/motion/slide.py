@@ -10,14 +10,12 @@ from mypy_extensions import i64, mypyc_attr
 from ..geometry.scalars import length
 from ..geometry.tolerances import NOISE
 from .mover import Mover
-from .obstacle_cast import ObstacleHit, cones_at
+from .obstacle_cast import PROBE, ObstacleHit, cones_at
 from .travel import Deflector
 
 # Enough to go right round the inside of a finely drawn bowl.
 _MAX_LEGS: Final = 512
 _MAX_STALLS: Final = 4
-# The length of a cast that only asks whether a direction is open.
-_PROBE: Final = 0.01
 # `nudge` applies only to a corner that is met more head-on than sideways.
 _COS_HEAD_ON: Final = 0.7
 
@@ -86,7 +84,7 @@ class Slider(Deflector):
             for normal_x, normal_y in ((cone[0], cone[1]), (cone[2], cone[3])):
                 speed = self.move_y * normal_x - self.move_x * normal_y
                 if abs(speed) > best:
-                    probe = math.copysign(_PROBE, speed)
+                    probe = math.copysign(PROBE, speed)
                     if mover.cast(-normal_y * probe, normal_x * probe, 0.0, 0.0) is None:
                         best, best_x, best_y = abs(speed), -normal_y * speed, normal_x * speed
         return best_x, best_y

@@ -140,7 +140,7 @@ class SolidPaths:
         if x != from_x or y != from_y or old.angle != new.angle:
             self._add_pose(path, from_x, from_y, old.angle)
         if path.poses:
-            self._file(path, _box_round(path, collider))
+            self._set_box(path, _box_round(path, collider))
 
     def _add_pose(self, path: SolidPath, x: float, y: float, angle: float) -> None:
         if not self.tick_is_open:
@@ -155,7 +155,7 @@ class SolidPaths:
             del poses[0]
         poses.append(Pose(self.tick, self.frame, x, y, angle))
 
-    def _file(self, path: SolidPath, box: Bounds) -> None:
+    def _set_box(self, path: SolidPath, box: Bounds) -> None:
         path.box = box
         size = max(box[2] - box[0], box[3] - box[1])
         grid = self.index.insert(path, path.key, (1, 1, 0), size, None)
@@ -203,7 +203,7 @@ class SolidPaths:
                 path.poses.append(Pose(tick, frame, x, y, angle))
             if poses:
                 self.moving[key] = path
-                self._file(path, box)
+                self._set_box(path, box)
 
 
 def rank_of(tick: i64, ticks: list[int]) -> i64:

@@ -6,17 +6,16 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from ..colliders.collider import Collider
+from ..colliders.collider import Collider, is_tracked
 from ..colliders.listener import ColliderListener
 from ..components.responses import Walk
 from ..geometry.basis import IDENTITY
-from ..geometry.convex import ONE_WAY
 from ..world import CollisionWorld
 from .obstacles import ObstaclePool
 from .solid_paths import SolidPaths, load_basis, rank_of, save_basis
 
 NO_KEY: Final = -1
-# A walker that another has this often expected to move, in vain, is no longer being moved.
+# After so many forecasts with no move of its own, the game is taken to have stopped moving it.
 _MAX_FORECASTS: Final = 16
 
 
@@ -31,7 +30,7 @@ class Neighbour:
         self.y: Final = y
 
 
-# A rider's place, and the place and angle of its floor.
+# What a forecast was worked out from: the rider's place, and its floor's place and angle.
 Given = tuple[float, float, float, float, float]
 
 
@@ -175,7 +174,7 @@ class MotionState(ColliderListener):
         self.solids.add_move(collider, from_x, from_y)
 
     def on_jumped(self, collider: Collider) -> None:
-        if collider.shape._pushes or collider.form.any_flags() & ONE_WAY:
+        if is_tracked(collider):
             self.solids.restart(collider)
         self.solids.note_arrival(collider.key)
         memory = self._end_rides(collider)
@@ -199,7 +198,7 @@ class MotionState(ColliderListener):
         self.solids.end_frame()
 
     def _end_rides(self, collider: Collider) -> MoverMemory | None:
-        """Those on it, and its own. Returns the memory of the mover that it is, if any."""
+        """End the rides on a collider, and its own. Returns its memory, if it is a mover's."""
         if not self.movers:
             return None
         listed = self.riders.pop(collider.key, None) if self.riders else None

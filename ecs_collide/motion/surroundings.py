@@ -10,7 +10,7 @@ from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..broadphase.layers import IN_CROWD
 from ..broadphase.proxies import boxes_touch
-from ..colliders.collider import Collider, as_collider, sort_by_key
+from ..colliders.collider import Collider, as_collider, key_of, sort_by_key
 from ..colliders.pairing import may_block
 from ..forms.form import Form
 from ..geometry.convex import ONE_WAY, SENSOR
@@ -59,7 +59,7 @@ class Surroundings(PairSearch):
                 collider = collider.sibling
             if own:
                 if len(own) > 1:
-                    own.sort(key=_key_of)
+                    own.sort(key=key_of)
                 self.origin_x, self.origin_y = own[0].place()
                 self.skipped_moving_flags = SENSOR if wants_solid else 0
                 return True
@@ -185,7 +185,3 @@ class Surroundings(PairSearch):
                     escape.add(own.form, self.form_of(other), at_x, at_y)
             self.near.clear()
         return escape.shortest(limit)
-
-
-def _key_of(collider: Collider) -> int:
-    return collider.key

@@ -1,4 +1,4 @@
-"""The one loop of every mover: go to the first hit, let a response turn the rest, and repeat."""
+"""The one loop of every mover: go to the first hit, let a Deflector turn the rest, and repeat."""
 
 from __future__ import annotations
 

@@ -57,7 +57,7 @@ class _SmallestGap(PairSearch):
 def nearest_points(a: Form, x: float, y: float, b: Form, limit: float) -> NearestPoints:
     """For `a` at (x, y), and `b` at the origin. The distance is INFINITY if it is past `limit`."""
     # Each piece of the moving form starts a search of its own, so that should be the smaller one.
-    if not a.is_convex() and (b.is_convex() or b.extent() < a.extent()):
+    if not a.is_convex() and (b.is_convex() or b.half_perimeter() < a.half_perimeter()):
         gap, b_x, b_y, a_x, a_y = nearest_points(b, -x, -y, a, limit)
         return gap, a_x + x, a_y + y, b_x + x, b_y + y
     search = _SmallestGap(x, y, b, limit)

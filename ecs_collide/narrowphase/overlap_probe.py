@@ -71,7 +71,7 @@ class OverlapProbe:
         box = inner_box(mask, self.deepest.moving) if len(boxes) < _MOST_BOXES else None
         if box is not None:
             place = 0
-            while place < len(boxes) and boxes[place][1].extent() >= box.extent():
+            while place < len(boxes) and boxes[place][1].half_perimeter() >= box.half_perimeter():
                 place += 1
             boxes.insert(place, (mask, box))
 

@@ -45,7 +45,7 @@ def _is_mask_in(a: Form, b: Form) -> bool:
     """Whether `a` is a mask in something larger. Only the moving side's pixels get inner boxes."""
     if not a.flags & PIXEL or b.is_convex() or should_be_first(b, a):
         return False
-    return a.extent() < b.extent()
+    return a.half_perimeter() < b.half_perimeter()
 
 
 def _push_out_of_all(

@@ -68,7 +68,7 @@ class TestTiled:
         assert summary(pickle.loads(pickle.dumps(level)).images("tiles")) == summary(
             level.images("tiles")
         )
-        with pytest.raises(LevelError, match="at"):
+        with pytest.raises(LevelError, match="at must be a pair of numbers, not 3"):
             level.images("tiles", at=3)
 
     @pytest.mark.parametrize("content", [None, b"not an image"])
