@@ -111,7 +111,7 @@ def _checked_pairs(members: Selected, values: Any) -> vec[float]:
     at: i64 = 0
     for pair in values:
         try:
-            numbers[at], numbers[at + 1] = checks.pair(pair, "its pair")
+            numbers[at], numbers[at + 1] = checks.pair(pair, "it")
         except (TypeError, ValueError) as error:
             entity = members.entities()[at >> 1]
             raise type(error)(f"values[{at >> 1}], for entity {entity}: {error}") from None

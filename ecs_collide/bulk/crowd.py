@@ -19,7 +19,7 @@ from ..geometry.tolerances import NOISE, PAD
 from ..motion.open_space import note_open_move
 from ..motion.solve import slide_crowd_member
 from ..motion.state import motion_state
-from ..motion.velocity import note_free_step, note_move
+from ..motion.velocity import note_move, note_open_step
 from ..world import CollisionWorld
 from .crowd_constraints import Constraints
 from .crowd_members import Member
@@ -31,6 +31,7 @@ from .velocity_table import Moving
 _ROUNDS: Final = 8
 # A pair starts from this share of its last push. With all of it, single members twitch.
 _WARMTH: Final = 0.97
+# The share of an overlap that one step must undo.
 _OPENING: Final = 0.1
 # Members that press on each other rest this deep, in pixels, and so make a steady hit.
 _REST_DEPTH: Final = 0.01
@@ -40,7 +41,7 @@ _THROW: Final = 0.25
 
 @final
 class CrowdSolver:
-    """It is kept from step to step only for its memory."""
+    """Kept between steps only to reuse its arrays. What affects the next step is in `Pushes`."""
 
     def __init__(self) -> None:
         self.neighbours: Final = Neighbours()
@@ -143,7 +144,7 @@ class CrowdSolver:
         else:
             if x != 0.0 or y != 0.0:
                 world.move_along(moving.entity, position, from_x + x, from_y + y, None)
-            note_free_step(velocity, position._x - from_x, position._y - from_y)
+            note_open_step(velocity, position._x - from_x, position._y - from_y)
             own, state = member.collider, motion_state(world)
             if state.solids.has_any() and own is not None and own.is_active():
                 note_open_move(state, moving.memory(state), own, None)
@@ -152,7 +153,7 @@ class CrowdSolver:
         velocity._finisher = moving
 
     def _pushes(self, world: CollisionWorld, last: Pushes) -> Pushes:
-        """Two that glanced off each other no longer overlap, and are made a hit here."""
+        """Record this step's pushes. A pair that glanced apart has no overlap, so give it a hit."""
         constraints, keys, shapes = self.constraints, self.neighbours.keys, self.neighbours.shapes
         pushes = last.emptied(constraints.count)
         for number in range(constraints.count):

@@ -21,12 +21,12 @@ from ..geometry.convex import SENSOR, Convex
 from ..geometry.scalars import length
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import INFINITY
-from ..geometry.trig import cos_sin
+from ..geometry.trig import GOLDEN_ANGLE, cos_sin
 from ..narrowphase.piece_pairs import PairSearch
 from .crowd_members import Member
 
-_GOLDEN_ANGLE: Final = 137.50776405003785
 _SPIRAL_LENGTH: Final = 4096
+# A box gets this many times the margin that it needs, so that it can be kept for several steps.
 _SPARE: Final = 1.05
 
 
@@ -200,7 +200,7 @@ def _fan_out(entity: i64, other: i64) -> tuple[float, float]:
 
 def _seat(entity: i64) -> tuple[float, float]:
     number = float(entity % _SPIRAL_LENGTH)
-    cos, sin = cos_sin(number * _GOLDEN_ANGLE)
+    cos, sin = cos_sin(number * GOLDEN_ANGLE)
     return cos * math.sqrt(number), sin * math.sqrt(number)
 
 

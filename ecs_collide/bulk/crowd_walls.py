@@ -83,8 +83,8 @@ class Walls:
         """The nearest obstacle, then the nearest that is not wholly behind that one, and so on.
 
         Leaving out what is hidden keeps the corner of the next tile from being a ghost collision.
-        Returns False if a solid has moved into the member, and so drives those behind it too. Out
-        of scenery it just steps.
+        Returns False if the member is inside a solid that is not static. The solver must then know
+        how far that will move it, so that the members behind it give way.
         """
         x, y, reach = (
             near.origin_x + member.forced_x,

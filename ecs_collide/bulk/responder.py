@@ -14,18 +14,18 @@ from ..geometry.tolerances import LARGEST
 from ..geometry.up_frame import split_motion
 from ..motion.bounce import bounce_entity
 from ..motion.bouncer import Balls
-from ..motion.level_ground import walk_on_level
+from ..motion.flat_ground import walk_on_flat
 from ..motion.move_result import clip
 from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
 from ..motion.solve import slide_entity, walk_entity
 from ..motion.state import NO_KEY, floor_of, motion_state
-from ..motion.velocity import Velocity, last_move, note_free_step, note_move, note_only_contact
+from ..motion.velocity import Velocity, last_move, note_move, note_only_contact, note_open_step
 from .velocity_table import Moving, VelocityTable
 
 
 @final
 class Responder(Balls):
-    """It lasts for one step."""
+    """Moves those entities through one step, and is then dropped."""
 
     def __init__(self, table: VelocityTable, dt: float, token: object) -> None:
         self.table: Final = table
@@ -79,7 +79,7 @@ class Responder(Balls):
     def _respond(self, moving: Moving) -> None:
         world, entity, velocity, dt = self.world, moving.entity, moving.velocity, self.dt
         old_x, old_y = velocity._x, velocity._y
-        if not velocity._is_steady:
+        if not velocity._is_constant:
             accelerate(entity, moving.position, velocity, dt, self.token)
             if velocity._spin != 0.0:
                 world.sync()
@@ -88,7 +88,7 @@ class Responder(Balls):
         x, y = velocity._x * dt, velocity._y * dt
         check_finite(entity, x, y)
         walk = response if moving.is_walker and isinstance(response, Walk) else None
-        if walk is not None and self._walks_on_level(moving, walk, x, y):
+        if walk is not None and self._walks_on_flat(moving, walk, x, y):
             return
         if self._moves_in_the_open(moving, response._layers, walk, x, y):
             return
@@ -105,16 +105,16 @@ class Responder(Balls):
             velocity._x, velocity._y = clip(move, velocity._x, velocity._y)
         note_move(velocity, move)
 
-    def _walks_on_level(self, moving: Moving, walk: Walk, dx: float, dy: float) -> bool:
+    def _walks_on_flat(self, moving: Moving, walk: Walk, dx: float, dy: float) -> bool:
         """As `walk_entity` would, but the Move is made only if it is read."""
         own, memory = moving.first_collider, moving.last_move(self.state)
         if own is None or own.sibling is not None or memory is None:
             return False
         x, velocity = memory.x, moving.velocity
-        floor = walk_on_level(self.world, self.state, own, memory, dx, dy, walk)
+        floor = walk_on_flat(self.world, self.state, own, memory, dx, dy, walk)
         if floor is None:
             return False
-        note_free_step(velocity, floor.first_x - x, 0.0)
+        note_open_step(velocity, floor.first_x - x, 0.0)
         note_only_contact(velocity, floor, walk._frame)
         # As `clip` leaves it.
         velocity._x = without_negative_zero(velocity._x)
@@ -145,7 +145,7 @@ class Responder(Balls):
             self.world.move_along(moving.entity, position, x + dx, y + dy, None)
         if memory is not None:
             note_open_move(self.state, memory, own, walk)
-        note_free_step(velocity, position._x - x, position._y - y)
+        note_open_step(velocity, position._x - x, position._y - y)
         # As `clip` leaves it.
         x, y = velocity._x, velocity._y
         if walk is not None:

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from .. import checks
 from ..components.position import is_near_enough, place
-from ..motion.velocity import note_free_step
+from ..motion.velocity import note_open_step
 from ..world import CollisionWorld
 from ..worlds import Worlds
 from .crowd import CrowdSolver
@@ -52,7 +52,7 @@ class Stepper(VelocityTable):
             position, velocity = positions[row], velocities[row]
             if position is None or velocity is None:
                 continue
-            if not velocity._is_steady:
+            if not velocity._is_constant:
                 accelerate(roster.entities[row], position, velocity, dt, self.token)
             x, y = position._x + velocity._x * dt, position._y + velocity._y * dt
             if is_near_enough(x, y) and not has_foreign:
@@ -67,13 +67,13 @@ class Stepper(VelocityTable):
             return
         crowd = [moving for moving in self.crowded.items if isinstance(moving, Moving)]
         for moving in crowd:
-            if not moving.velocity._is_steady:
+            if not moving.velocity._is_constant:
                 accelerate(moving.entity, moving.position, moving.velocity, dt, self.token)
         self.world.sync()
         if dt == 0.0:
             # A paused crowd would otherwise go on opening its overlaps, and forget its pushes.
             for moving in crowd:
-                note_free_step(moving.velocity, 0.0, 0.0)
+                note_open_step(moving.velocity, 0.0, 0.0)
             return
         if self.crowd is None:
             self.crowd = CrowdSolver()

@@ -8,6 +8,8 @@ from typing import Final
 
 from .scalars import without_negative_zero
 
+# In degrees. Its multiples spread directions evenly, however many there are.
+GOLDEN_ANGLE: Final = 137.50776405003785
 # Pi / 180 as the sum of two floats. The head has 26 bits, so that it multiplies exactly.
 _RADIAN_HEAD: Final = 0.01745329238474369
 _RADIAN_TAIL: Final = 1.3519960527851425e-10

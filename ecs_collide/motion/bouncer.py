@@ -65,7 +65,7 @@ class Bouncer(Deflector):
         self.hits: i64 = 0
         self.rattles: i64 = 0
         # The normal of the last hit, the ball's place along that, and whether it stayed there.
-        self.last_x = self.last_y = self.last_level = 0.0
+        self.last_x = self.last_y = self.last_offset = 0.0
         self.is_sliding = False
 
     def aim(self, start: float, end: float) -> None:
@@ -121,16 +121,16 @@ class Bouncer(Deflector):
                 self._share_impulse(ball, met, closing + rebound)
                 away = self.velocity_x * normal_x + self.velocity_y * normal_y
                 back = max(away, 0.0) * self.dt * (self.end - self.time)
-        level = met.first_x * normal_x + met.first_y * normal_y
+        offset = met.first_x * normal_x + met.first_y * normal_y
         faces_last = normal_x * self.last_x + normal_y * self.last_y < NOISE - 1.0
-        if faces_last and abs(level + self.last_level) < _TIGHT:
+        if faces_last and abs(offset + self.last_offset) < _TIGHT:
             back = 0.0
         self.leg_x = (self.leg_x + normal_x * into) + normal_x * back
         self.leg_y = (self.leg_y + normal_y * into) + normal_y * back
         if back == 0.0 and self.is_sliding:
             self._pass_kink(x, y, surface_x, surface_y, is_stalled, is_dead)
         self.last_x, self.last_y, self.is_sliding = normal_x, normal_y, back == 0.0
-        self.last_level = level
+        self.last_offset = offset
 
     def _pull(self) -> float:
         return length(self.pull_x, self.pull_y)

@@ -144,15 +144,15 @@ def move_from(values: Any, casts: list[Cast]) -> Move:
     return move
 
 
-def free_move(dx: float, dy: float) -> Move:
+def open_move(dx: float, dy: float) -> Move:
     """A Move that met nothing."""
     move = Move(UPRIGHT, False)
     move._moved_x, move._moved_y = dx, dy
     return move
 
 
-def level_move(floor: MoverContact, dx: float, frame: UpFrame) -> Move:
-    """A walk that met nothing but its level floor."""
+def flat_move(floor: MoverContact, dx: float, frame: UpFrame) -> Move:
+    """A walk that met nothing but its flat floor."""
     move = Move(frame, True)
     move._moved_x = dx
     move._contacts.append(floor)

@@ -30,6 +30,7 @@ def is_open(
 def is_open_but_for(
     world: CollisionWorld, own: Collider, box: Bounds, layers: i64, known: Collider
 ) -> bool:
+    """The same, leaving out one collider that the caller has dealt with."""
     return _is_open(world, own, box, layers, False, known)
 
 

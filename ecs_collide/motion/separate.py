@@ -15,7 +15,7 @@ from ..contacts.sub_shapes import NO_SUB_SHAPE
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, SLOP
-from ..geometry.trig import cos_sin
+from ..geometry.trig import GOLDEN_ANGLE, cos_sin
 from ..geometry.up_frame import UPRIGHT
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.overlap import overlap_except
@@ -28,7 +28,6 @@ from .slide import slide
 from .state import motion_state
 
 _NOT_SOLID: Final = SENSOR | ONE_WAY
-_GOLDEN_ANGLE: Final = 137.50776405003785
 
 
 def separate(worlds: Worlds, hit: object) -> None:
@@ -68,7 +67,7 @@ def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
     x, y = a.x - b.x, a.y - b.y
     if x == 0.0 and y == 0.0:
         # A crowd that starts on one spot should fan out, not form a line.
-        cos, sin = cos_sin(float(a.entity() * 3 + b.entity()) * _GOLDEN_ANGLE)
+        cos, sin = cos_sin(float(a.entity() * 3 + b.entity()) * GOLDEN_ANGLE)
         x, y = cos * SLOP * 0.25, sin * SLOP * 0.25
     if not overlap_except(a.form, x, y, b.form, EPSILON, _NOT_SOLID):
         return 0.0, 0.0

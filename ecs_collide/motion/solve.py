@@ -15,9 +15,9 @@ from ..geometry.up_frame import UPRIGHT
 from ..world import CollisionWorld
 from .carry import drift_of, note_neighbours
 from .commit import commit, move_freely
+from .flat_ground import walk_on_flat
 from .follow import Forecasts, follow_solids
-from .level_ground import walk_on_level
-from .move_result import Move, level_move
+from .move_result import Move, flat_move
 from .mover import Mover
 from .obstacles import ObstacleSet
 from .shove import Shover
@@ -93,9 +93,9 @@ def walk_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, option
     memory = state.movers.get(entity)
     if own is not None and own.sibling is None and memory is not None:
         x = memory.x
-        floor = walk_on_level(world, state, own, memory, dx, dy, options)
+        floor = walk_on_flat(world, state, own, memory, dx, dy, options)
         if floor is not None:
-            return level_move(floor, floor.first_x - x, options._frame)
+            return flat_move(floor, floor.first_x - x, options._frame)
     return _walk(world, entity, dx, dy, options, False)
 
 
@@ -146,7 +146,11 @@ def finish(
     walk: Walk | None,
     is_extra: bool,
 ) -> None:
-    """Commit. Whoever was expected to get out of the way but has had its turn does so now."""
+    """Commit, and then clear the way of riders that were forecast to leave it.
+
+    One that has already moved in this frame would stay in the way, so it takes an extra walk of no
+    length. `is_extra` says that this move is such a walk.
+    """
     if trial.displaced is None:
         commit(trial, mover, memory, is_pinned, walk)
         return

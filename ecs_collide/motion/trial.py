@@ -68,7 +68,7 @@ class Trial(Placements):
             }
 
     def posed_for(self, root: i64) -> list[PosedSolid] | None:
-        """For a mover that has had its turn since a solid moved, that is already at its end."""
+        """The solids that another mover sees on their way: those that have moved since it did."""
         memory, moving = self.state.movers.get(root), self.state.solids.moving
         if self.posed is None or memory is None:
             return self.posed

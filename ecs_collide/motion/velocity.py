@@ -14,7 +14,7 @@ from ..components.responses import Crowd, Response
 from ..contacts.mover_contacts import MoverContact
 from ..esper_link.journal import Components
 from ..geometry.up_frame import UpFrame
-from .move_result import Move, add_contact, free_move, level_move
+from .move_result import Move, add_contact, flat_move, open_move
 
 
 class MoveFinisher:
@@ -40,7 +40,7 @@ class Velocity(Component):
         "_acceleration_y",
         "_finisher",
         "_frame",
-        "_is_steady",
+        "_is_constant",
         "_met",
         "_move",
         "_moved_x",
@@ -68,14 +68,14 @@ class Velocity(Component):
         self._x = new_x
         self._y = new_y
         # Whether it has neither spin nor acceleration.
-        self._is_steady = new_spin == 0.0 and acceleration_x == 0.0 and acceleration_y == 0.0
+        self._is_constant = new_spin == 0.0 and acceleration_x == 0.0 and acceleration_y == 0.0
         self._spin = new_spin
         self._acceleration_x = acceleration_x
         self._acceleration_y = acceleration_y
         # Marks the step that last accelerated it, as several entities may share it.
         self._stepped_in: object = None
         # The last step: a Move or, if it met one thing at most, what one is made from.
-        # The frame is that of a walk on level ground, or None.
+        # The frame is that of a walk on flat ground, or None.
         self._move: Move | None = None
         self._moved_x = 0.0
         self._moved_y = 0.0
@@ -144,7 +144,7 @@ class Velocity(Component):
         old = self._response
         self._response = _checked_response(value, self._acceleration_x, self._acceleration_y)
         if value is None:
-            note_free_step(self, 0.0, 0.0)
+            note_open_step(self, 0.0, 0.0)
         if type(old) is not type(value):
             report_change(self)
 
@@ -173,7 +173,7 @@ class Velocity(Component):
 
 def _judge_steadiness(velocity: Velocity) -> None:
     is_accelerated = velocity._acceleration_x != 0.0 or velocity._acceleration_y != 0.0
-    velocity._is_steady = velocity._spin == 0.0 and not is_accelerated
+    velocity._is_constant = velocity._spin == 0.0 and not is_accelerated
 
 
 def _checked_response(
@@ -191,13 +191,13 @@ def _checked_response(
     return value
 
 
-def note_free_step(velocity: Velocity, moved_x: float, moved_y: float) -> None:
+def note_open_step(velocity: Velocity, moved_x: float, moved_y: float) -> None:
     velocity._move = velocity._finisher = velocity._met = None
     velocity._moved_x, velocity._moved_y = moved_x, moved_y
 
 
 def note_only_contact(velocity: Velocity, met: MoverContact, frame: UpFrame | None) -> None:
-    """Add to a free step the floor of a walk on level ground or, with no frame, a slide's wall."""
+    """Add to an open step the floor of a walk on flat ground or, with no frame, a slide's wall."""
     velocity._met, velocity._frame = met, frame
 
 
@@ -206,9 +206,9 @@ def last_move(velocity: Velocity) -> Move:
     if move is not None:
         return move
     if met is not None and frame is not None:
-        move = level_move(met, velocity._moved_x, frame)
+        move = flat_move(met, velocity._moved_x, frame)
     else:
-        move = free_move(velocity._moved_x, velocity._moved_y)
+        move = open_move(velocity._moved_x, velocity._moved_y)
         if met is not None:
             add_contact(move, met)
     velocity._move = move

@@ -175,13 +175,13 @@ class Walker(Deflector):
     def _turn_along(self, hit: ObstacleHit) -> None:
         normal_across, normal_up = self.ground.normal_across(hit), self.ground.normal_up(hit)
         self.mover.record(hit)
-        is_level = abs(normal_up) >= self.frame.cos_max_slope
+        is_flat = abs(normal_up) >= self.frame.cos_max_slope
         side = (
-            self.ground.pixel_wall_side(hit) if is_level and hit.obstacle.pixel_size > 0.0 else 0.0
+            self.ground.pixel_wall_side(hit) if is_flat and hit.obstacle.pixel_size > 0.0 else 0.0
         )
         if side != 0.0:
             self._slip_off_pixels(hit, side)
-        elif is_level and normal_up < 0.0:
+        elif is_flat and normal_up < 0.0:
             self.move.on_ceiling = True
             self.rise = min(min(self.rise, 0.0), -self.across * normal_across / normal_up)
         else:
@@ -195,7 +195,7 @@ class Walker(Deflector):
         self.pixel_wall = hit if hit.obstacle.pixel_size > 0.0 else None
 
     def _slip_off_pixels(self, hit: ObstacleHit, side: float) -> None:
-        """A steep pixel wall has level steps: spend some motion on reaching the next riser."""
+        """A steep pixel wall has flat steps: spend some motion on reaching the next riser."""
         side_x, side_y = self.frame.vector(side, 0.0)
         self._meet_wall(hit, side_x, side_y)
         if self.across * side < 0.0:

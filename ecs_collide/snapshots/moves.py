@@ -10,8 +10,8 @@ from typing import Any
 
 from ..bulk.velocity_table import Moving, VelocityTable
 from ..esper_link.journal import Components
-from ..motion.move_result import Move, free_move, move_from, move_values
-from ..motion.velocity import Velocity, last_move, note_free_step, note_move
+from ..motion.move_result import Move, move_from, move_values, open_move
+from ..motion.velocity import Velocity, last_move, note_move, note_open_step
 from ..results import Cast, Contact
 from .contacts import Record, load_part, save_part
 
@@ -36,9 +36,9 @@ def load_moves(table: VelocityTable, moves: list[Any], contacts: list[Any]) -> N
         velocity: Velocity = moves[i][0]
         values, (casts, unfinished_by) = moves[i][1], contacts[i]
         if casts is None:
-            note_free_step(velocity, values[0], values[1])
+            note_open_step(velocity, values[0], values[1])
         else:
-            values = move_values(free_move(values[0], values[1])) if len(values) == 2 else values
+            values = move_values(open_move(values[0], values[1])) if len(values) == 2 else values
             note_move(velocity, move_from(values, [_load_cast(cast) for cast in casts]))
         finisher = None if unfinished_by is None else table.crowded.item_of(unfinished_by)
         if isinstance(finisher, Moving):
@@ -50,7 +50,7 @@ def _values(velocity: Velocity, move: Move | None) -> Any:
     if move is None:
         return velocity._moved_x, velocity._moved_y
     values, x, y = move_values(move), move._moved_x, move._moved_y
-    return (x, y) if not move._walked and values == move_values(free_move(x, y)) else values
+    return (x, y) if not move._walked and values == move_values(open_move(x, y)) else values
 
 
 def _save_cast(cast: Cast) -> Record:

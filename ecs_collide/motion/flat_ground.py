@@ -1,4 +1,4 @@
-"""The commonest walk: an upright box on a still, level floor of whole cells or one box.
+"""The commonest walk: an upright box on a still, flat floor of whole cells or one box.
 
 It is decided from the cells alone, with the result that `Walker` would give.
 """
@@ -31,7 +31,7 @@ _MOST_CELLS: Final = 36
 _Support = tuple[float, float, float]
 
 
-def walk_on_level(
+def walk_on_flat(
     world: CollisionWorld,
     state: MotionState,
     own: Collider,
@@ -40,7 +40,7 @@ def walk_on_level(
     dy: float,
     options: Walk,
 ) -> MoverContact | None:
-    """For an entity's only collider. Returns its contact with the floor, for `level_move`.
+    """For an entity's only collider. Returns its contact with the floor, for `flat_move`.
 
     None, with nothing changed, if it takes the full walk.
     """
@@ -112,14 +112,14 @@ def _cell_under(
     )
     left = right = 0.0
     is_inside = x + tiles.column_edge(first) <= swept[0] and x + tiles.column_edge(last) >= swept[2]
-    if is_inside and _is_level(tiles, first, top_row, last, end_row):
+    if is_inside and _is_flat(tiles, first, top_row, last, end_row):
         left, right = _first_cell_under(tiles, x, first, last, body, memory.x)
         if left < right and not _is_over(body, end, left, right):
             left, right = _first_cell_under(tiles, x, first, last, body, end)
     return left, y + tiles.row_edge(end_row - 1), right
 
 
-def _is_level(tiles: Tiles, first: i64, top_row: i64, last: i64, end_row: i64) -> bool:
+def _is_flat(tiles: Tiles, first: i64, top_row: i64, last: i64, end_row: i64) -> bool:
     """Whether a block of cells is empty but for its lowest row, which is full."""
     if (
         isinstance(tiles, SlantedTiles)

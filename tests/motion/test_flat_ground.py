@@ -1,4 +1,4 @@
-"""A lone box on level ground takes a short cut, which must give what the full walk gives."""
+"""A lone box on flat ground takes a short cut, which must give what the full walk gives."""
 
 import random
 
