@@ -25,7 +25,7 @@ INLINED = {
     "bulk/crowd": "CrowdSolver._add_constraint CrowdSolver._may_have_parted",
     "bulk/crowd_constraints": "Constraints.move_of Constraints.set_move Constraints.push_of "
     "Constraints.room_of Constraints.relative_move Constraints.add Constraints.apply _apply",
-    "bulk/crowd_neighbours": "Neighbours.figures_of Neighbours.ties_of",
+    "bulk/crowd_neighbours": "Neighbours.geometry_of Neighbours.filter_of",
     "bulk/crowd_pushes": "Pushes.add",
     "colliders/collider": "Collider.place Collider.box as_collider",
     "components/position": "place",

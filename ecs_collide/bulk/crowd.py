@@ -103,8 +103,8 @@ class CrowdSolver:
 
     def _add_constraint(self, first: i64, second: i64) -> bool:
         neighbours = self.neighbours
-        x, y, radius, margin, weight = neighbours.figures_of(first)
-        other_x, other_y, other_radius, other_margin, other_weight = neighbours.figures_of(second)
+        x, y, radius, margin, weight = neighbours.geometry_of(first)
+        other_x, other_y, other_radius, other_margin, other_weight = neighbours.geometry_of(second)
         x, y, reach = x - other_x, y - other_y, margin + other_margin
         distance = length(x, y)
         if min(radius, other_radius) > 0.0 and distance > NOISE:
@@ -112,8 +112,8 @@ class CrowdSolver:
         else:
             own, other = neighbours.shapes[first].collider, neighbours.shapes[second].collider
             gap, normal_x, normal_y = gap_and_normal(own, other, distance <= NOISE, reach)
-        a, layer, heeded = neighbours.ties_of(first)
-        b, other_layer, other_heeded = neighbours.ties_of(second)
+        a, layer, heeded = neighbours.filter_of(first)
+        b, other_layer, other_heeded = neighbours.filter_of(second)
         if gap >= reach or a == b:
             return False
         share = 1.0 / (1.0 + weight / other_weight)
@@ -175,8 +175,8 @@ class CrowdSolver:
         if min(room, room * (1.0 / _OPENING)) - _REST_DEPTH + abs(x) + abs(y) < -PAD:
             return False
         first, second = unpacked(constraints.tags[number])
-        one_x, one_y, radius, _, _ = self.neighbours.figures_of(first)
-        other_x, other_y, other_radius, _, _ = self.neighbours.figures_of(second)
+        one_x, one_y, radius, _, _ = self.neighbours.geometry_of(first)
+        other_x, other_y, other_radius, _, _ = self.neighbours.geometry_of(second)
         distance = length(one_x - other_x + x, one_y - other_y + y)
         return min(radius, other_radius) <= PAD or distance >= radius + other_radius - PAD
 

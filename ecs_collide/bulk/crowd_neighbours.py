@@ -32,12 +32,12 @@ _SPARE: Final = 1.05
 
 # What a pair needs of a shape, packed: its place or, for a circle, its centre; its radius, which
 # is 0 for anything else; and its member's margin and weight.
-Figures = tuple[float, float, float, float, float]
-_FIGURES: Final = 5
+Geometry = tuple[float, float, float, float, float]
+_GEOMETRY: Final = 5
 # Its member's number, its layer, and those that it heeds. The last two are 0 if more than layers
 # decide what it blocks.
-Ties = tuple[i64, i64, i64]
-_TIES: Final = 3
+Filter = tuple[i64, i64, i64]
+_FILTER: Final = 3
 
 
 @final
@@ -63,8 +63,8 @@ class Neighbours(PairCallback):
         # In order of key. They are reused from step to step.
         self.shapes = vec[MemberShape]()
         self.keys = vec[i64]()
-        self.figures = vec[float]()
-        self.ties = vec[i64]()
+        self.geometry = vec[float]()
+        self.filters = vec[i64]()
         self.count: i64 = 0
         # Packed pairs of places in `shapes`, the lower one first.
         self.found = vec[i64]()
@@ -85,8 +85,8 @@ class Neighbours(PairCallback):
         if number == len(self.shapes):
             self.shapes = append(self.shapes, MemberShape(member, collider))
             self.keys = append(self.keys, 0)
-            self.figures = extend(self.figures, vec[float]([0.0] * _FIGURES))
-            self.ties = extend(self.ties, vec[i64]([0] * _TIES))
+            self.geometry = extend(self.geometry, vec[float]([0.0] * _GEOMETRY))
+            self.filters = extend(self.filters, vec[i64]([0] * _FILTER))
         shape = self.shapes[number]
         shape.member, shape.collider = member, collider
         x, y = collider.place()
@@ -95,23 +95,23 @@ class Neighbours(PairCallback):
         if isinstance(form, Disc):
             x, y, radius = x + form.x, y + form.y, form.radius
         self.keys[number] = collider.key
-        figures, at = self.figures, number * _FIGURES
-        figures[at], figures[at + 1], figures[at + 2] = x, y, radius
-        figures[at + 3], figures[at + 4] = member.margin, member.weight
+        geometry, at = self.geometry, number * _GEOMETRY
+        geometry[at], geometry[at + 1], geometry[at + 2] = x, y, radius
+        geometry[at + 3], geometry[at + 4] = member.margin, member.weight
         is_plain = member.is_solid and own._collision_group == 0
-        ties, at = self.ties, number * _TIES
-        ties[at] = member.number
-        ties[at + 1] = own._layer if is_plain else 0
-        ties[at + 2] = own._collides_with & member.layers if is_plain else 0
+        filters, at = self.filters, number * _FILTER
+        filters[at] = member.number
+        filters[at + 1] = own._layer if is_plain else 0
+        filters[at + 2] = own._collides_with & member.layers if is_plain else 0
         self.count += 1
 
-    def figures_of(self, number: i64) -> Figures:
-        figures, at = self.figures, number * _FIGURES
-        return figures[at], figures[at + 1], figures[at + 2], figures[at + 3], figures[at + 4]
+    def geometry_of(self, number: i64) -> Geometry:
+        geometry, at = self.geometry, number * _GEOMETRY
+        return geometry[at], geometry[at + 1], geometry[at + 2], geometry[at + 3], geometry[at + 4]
 
-    def ties_of(self, number: i64) -> Ties:
-        ties, at = self.ties, number * _TIES
-        return ties[at], ties[at + 1], ties[at + 2]
+    def filter_of(self, number: i64) -> Filter:
+        filters, at = self.filters, number * _FILTER
+        return filters[at], filters[at + 1], filters[at + 2]
 
     def _place(self, shape: MemberShape, rules: Rules, form: Form, x: float, y: float) -> None:
         """A box is made a little too wide, and kept for as long as it is near enough."""
@@ -138,8 +138,8 @@ class Neighbours(PairCallback):
             for number in range(self.count, len(self.shapes)):
                 self.broad_phase.remove(self.shapes[number])
             self.shapes, self.keys = self.shapes[: self.count], self.keys[: self.count]
-            self.figures = self.figures[: self.count * _FIGURES]
-            self.ties = self.ties[: self.count * _TIES]
+            self.geometry = self.geometry[: self.count * _GEOMETRY]
+            self.filters = self.filters[: self.count * _FILTER]
         self.broad_phase.rebuild_if_needed()
         self.found_count = 0
         self.pair_finder.find_pairs(self.broad_phase, self)
