@@ -15,7 +15,6 @@ from pathlib import Path
 
 # Small functions in the innermost loops, by module. None may be recursive.
 INLINED = {
-    "broadphase/batch_search": "_enqueue",
     "broadphase/candidates": "Candidates.add packed unpacked",
     "broadphase/hash_grid": "_floor HashGrid.cell HashGrid.first_in HashGrid.entry "
     "HashGrid.search_cost HashGrid.cells_round HashGrid.search HashGrid._scan HashGrid._note_found",
@@ -44,7 +43,6 @@ INLINED = {
 }
 
 INDEXED_FROM_ZERO = [
-    "batch_search",
     "candidates",
     "cells",
     "crowd",

@@ -11,8 +11,6 @@ from ecs_collide import AABB, CollisionProcessor, Position, Segment, collide
 COUNTERS = {
     "searches_from_moved",
     "searches_from_small",
-    "batches",
-    "batches_given_up",
     "sweeps",
     "sweeps_given_up",
     "tables",
@@ -111,25 +109,6 @@ def test_the_table_gives_up_when_all_share_one_of_its_cells(scene):
     moving = scene.add(600, 8, period=PERIOD, **ONE)
     scene.add(60, 8, period=PERIOD, **OTHER)
     assert "tables_given_up" in scene.strategies(moving)
-
-
-def test_many_that_move_search_still_scenery_in_batches(scene):
-    scene.add(1500, 500, **ONE)
-    moving = scene.add(80, 500, **OTHER)
-    scene.collisions.process()
-    for _ in range(9):
-        scene.collisions.at_point((0, 0))
-    assert scene.strategies(moving) == {"searches_from_moved", "batches"}
-
-
-def test_the_batch_search_gives_up_far_out(scene):
-    scene.add(1400, 500, size=7.5, **ONE)
-    scene.add(100, 100, size=7.5, x=FAR, **ONE)
-    moving = scene.add(70, 500, size=8, **OTHER) + scene.add(30, 100, size=8, x=FAR, **OTHER)
-    scene.collisions.process()
-    for _ in range(9):
-        scene.collisions.at_point((0, 0))
-    assert scene.strategies(moving) == {"searches_from_moved", "batches_given_up"}
 
 
 def test_with_too_many_layer_rules_groups_are_shared(scene):
