@@ -26,9 +26,9 @@ INLINED = {
     "Constraints.room_of Constraints.relative_move Constraints.add Constraints.apply _apply",
     "bulk/crowd_neighbours": "Neighbours.geometry_of Neighbours.filter_of",
     "bulk/crowd_pushes": "Pushes.add",
-    "colliders/collider": "Collider.place Collider.box as_collider",
+    "colliders/collider": "Collider.home Collider.place Collider.box as_collider",
     "components/position": "place",
-    "contacts/detect": "_may_meet _inner _may_touch _offset _gaps _rounded_box",
+    "contacts/detect": "ContactFinder._box_at _offset _gaps _rounded_box",
     "contacts/pair_table": "PairTable.keys PairTable.is_steady PairTable.is_steady_in "
     "PairTable.keep_steady PairTable.row_of _hash",
     "contacts/pair_cache": "PairCache.renew",
@@ -36,10 +36,11 @@ INLINED = {
     "forms/cells": "Cells.get Cells.any_in Cells._index",
     "forms/cell_grid": "CellGridForm.block_near",
     "narrowphase/overlap": "is_within",
+    "forms/form": "may_be_near",
     "forms/tiles": "any_in",
     "geometry/ray": "Ray.passes_by",
     "geometry/scalars": "length floor_up_to clamp within_horizon",
-    "motion/open_space": "swept_box is_way_open",
+    "motion/open_space": "swept_box _may_stop OpenSpace.is_way_open",
 }
 
 INDEXED_FROM_ZERO = [

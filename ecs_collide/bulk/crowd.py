@@ -16,7 +16,7 @@ from ..broadphase.layers import layers_agree
 from ..colliders.pairing import may_block
 from ..geometry.scalars import length
 from ..geometry.tolerances import NOISE, PAD
-from ..motion.open_space import note_open_move
+from ..motion.open_space import OpenSpace, note_open_move
 from ..motion.solve import slide_crowd_member
 from ..motion.state import motion_state
 from ..motion.velocity import note_move, note_open_step
@@ -72,10 +72,11 @@ class CrowdSolver:
         self.neighbours.start()
         self.walls.clear()
         self.fastest = 0.0
+        space = OpenSpace(world, True)
         for number in range(len(crowd)):
             moving, member = crowd[number], members[number]
             member.read(moving.entity, moving.velocity, moving.first_collider, dt)
-            self.walls.add_near(world, moving, member)
+            self.walls.add_near(space, moving, member)
             self.neighbours.add(member)
             x, y = member.wish_x + member.forced_x, member.wish_y + member.forced_y
             self.constraints.set_move(number, x, y)

@@ -14,7 +14,7 @@ from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
 from ..motion.move_result import Move, add_contact
 from ..motion.obstacle_cast import ObstacleHit, strike_on
 from ..motion.obstacles import UNLIMITED, Obstacle, ObstacleSet
-from ..motion.open_space import is_open, is_undisturbed
+from ..motion.open_space import OpenSpace, is_undisturbed
 from ..motion.solve import displacement_by_solids, obstacles_of
 from ..motion.state import motion_state
 from ..motion.velocity import Velocity, last_move, note_only_contact
@@ -60,10 +60,11 @@ class Walls:
     def clear(self) -> None:
         self.walls.clear()
 
-    def add_near(self, world: CollisionWorld, moving: Moving, member: Member) -> None:
+    def add_near(self, space: OpenSpace, moving: Moving, member: Member) -> None:
+        world = space.world
         member.first_wall = member.end_wall = len(self.walls)
         entity, may_be_pushed = moving.entity, _may_be_pushed(world, moving, member)
-        if not may_be_pushed and _is_in_the_open(world, member):
+        if not may_be_pushed and _is_in_the_open(space, member):
             return
         near = obstacles_of(world, moving.first_collider, member.layers)
         if near is None:
@@ -176,13 +177,13 @@ def _may_be_pushed(world: CollisionWorld, moving: Moving, member: Member) -> boo
     return not is_undisturbed(state, memory, member.collider, 0.0)
 
 
-def _is_in_the_open(world: CollisionWorld, member: Member) -> bool:
+def _is_in_the_open(space: OpenSpace, member: Member) -> bool:
     collider, reach = member.collider, member.margin
     if collider is None or member.more_colliders is not None:
         return collider is None
     left, top, right, bottom = collider.box()
     box = left - reach, top - reach, right + reach, bottom + reach
-    return is_open(world, collider, box, member.layers, True)
+    return space.is_open(collider, box, member.layers, collider)
 
 
 def _has_met(move: Move, wall: Wall) -> bool:

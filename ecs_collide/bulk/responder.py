@@ -16,7 +16,7 @@ from ..motion.bounce import bounce_entity
 from ..motion.bouncer import Balls
 from ..motion.flat_ground import walk_on_flat
 from ..motion.move_result import clip
-from ..motion.open_space import is_undisturbed, is_way_open, note_open_move
+from ..motion.open_space import OpenSpace, is_undisturbed, note_open_move
 from ..motion.solve import slide_entity, walk_entity
 from ..motion.state import NO_KEY, floor_of, motion_state
 from ..motion.velocity import Velocity, last_move, note_move, note_only_contact, note_open_step
@@ -31,6 +31,7 @@ class Responder(Balls):
         self.table: Final = table
         self.world: Final = table.world
         self.state: Final = motion_state(table.world)
+        self.space: Final = OpenSpace(table.world, False)
         self.dt: Final = dt
         # Marks what this step has dealt with.
         self.token: Final = token
@@ -39,8 +40,13 @@ class Responder(Balls):
     def step(self, movers: list[object]) -> None:
         """Takes a roster's items."""
         for moving in movers:
-            if isinstance(moving, Moving):
+            if not isinstance(moving, Moving):
+                continue
+            if moving.is_walker:
                 self._move_after_its_floor(moving)
+            elif moving.stepped_in is not self.token:
+                moving.stepped_in = self.token
+                self._respond(moving)
         for velocity, met in self.struck:
             last_move(velocity)._contacts.append(met)
 
@@ -111,7 +117,7 @@ class Responder(Balls):
         if own is None or own.sibling is not None or memory is None:
             return False
         x, velocity = memory.x, moving.velocity
-        floor = walk_on_flat(self.world, self.state, own, memory, dx, dy, walk)
+        floor = walk_on_flat(self.space, self.state, own, memory, dx, dy, walk)
         if floor is None:
             return False
         note_open_step(velocity, floor.first_x - x, 0.0)
@@ -136,7 +142,7 @@ class Responder(Balls):
         if walk is not None:
             across, rise = split_motion(walk._frame, dx, dy)
             dx, dy = walk._frame.vector(across, rise)
-        if not is_way_open(self.world, own, dx, dy, layers):
+        if not self.space.is_way_open(own, dx, dy, layers):
             return False
         if memory is not None and not is_undisturbed(self.state, memory, own, length(dx, dy)):
             return False

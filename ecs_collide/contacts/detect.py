@@ -14,15 +14,15 @@ from ..broadphase.hash_grid import HashGrid
 from ..broadphase.proxies import (
     IS_CIRCLE,
     IS_PRIMITIVE,
+    NO_PROXY,
     RESHAPED,
-    box_in,
-    boxes_touch,
     extent_in,
     place_in,
 )
-from ..colliders.collider import as_collider
+from ..colliders.collider import NO_FORM, as_collider
 from ..colliders.pairing import are_related, may_pair
 from ..colliders.paths import Paths, Place
+from ..forms.form import may_be_near
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import NOISE, PAD
 from ..narrowphase.overlap import is_within, overlap
@@ -90,28 +90,48 @@ class ContactFinder(PairCallback):
         self.candidates += count
         records, other_records = grid.records, other_grid.records
         overlapping: i64 = 0
+        # Many in a row are against one map, whose form is looked up once.
+        latest: i64 = NO_PROXY
+        latest_form = NO_FORM
         for i in range(count):
             proxy, other = unpacked(pairs[i])
             flags, other_flags = grid.flags[proxy], other_grid.flags[other]
+            x, y = _offset(records, proxy, other_records, other)
             if not flags & other_flags & IS_PRIMITIVE:
-                if _may_meet(grid, proxy, other_grid, other, self.inset):
+                # Most things in a level are within its bounds, and near none of its tiles.
+                if not other_flags & IS_PRIMITIVE and other != latest:
+                    latest, latest_form = other, as_collider(other_grid.entry(other)).form
+                is_near = bool(other_flags & IS_PRIMITIVE) or may_be_near(
+                    latest_form, self._box_at(extent_in(records, proxy), flags, x, y)
+                )
+                if is_near and not flags & IS_PRIMITIVE:
+                    box = self._box_at(extent_in(other_records, other), other_flags, -x, -y)
+                    is_near = may_be_near(as_collider(grid.entry(proxy)).form, box)
+                if is_near:
                     self._test(grid, proxy, other_grid, other)
                 continue
-            x, y = _offset(records, proxy, other_records, other)
             one = _rounded_box(extent_in(records, proxy), flags)
             two = _rounded_box(extent_in(other_records, other), other_flags)
             gap_x, gap_y, radii = _gaps(one, x, y, two)
             reach = radii - self.least_depth
-            is_near = i64(is_within(gap_x, gap_y, reach + NOISE))
+            is_close = i64(is_within(gap_x, gap_y, reach + NOISE))
             is_deep = i64(is_within(gap_x, gap_y, reach - NOISE))
-            if (flags | other_flags) & RESHAPED or is_near != is_deep:
-                if is_near:
+            if (flags | other_flags) & RESHAPED or is_close != is_deep:
+                if is_close:
                     self._test(grid, proxy, other_grid, other)
             else:
                 # Always written, and kept only if it counts: a branch would be a coin toss.
                 pairs[overlapping] = pairs[i]
                 overlapping += is_deep
         self._renew(grid, other_grid, pairs, overlapping)
+
+    def _box_at(self, extent: Bounds, flags: u8, x: float, y: float) -> Bounds:
+        """A proxy's box, moved to (x, y), and less the inset if it is a primitive's."""
+        left, top, right, bottom = extent
+        inset = self.inset
+        if not flags & IS_PRIMITIVE or min(right - left, bottom - top) < 4.0 * inset:
+            inset = 0.0
+        return x + (left + inset), y + (top + inset), x + (right - inset), y + (bottom - inset)
 
     def _renew(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> None:
         """Carry on the pairs of primitives that overlap, and test those that are new."""
@@ -158,34 +178,6 @@ class ContactFinder(PairCallback):
                 a, b = b, a
             if a.is_active() and b.is_active() and may_pair(a, b):
                 self.pair_cache.add_or_refresh(a, NO_SUB_SHAPE, b, NO_SUB_SHAPE).add_impact(contact)
-
-
-def _may_meet(grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64, inset: float) -> bool:
-    """Most things in a level are within its bounds, and near none of its tiles."""
-    records, other_records = grid.records, other_grid.records
-    x, y = _offset(records, proxy, other_records, other)
-    if not boxes_touch(box_in(records, proxy), box_in(other_records, other)):
-        return False
-    if grid.has(proxy, IS_PRIMITIVE):
-        return _may_touch(other_grid, other, _inner(extent_in(records, proxy), inset), x, y)
-    if other_grid.has(other, IS_PRIMITIVE):
-        return _may_touch(grid, proxy, _inner(extent_in(other_records, other), inset), -x, -y)
-    return _may_touch(other_grid, other, extent_in(records, proxy), x, y) and _may_touch(
-        grid, proxy, extent_in(other_records, other), -x, -y
-    )
-
-
-def _inner(box: Bounds, inset: float) -> Bounds:
-    left, top, right, bottom = box
-    if min(right - left, bottom - top) < 4.0 * inset:
-        return box
-    return left + inset, top + inset, right - inset, bottom - inset
-
-
-def _may_touch(grid: HashGrid, proxy: i64, box: Bounds, x: float, y: float) -> bool:
-    """For a box at (x, y) from a proxy."""
-    form = as_collider(grid.entry(proxy)).form
-    return form.may_touch(x + box[0], y + box[1], x + box[2], y + box[3])
 
 
 def _offset(records: vec[float], proxy: i64, other_records: vec[float], other: i64) -> Place:

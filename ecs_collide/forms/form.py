@@ -12,8 +12,8 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import HAS_PARTS, IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex
-from ..geometry.scalars import within_horizon
-from ..geometry.tolerances import INFINITY
+from ..geometry.scalars import Bounds, within_horizon
+from ..geometry.tolerances import INFINITY, PAD
 from .visitor import PartId, Visitor
 
 
@@ -248,3 +248,11 @@ def capsule_form(
 
 
 _UPSIDE_DOWN: Final = Basis(0.0, 1.0, False, True)
+
+
+def may_be_near(form: Form, box: Bounds) -> bool:
+    """`may_touch`, for a box anywhere in the form's frame."""
+    left, top, right, bottom = box
+    apart_x = max(left - form.right, form.left - right)
+    apart_y = max(top - form.bottom, form.top - bottom)
+    return max(apart_x, apart_y) <= PAD and form.may_touch(left, top, right, bottom)

@@ -21,9 +21,8 @@ from ..geometry.scalars import Bounds, length
 from ..geometry.tolerances import PAD
 from ..geometry.up_frame import split_motion
 from ..results import Contact
-from ..world import CollisionWorld
 from .carry import has_turned
-from .open_space import is_open_but_for, may_be_pushed, note_open_move, swept_box
+from .open_space import OpenSpace, may_be_pushed, note_open_move, swept_box
 from .state import MotionState, MoverMemory, floor_of
 
 _MOST_CELLS: Final = 36
@@ -32,7 +31,7 @@ _Support = tuple[float, float, float]
 
 
 def walk_on_flat(
-    world: CollisionWorld,
+    space: OpenSpace,
     state: MotionState,
     own: Collider,
     memory: MoverMemory,
@@ -44,6 +43,7 @@ def walk_on_flat(
 
     None, with nothing changed, if it takes the full walk.
     """
+    world = space.world
     floor, body, frame = floor_of(world, memory), own.form, options._frame
     if floor is None or not isinstance(body, Box) or frame.up_x != 0.0 or frame.up_y != -1.0:
         return None
@@ -60,7 +60,7 @@ def walk_on_flat(
         left, top, right = _box_under(floor.form, memory, body, x + across)
     if not left < right or y != top - body.bottom or may_be_pushed(state, memory, own, 0.0):
         return None
-    if not is_open_but_for(world, own, swept, options._layers, floor):
+    if not space.is_open(own, swept, options._layers, floor):
         return None
 
     end, whole = x + across, length(dx, dy)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
+from ..broadphase.layer_group import LayerGroup
 from ..broadphase.layers import IN_CROWD, layers_agree
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_block
 from ..components.position import is_near_enough
 from ..components.responses import Walk
+from ..forms.form import may_be_near
 from ..geometry.convex import SENSOR
 from ..geometry.scalars import Bounds, within_horizon
 from ..world import CollisionWorld
@@ -18,51 +20,84 @@ from .state import NO_KEY, MotionState, MoverMemory
 
 # Well beyond all that a move which meets nothing looks at.
 _MARGIN: Final = 1e-3
+_FEW: Final = 4
 
 
-def is_open(
-    world: CollisionWorld, own: Collider, box: Bounds, layers: i64, skips_crowd: bool
-) -> bool:
-    """True only if nothing that could block a collider touches a box of the world."""
-    return _is_open(world, own, box, layers, skips_crowd, own)
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class OpenSpace:
+    """Good for as long as no collider is added, removed or given other rules: a move, or a step.
+
+    Movers mostly have the same rules, and often nothing but a map or two can block them. So at the
+    second question with the same rules, so few are listed, and asked from then on with no search.
+    """
+
+    def __init__(self, world: CollisionWorld, skips_crowd: bool) -> None:
+        self.world: Final = world
+        self.skipped_traits: Final[i64] = IN_CROWD if skips_crowd else 0
+        self.layer: i64 = 0
+        self.wanted: i64 = 0
+        self.is_listed = False
+        self.few: list[Collider] | None = None
+
+    def is_open(self, own: Collider, box: Bounds, layers: i64, known: Collider) -> bool:
+        """True only if nothing that could block `own` touches a box of the world, but `known`."""
+        layer, wanted = own.shape._layer, own.shape._collides_with & layers
+        is_usual = layer == self.layer and wanted == self.wanted
+        if not self.is_listed:
+            self.layer, self.wanted, self.is_listed = layer, wanted, is_usual
+            self.few = self._list_if_few() if is_usual else None
+        few = self.few
+        if few is None or not is_usual:
+            return self._search(own, box, layers, known)
+        for other in few:
+            if other is not known and other.is_active() and _may_stop(own, box, layers, other):
+                return False
+        return True
+
+    def is_way_open(self, own: Collider, dx: float, dy: float, layers: i64) -> bool:
+        """True only if a collider with no parent would meet nothing on a straight way."""
+        position = own.position
+        return is_near_enough(position._x + dx, position._y + dy) and self.is_open(
+            own, swept_box(own, dx, dy), layers, own
+        )
+
+    def _may_hold_blockers(self, group: LayerGroup, layer: i64, wanted: i64) -> bool:
+        agree = layers_agree(layer, wanted, group.layer, group.collides_with)
+        return agree and not group.traits & self.skipped_traits
+
+    def _list_if_few(self) -> list[Collider] | None:
+        few: list[Collider] = []
+        for group in self.world.broad_phase.groups:
+            if self._may_hold_blockers(group, self.layer, self.wanted):
+                if len(few) + group.count() > _FEW:
+                    return None
+                for grid in group.grids:
+                    few += [as_collider(entry) for entry in grid.entries if entry is not None]
+        return few
+
+    def _search(self, own: Collider, box: Bounds, layers: i64, known: Collider) -> bool:
+        left, top = within_horizon(box[0]), within_horizon(box[1])
+        window = left, top, within_horizon(box[2]), within_horizon(box[3])
+        layer, wanted = own.shape._layer, own.shape._collides_with & layers
+        for group in self.world.broad_phase.groups:
+            if self._may_hold_blockers(group, layer, wanted):
+                for grid in group.grids:
+                    for i in range(grid.search(window)):
+                        other = as_collider(grid.entry(i64(grid.found[i])))
+                        if other is not known and _may_stop(own, box, layers, other):
+                            return False
+        return True
 
 
-def is_open_but_for(
-    world: CollisionWorld, own: Collider, box: Bounds, layers: i64, known: Collider
-) -> bool:
-    """The same, leaving out one collider that the caller has dealt with."""
-    return _is_open(world, own, box, layers, False, known)
-
-
-def _is_open(
-    world: CollisionWorld,
-    own: Collider,
-    box: Bounds,
-    layers: i64,
-    skips_crowd: bool,
-    known: Collider,
-) -> bool:
-    left, top = within_horizon(box[0]), within_horizon(box[1])
-    right, bottom = within_horizon(box[2]), within_horizon(box[3])
-    layer, wanted = own.shape._layer, own.shape._collides_with & layers
-    for group in world.broad_phase.groups:
-        if not layers_agree(layer, wanted, group.layer, group.collides_with):
-            continue
-        if skips_crowd and group.traits & IN_CROWD:
-            continue
-        for grid in group.grids:
-            for i in range(grid.search((left, top, right, bottom))):
-                proxy = i64(grid.found[i])
-                other = as_collider(grid.entry(proxy))
-                x, y = grid.place(proxy)
-                if (
-                    other is not known
-                    and other.form.may_touch(left - x, top - y, right - x, bottom - y)
-                    and not other.form.flags & SENSOR
-                    and may_block(own, other, layers)
-                ):
-                    return False
-    return True
+def _may_stop(own: Collider, box: Bounds, layers: i64, other: Collider) -> bool:
+    x, y = other.place()
+    form = other.form
+    return (
+        may_be_near(form, (box[0] - x, box[1] - y, box[2] - x, box[3] - y))
+        and not form.flags & SENSOR
+        and may_block(own, other, layers)
+    )
 
 
 def is_undisturbed(state: MotionState, memory: MoverMemory, own: Collider, reach: float) -> bool:
@@ -98,12 +133,4 @@ def swept_box(own: Collider, dx: float, dy: float) -> Bounds:
         top + min(dy, 0.0) - _MARGIN,
         right + max(dx, 0.0) + _MARGIN,
         bottom + max(dy, 0.0) + _MARGIN,
-    )
-
-
-def is_way_open(world: CollisionWorld, own: Collider, dx: float, dy: float, layers: i64) -> bool:
-    """True only if a collider with no parent would meet nothing on a straight way."""
-    position = own.position
-    return is_near_enough(position._x + dx, position._y + dy) and _is_open(
-        world, own, swept_box(own, dx, dy), layers, False, own
     )

@@ -20,6 +20,7 @@ from .follow import Forecasts, follow_solids
 from .move_result import Move, flat_move
 from .mover import Mover
 from .obstacles import ObstacleSet
+from .open_space import OpenSpace
 from .shove import Shover
 from .slide import slide
 from .state import MoverMemory, Neighbour, motion_state
@@ -93,7 +94,7 @@ def walk_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, option
     memory = state.movers.get(entity)
     if own is not None and own.sibling is None and memory is not None:
         x = memory.x
-        floor = walk_on_flat(world, state, own, memory, dx, dy, options)
+        floor = walk_on_flat(OpenSpace(world, False), state, own, memory, dx, dy, options)
         if floor is not None:
             return flat_move(floor, floor.first_x - x, options._frame)
     return _walk(world, entity, dx, dy, options, False)
