@@ -9,13 +9,17 @@ from pathlib import Path
 import esper
 import pytest
 from conftest import ROOT
-from replay import NEXT_GAME, NEXT_LOG, YARD_FRAMES
+from replay import NEXT_GAME, NEXT_LOG, YARD_FRAMES, hash_of
 from yard import Yard
 
 import ecs_collide
 
 PACKAGE = Path(ecs_collide.__file__).resolve().parent
 SOURCE = ROOT.resolve() / "ecs_collide"
+
+# After a change that is meant to alter an answer, `python tests/replay.py` prints the new one.
+# If it differs on one platform only, that is a bug: compare the logs of `tests/replay.py auto`.
+REPLAY_HASH = "258425d63b521ab3"
 
 
 def logs(*cell_sizes, hash_seed=0, package=PACKAGE):
@@ -35,6 +39,10 @@ def logs(*cell_sizes, hash_seed=0, package=PACKAGE):
 @pytest.fixture(scope="module")
 def reference():
     return logs("auto")[0]
+
+
+def test_the_log_is_the_same_on_every_platform(reference):
+    assert hash_of(reference) == REPLAY_HASH
 
 
 def test_the_first_game_does_a_bit_of_everything(reference):
