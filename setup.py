@@ -8,7 +8,7 @@ from setuptools import Extension, setup
 
 from build_support.commands import DEBUG_LEVEL, OPT_LEVEL, BuildAllOrNothing, BuildSource, fall_back
 from build_support.hints import add_hints
-from build_support.setters import refuse_deletion
+from build_support.repairs import repair
 
 C_FOLDER = "build"
 
@@ -63,7 +63,7 @@ def extensions() -> list[Extension]:
             debug_level=DEBUG_LEVEL,
             target_dir=C_FOLDER,
         )
-        refuse_deletion(C_FOLDER)
+        repair(C_FOLDER)
         add_hints(C_FOLDER)
         return modules
     except (Exception, SystemExit) as error:

@@ -163,9 +163,9 @@ def traced_bytes() -> int:
 
 
 def bytes_per_collider(frames: int) -> float:
-    """All that is allocated by the first frames of swarm, its pairs included."""
-    crowd = OurCrowd(swarm())
+    """All that the first frames of swarm add, its pairs and each shape's geometry included."""
     tracemalloc.start()
+    crowd = OurCrowd(swarm())
     before = traced_bytes()
     for _ in range(10):
         crowd.plan()

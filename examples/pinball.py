@@ -37,7 +37,8 @@ FLIPPER_REST, FLIPPER_RAISED, FLIPPER_TURN = 28, -28, 14  # degrees, and degrees
 MIDDLE, LANE, PLUNGER_REST, PLUNGER_TRAVEL = 214, 424, 620, 48
 KEYS = "Left, Right: flippers\nHold Space, let go: launch\nR: restart\nF1: colliders\nEsc: quit"
 
-DOME = [Vector2(230, 230) + Vector2(-210, 0).rotate(angle) for angle in range(0, 181, 5)]
+# Rounded, as `rotate` differs in its last bits from one platform to another.
+DOME = [round(Vector2(-210, 0).rotate(angle) + Vector2(230), 3) for angle in range(0, 181, 5)]
 # These are on the left, and mirrored on the right.
 GUIDE = [(20, 330), (48, 390), (20, 430), (20, 540), (136, 631)]
 SLINGSHOT = [(66, 474), (122, 572), (66, 530)]

@@ -10,6 +10,8 @@ from mypy_extensions import i64
 from ..components.position import Position
 from ..motion.velocity import Velocity
 
+PREFETCH_ROWS: Final = 64
+
 _Row = tuple[object, Position | None, Velocity | None]
 
 
@@ -28,6 +30,8 @@ class Roster:
         self.velocities = vec[Velocity | None]()
         self.late: Final[dict[int, _Row]] = {}
         self.holes: i64 = 0
+        # What `prefetch` read. Storing it keeps the C compiler from dropping the reads.
+        self.prefetched = 0.0
 
     def count(self) -> i64:
         return len(self.items) - self.holes + len(self.late)
@@ -77,6 +81,19 @@ class Roster:
             if self.holes > 16 + (len(self.items) >> 2):
                 self._rebuild()
         return item
+
+    def prefetch(self, first: i64) -> None:
+        """Bring some rows' components into the processor's cache.
+
+        In so short a loop the cache misses overlap, which in a loop that does real work they don't.
+        """
+        positions, velocities = self.positions, self.velocities
+        total = 0.0
+        for row in range(first, min(first + PREFETCH_ROWS, len(positions))):
+            position, velocity = positions[row], velocities[row]
+            if position is not None and velocity is not None:
+                total += position._y + velocity._spin
+        self.prefetched = total
 
     def merge_late(self) -> None:
         if self.late:

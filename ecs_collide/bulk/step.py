@@ -13,6 +13,7 @@ from .crowd import CrowdSolver
 from .crowd_pushes import NO_PUSHES
 from .gc_pause import pause_gc, resume_gc
 from .responder import Responder, accelerate, check_finite
+from .roster import PREFETCH_ROWS
 from .velocity_table import Moving, VelocityTable
 
 
@@ -47,8 +48,11 @@ class Stepper(VelocityTable):
     def _move_free(self, dt: float) -> None:
         roster, world = self.free, self.world
         positions, velocities = roster.positions, roster.velocities
+        is_large = len(positions) > 16 * PREFETCH_ROWS
         has_foreign = world.has_foreign_positions()
         for row in range(len(positions)):
+            if row & (PREFETCH_ROWS - 1) == 0 and is_large:
+                roster.prefetch(row)
             position, velocity = positions[row], velocities[row]
             if position is None or velocity is None:
                 continue
