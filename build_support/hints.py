@@ -26,6 +26,7 @@ INLINED = {
     "Constraints.room_of Constraints.relative_move Constraints.add Constraints.apply _apply",
     "bulk/crowd_neighbours": "Neighbours.geometry_of Neighbours.filter_of",
     "bulk/crowd_pushes": "Pushes.add",
+    "bulk/step": "Stepper._read_velocity",
     "colliders/collider": "Collider.home Collider.place Collider.box as_collider",
     "components/position": "place",
     "contacts/detect": "ContactFinder._box_at _offset _gaps _rounded_box",
@@ -57,6 +58,7 @@ INDEXED_FROM_ZERO = [
     "proxies",
     "ray_traversal",
     "small_vs_large",
+    "step",
     "sweep_and_prune",
 ]
 

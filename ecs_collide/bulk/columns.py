@@ -9,6 +9,7 @@ from mypy_extensions import i64
 
 from .. import checks
 from ..geometry.tolerances import LARGEST
+from ..motion.velocity import note_written
 from .gc_pause import pause_gc, resume_gc
 from .selected import Selected
 
@@ -94,6 +95,7 @@ def write_velocities(members: Selected, values: object) -> None:
     for velocity in members.roster.velocities:
         if velocity is not None:
             velocity._x, velocity._y = numbers[at], numbers[at + 1]
+            note_written(velocity)
             at += 2
 
 

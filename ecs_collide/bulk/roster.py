@@ -10,7 +10,7 @@ from mypy_extensions import i64
 from ..components.position import Position
 from ..motion.velocity import Velocity
 
-PREFETCH_ROWS: Final = 64
+NOT_PACKED: Final = 1e999
 
 _Row = tuple[object, Position | None, Velocity | None]
 
@@ -28,10 +28,10 @@ class Roster:
         self.items: list[object] = []
         self.positions = vec[Position | None]()
         self.velocities = vec[Velocity | None]()
+        # Two for each row: a copy of its Velocity's x and y, or NOT_PACKED in place of the x.
+        self.packed = vec[float]()
         self.late: Final[dict[int, _Row]] = {}
         self.holes: i64 = 0
-        # What `prefetch` read. Storing it keeps the C compiler from dropping the reads.
-        self.prefetched = 0.0
 
     def count(self) -> i64:
         return len(self.items) - self.holes + len(self.late)
@@ -82,18 +82,10 @@ class Roster:
                 self._rebuild()
         return item
 
-    def prefetch(self, first: i64) -> None:
-        """Bring some rows' components into the processor's cache.
-
-        In so short a loop the cache misses overlap, which in a loop that does real work they don't.
-        """
-        positions, velocities = self.positions, self.velocities
-        total = 0.0
-        for row in range(first, min(first + PREFETCH_ROWS, len(positions))):
-            position, velocity = positions[row], velocities[row]
-            if position is not None and velocity is not None:
-                total += position._y + velocity._spin
-        self.prefetched = total
+    def unpack(self, entity: i64) -> None:
+        row = self._row_of(entity)
+        if row >= 0:
+            self.packed[2 * row] = NOT_PACKED
 
     def merge_late(self) -> None:
         if self.late:
@@ -106,8 +98,8 @@ class Roster:
 
     def _rebuild(self) -> None:
         entities, items = self.entities, self.items
-        positions, velocities = self.positions, self.velocities
-        self.entities, self.items = vec[i64](), []
+        positions, velocities, packed = self.positions, self.velocities, self.packed
+        self.entities, self.items, self.packed = vec[i64](), [], vec[float]()
         self.positions, self.velocities = vec[Position | None](), vec[Velocity | None]()
         self.holes = 0
         waiting = sorted(self.late, reverse=True)
@@ -119,6 +111,8 @@ class Roster:
                 self._append(entity, item, position, velocity)
             if items[row] is not None:
                 self._append(entities[row], items[row], positions[row], velocities[row])
+                at = len(self.packed) - 2
+                self.packed[at], self.packed[at + 1] = packed[2 * row], packed[2 * row + 1]
 
     def _write(
         self, row: i64, item: object, position: Position | None, velocity: Velocity | None
@@ -126,6 +120,7 @@ class Roster:
         self.items[row] = item
         self.positions[row] = position
         self.velocities[row] = velocity
+        self.packed[2 * row] = NOT_PACKED
 
     def _append(
         self, entity: i64, item: object, position: Position | None, velocity: Velocity | None
@@ -134,3 +129,4 @@ class Roster:
         self.items.append(item)
         self.positions = append(self.positions, position)
         self.velocities = append(self.velocities, velocity)
+        self.packed = append(append(self.packed, NOT_PACKED), 0.0)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
 from .. import checks
-from ..components.position import is_near_enough, place
+from ..components.position import Position, is_near_enough, place
 from ..motion.velocity import note_open_step
 from ..world import CollisionWorld
 from ..worlds import Worlds
@@ -13,7 +15,7 @@ from .crowd import CrowdSolver
 from .crowd_pushes import NO_PUSHES
 from .gc_pause import pause_gc, resume_gc
 from .responder import Responder, accelerate, check_finite
-from .roster import PREFETCH_ROWS
+from .roster import NOT_PACKED
 from .velocity_table import Moving, VelocityTable
 
 
@@ -46,25 +48,37 @@ class Stepper(VelocityTable):
                 resume_gc(was_enabled)
 
     def _move_free(self, dt: float) -> None:
+        """Most of its time goes to cache misses, so a Velocity that is left alone is copied."""
         roster, world = self.free, self.world
-        positions, velocities = roster.positions, roster.velocities
-        is_large = len(positions) > 16 * PREFETCH_ROWS
+        positions, packed = roster.positions, roster.packed
         has_foreign = world.has_foreign_positions()
         for row in range(len(positions)):
-            if row & (PREFETCH_ROWS - 1) == 0 and is_large:
-                roster.prefetch(row)
-            position, velocity = positions[row], velocities[row]
-            if position is None or velocity is None:
+            position = positions[row]
+            if position is None:
                 continue
-            if not velocity._is_constant:
-                accelerate(roster.entities[row], position, velocity, dt, self.token)
-            x, y = position._x + velocity._x * dt, position._y + velocity._y * dt
+            speed_x, speed_y = packed[2 * row], packed[2 * row + 1]
+            if speed_x == NOT_PACKED:
+                speed_x, speed_y = self._read_velocity(row, position, dt)
+            x, y = position._x + speed_x * dt, position._y + speed_y * dt
             if is_near_enough(x, y) and not has_foreign:
                 place(position, x, y)
             else:
                 check_finite(roster.entities[row], x, y)
                 world.move_to(roster.entities[row], position, x, y)
         world.sync()
+
+    def _read_velocity(self, row: i64, position: Position, dt: float) -> tuple[float, float]:
+        roster = self.free
+        velocity = roster.velocities[row]
+        assert velocity is not None
+        if not velocity._is_constant:
+            accelerate(roster.entities[row], position, velocity, dt, self.token)
+        elif velocity._was_written:
+            velocity._was_written = False
+        elif velocity._more_watchers is None:
+            velocity._is_packed = True
+            roster.packed[2 * row], roster.packed[2 * row + 1] = velocity._x, velocity._y
+        return velocity._x, velocity._y
 
     def _move_crowd(self, dt: float) -> None:
         if self.crowded.count() == 0:

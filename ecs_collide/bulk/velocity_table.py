@@ -49,6 +49,9 @@ class Moving(MoveFinisher, Watcher):
         """The same, or a blank one. For an entity that is about to move an active collider."""
         return self.last_move(state) or state.memory_of(self.entity)
 
+    def moved(self) -> None:
+        self.table.free.unpack(self.entity)
+
     def changed(self) -> None:
         self.table.world.look_again(self.entity)
 

@@ -18,7 +18,7 @@ class Watcher:
     __slots__ = ()
 
     def moved(self) -> None:
-        """The x or y of a Position has changed."""
+        """The x or y of a Position or a Velocity has changed."""
 
     def changed(self) -> None:
         """Something other than a Position's x or y has changed."""

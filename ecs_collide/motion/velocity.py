@@ -9,7 +9,7 @@ from pygame import Vector2
 
 from .. import checks
 from ..checks import Point
-from ..components.component import Component, report_change, require_constructed
+from ..components.component import Component, report_change, require_constructed, watchers_of
 from ..components.responses import Crowd, Response
 from ..contacts.mover_contacts import MoverContact
 from ..esper_link.journal import Components
@@ -41,6 +41,7 @@ class Velocity(Component):
         "_finisher",
         "_frame",
         "_is_constant",
+        "_is_packed",
         "_met",
         "_move",
         "_moved_x",
@@ -48,6 +49,7 @@ class Velocity(Component):
         "_response",
         "_spin",
         "_stepped_in",
+        "_was_written",
         "_x",
         "_y",
     )
@@ -69,6 +71,8 @@ class Velocity(Component):
         self._y = new_y
         # Whether it has neither spin nor acceleration.
         self._is_constant = new_spin == 0.0 and acceleration_x == 0.0 and acceleration_y == 0.0
+        # Whether the step has a copy of x and y, and whether they were written since it last ran.
+        self._is_packed = self._was_written = False
         self._spin = new_spin
         self._acceleration_x = acceleration_x
         self._acceleration_y = acceleration_y
@@ -93,6 +97,7 @@ class Velocity(Component):
     @x.setter
     def x(self, value: SupportsFloat) -> None:
         self._x = checks.number(value, "x")
+        note_written(self)
 
     @property
     def y(self) -> float:
@@ -102,6 +107,7 @@ class Velocity(Component):
     @y.setter
     def y(self, value: SupportsFloat) -> None:
         self._y = checks.number(value, "y")
+        note_written(self)
 
     @property
     def xy(self) -> Vector2:
@@ -111,6 +117,7 @@ class Velocity(Component):
     @xy.setter
     def xy(self, value: Point) -> None:
         self._x, self._y = checks.pair(value, "xy")
+        note_written(self)
 
     @property
     def spin(self) -> float:
@@ -120,7 +127,7 @@ class Velocity(Component):
     @spin.setter
     def spin(self, value: SupportsFloat) -> None:
         self._spin = checks.number(value, "spin")
-        _judge_steadiness(self)
+        _judge_constancy(self)
 
     @property
     def acceleration(self) -> Vector2:
@@ -132,7 +139,7 @@ class Velocity(Component):
         x, y = checks.pair(value, "acceleration")
         _checked_response(self._response, x, y)
         self._acceleration_x, self._acceleration_y = x, y
-        _judge_steadiness(self)
+        _judge_constancy(self)
 
     @property
     def response(self) -> Response | None:
@@ -171,7 +178,17 @@ class Velocity(Component):
         return keywords
 
 
-def _judge_steadiness(velocity: Velocity) -> None:
+def note_written(velocity: Velocity) -> None:
+    """Must follow any change to a Velocity with no response that is not the step's own."""
+    velocity._was_written = True
+    if velocity._is_packed:
+        velocity._is_packed = False
+        for watcher in watchers_of(velocity):
+            watcher.moved()
+
+
+def _judge_constancy(velocity: Velocity) -> None:
+    note_written(velocity)
     is_accelerated = velocity._acceleration_x != 0.0 or velocity._acceleration_y != 0.0
     velocity._is_constant = velocity._spin == 0.0 and not is_accelerated
 

@@ -8,7 +8,7 @@ from typing import Any, Final, final
 from ..components.component import Component, report_change
 from ..components.parent import Parent
 from ..components.position import Position, place
-from ..motion.velocity import Velocity, note_open_step
+from ..motion.velocity import Velocity, note_open_step, note_written
 from .game_objects import Memo
 
 
@@ -82,6 +82,7 @@ class SavedVelocity(SavedComponent):
         target._x, target._y, target._spin = self.x, self.y, self.spin
         target._acceleration_x, target._acceleration_y = self.acceleration_x, self.acceleration_y
         target._is_constant = self.is_constant
+        note_written(target)
         note_open_step(target, 0.0, 0.0)
         if target._response is not self.response:
             target._response = self.response

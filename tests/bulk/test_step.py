@@ -247,3 +247,38 @@ def test_a_velocity_may_pass_to_another_entity_or_serve_two_worlds(response):
     esper.create_entity(heir, body.velocity)
     run(1)
     assert (body.position.x, heir.x) == (1, 2)
+
+
+WRITES = {
+    "x": lambda velocity, _: setattr(velocity, "x", 5),
+    "y": lambda velocity, _: setattr(velocity, "y", 5),
+    "xy": lambda velocity, _: setattr(velocity, "xy", (5, 6)),
+    "acceleration": lambda velocity, _: setattr(velocity, "acceleration", (1, 2)),
+    "spin": lambda velocity, _: setattr(velocity, "spin", 3),
+    "constructor": lambda velocity, _: velocity.__init__(7, 8),
+    "selection": lambda _, moving: moving.set_velocities([(5, 6)] * len(moving)),
+}
+
+
+@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("is_shared_late", [False, True])
+def test_a_velocity_that_was_long_left_alone_is_heeded_at_once(write, is_shared_late):
+    collisions = new_world()
+    others = [esper.create_entity(Position(), Velocity(1, 1)) for _ in range(60)]
+    position, velocity = Position(), Velocity(1, 2)
+    esper.create_entity(position, velocity)
+    run(4)
+    for other in others:
+        esper.delete_entity(other)
+    if is_shared_late:
+        esper.create_entity(Position(), velocity)
+    run(1)
+    state = collisions.snapshot()
+    WRITES[write](velocity, collisions.select(Velocity))
+    wanted = position.xy + velocity.xy + velocity.acceleration
+    run(1)
+    assert (position.xy, position.angle) == (wanted, velocity.spin)
+    run(4)
+    collisions.restore(state)
+    run(1)
+    assert position.xy == (6, 12)

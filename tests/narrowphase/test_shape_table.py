@@ -48,11 +48,7 @@ def check_contact(a, at_a, b, at_b, origin):
     if contact is None:
         assert not one.overlaps(other)
         return False
-    if not one.overlaps(other, 1e-7):
-        # A segment pinched between two pieces that touch enters neither, but any nudge makes it.
-        assert Segment in (type(a), type(b))
-        for angle in range(10, 360, 90):
-            assert one.shifted(*Vector2(1e-3, 0).rotate(angle)).overlaps(other)
+    assert one.overlaps(other, 1e-7)
     assert contact.normal.length() == pytest.approx(1)
     assert max(f.gap_to(*contact.point - origin) for f in (one, other)) < TOLERANCE
     push = contact.normal * contact.depth
