@@ -255,4 +255,8 @@ def may_be_near(form: Form, box: Bounds) -> bool:
     left, top, right, bottom = box
     apart_x = max(left - form.right, form.left - right)
     apart_y = max(top - form.bottom, form.top - bottom)
-    return max(apart_x, apart_y) <= PAD and form.may_touch(left, top, right, bottom)
+    if max(apart_x, apart_y) > PAD:
+        return False
+    # With a box near its own size, the quick test costs as much as the exact one and finds little.
+    is_large = (right - left) + (bottom - top) > form.half_perimeter() * 0.5
+    return is_large or form.may_touch(left, top, right, bottom)
