@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Final, final
 
 from librt.vecs import extend, vec
-from mypy_extensions import i16, i64
+from mypy_extensions import i16, i64, u8
 
 # A new grid grows by this many cells at a time, as a list of them all would take eight bytes each.
 _GROWTH: Final = 1 << 16
@@ -42,12 +42,13 @@ class Cells:
         index = self._index(column, row)
         return i64(self.entries[index])
 
-    def any_in(self, block: tuple[i64, i64, i64, i64]) -> bool:
-        """Whether any cell has an entry but 0, from a first column and row up to two ends."""
+    def any_in(self, block: tuple[i64, i64, i64, i64], is_empty: vec[u8]) -> bool:
+        """Whether any cell, from a first column and row up to two ends, may hold something."""
         entries = self.entries
         for row in range(block[1], block[3]):
             for column in range(block[0], block[2]):
-                if entries[self._index(column, row)] != 0:
+                entry = i64(entries[self._index(column, row)])
+                if entry >= len(is_empty) or not is_empty[entry]:
                     return True
         return False
 

@@ -40,7 +40,7 @@ class SlantedTiles(Tiles):
         return self.x + x, self.y + y
 
     def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
-        return any_in(self.cells, self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD))
+        return any_in(self, self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD))
 
     def block_near(self, left: float, top: float, right: float, bottom: float) -> Block:
         overhang = self.overhang

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from librt.vecs import vec
+from mypy_extensions import i64, u8
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import IN_TILE, SENSOR
@@ -60,6 +61,8 @@ class Tiles(CellGridForm):
         self.cells = cells
         self.columns_per_pixel, self.rows_per_pixel = 1.0 / width, 1.0 / height
         self.palette = palette
+        # By entry. Besides 0, there are "." and " ", and tiles that are only scenery.
+        self.is_empty = vec[u8]([int(not tile.fills and tile.form is None) for tile in palette])
         self.tile_flags = tile_flags
         self._plain: Tiles | None = None
         self._sensors: Tiles | None = None
@@ -76,10 +79,8 @@ class Tiles(CellGridForm):
         end_row = (bottom + PAD - self.y + overhang[1]) * self.rows_per_pixel + 1.0
         is_inside = min(first_column, first_row) >= 0.0 and end_column < columns and end_row < rows
         if is_inside and first_column < end_column and first_row < end_row:
-            return any_in(
-                self.cells, (i64(first_column), i64(first_row), i64(end_column), i64(end_row))
-            )
-        return any_in(self.cells, self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD))
+            return any_in(self, (i64(first_column), i64(first_row), i64(end_column), i64(end_row)))
+        return any_in(self, self.block_near(left - PAD, top - PAD, right + PAD, bottom + PAD))
 
     def visit_block(
         self, visitor: Visitor, block: Block, basis: Basis, x: float, y: float, flags: i64
@@ -160,10 +161,10 @@ class Tiles(CellGridForm):
         return CompoundForm([sensor], left, top, IN_TILE)
 
 
-def any_in(cells: Cells, block: Block) -> bool:
+def any_in(tiles: Tiles, block: Block) -> bool:
     """Also True for a block that is too large to be worth a look."""
     is_large = (block[2] - block[0]) * (block[3] - block[1]) > _BLOCK_SIDE * _BLOCK_SIDE
-    return is_large or cells.any_in(block)
+    return is_large or tiles.cells.any_in(block, tiles.is_empty)
 
 
 def tiles_of(form: Form) -> Tiles | None:

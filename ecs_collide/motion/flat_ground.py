@@ -126,10 +126,9 @@ def _is_flat(tiles: Tiles, first: i64, top_row: i64, last: i64, end_row: i64) ->
         or not 0 < (last - first) * (end_row - top_row) <= _MOST_CELLS
     ):
         return False
+    if tiles.cells.any_in((first, top_row, last, end_row - 1), tiles.is_empty):
+        return False
     for column in range(first, last):
-        for row in range(top_row, end_row - 1):
-            if tiles.cells.get(column, row) != 0:
-                return False
         entry = tiles.cells.get(column, end_row - 1)
         if entry == 0 or not tiles.palette[entry].fills:
             return False

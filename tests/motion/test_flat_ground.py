@@ -8,14 +8,14 @@ from stepping import ROUNDS, new_world
 
 from ecs_collide import AABB, Circle, Polygon, Position, TileMap
 
-TILES = {2: Polygon([(0, 16), (16, 16), (16, 8)]), 3: AABB(16, 16, sensor=True)}
+TILES = {2: Polygon([(0, 16), (16, 16), (16, 8)]), 3: AABB(16, 16, sensor=True), 4: None}
 
 
 def walks(seed, has_second_shape):
     rng = random.Random(seed)
     collisions = new_world()
     x, y = rng.choice([(0, 0), (-1000.3, 77.7), (3e7 + 0.1, -8e7)])
-    rows = [[rng.choice([0] * 40 + [1, 2, 3]) for _ in range(12)] for _ in range(3)]
+    rows = [[rng.choice([0, 4] * 20 + [1, 2, 3]) for _ in range(12)] for _ in range(3)]
     rows.append([rng.choice([1] * 20 + [0, 2]) for _ in range(12)])
     tiles = TileMap(rows, 16, tiles=TILES)
     esper.create_entity(Position(x, y), tiles)
@@ -40,3 +40,15 @@ def walks(seed, has_second_shape):
 @pytest.mark.parametrize("seed", range(12 * ROUNDS))
 def test_the_short_cut_changes_nothing(seed):
     assert list(walks(seed, False)) == list(walks(seed, True))
+
+
+@pytest.mark.parametrize("orientation", ["orthogonal", "isometric"])
+@pytest.mark.parametrize("nothing", [".", " ", "scenery"])
+def test_cells_that_hold_nothing_are_open_space_whatever_their_value(nothing, orientation):
+    nothing = nothing[0]
+    tiles = TileMap(
+        ["#" + nothing * 8] + [nothing * 9] * 8, 16, tiles={"s": None}, orientation=orientation
+    )
+    assert not tiles._form.may_touch(70, 70, 74, 74)
+    tiles[4, 4] = "#"
+    assert tiles._form.may_touch(70, 70, 74, 74)
