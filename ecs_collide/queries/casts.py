@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
@@ -11,7 +11,7 @@ from ..broadphase.hash_grid import Entry
 from ..broadphase.ray_traversal import RayCallback
 from ..colliders.collider import Collider, as_collider, sort_by_key
 from ..forms.form import Form
-from ..forms.tiles import tiles_of
+from ..forms.tiles import basis_of, tiles_of
 from ..geometry.convex import ONE_WAY
 from ..geometry.ray import Ray, grazing_ray
 from ..geometry.scalars import Bounds
@@ -23,6 +23,8 @@ from ..results import Cast, Contact
 from ..world import CollisionWorld
 from ..worlds import Worlds
 from .query_filter import QueryFilter
+
+_MOST_WEIGHED: Final = 1024.0
 
 
 @final
@@ -95,7 +97,7 @@ class _Caster(RayCallback):
         cell: Cell | None = None
         if tiles_of(collider.form) is not None:
             cell = (touch.column, touch.row)
-        if touch.is_tied:
+        if touch.is_tied and not (touch.starts_inside and _spans_many(self.cast.form, collider)):
             covered = self._covered(touch)
             if covered.parts:
                 cell, part = covered.main_cell(), covered.main_part()
@@ -159,6 +161,15 @@ class _All(_Caster):
         for _, key in sorted([(cast.distance, key) for key, cast in self.casts.items()]):
             by_entity.setdefault(self.casts[key].entity, self.casts[key])
         return list(by_entity.values())
+
+
+def _spans_many(form: Form, collider: Collider) -> bool:
+    """Whether a form could cover too many of a map's cells to weigh them all."""
+    tiles, scale = tiles_of(collider.form), basis_of(collider.form).scale
+    if tiles is None:
+        return False
+    cell_area = tiles.cell_width * scale * tiles.cell_height * scale
+    return (form.right - form.left) * (form.bottom - form.top) > cell_area * _MOST_WEIGHED
 
 
 def _ray(start: object, end: object) -> Ray:

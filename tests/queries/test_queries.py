@@ -283,3 +283,12 @@ def test_parallel_segments_stop_each_other_unless_only_their_tips_pass(collision
     esper.create_entity(Position(), line)
     assert collisions.shapecast(line, (6, -5), (0, 10)).time == 0.5
     assert collisions.shapecast(line, (7, -5), (0, 10)) is None
+
+
+@pytest.mark.parametrize("size", [1.5, 900])
+def test_a_cast_that_starts_inside_a_map_names_a_cell_that_it_overlaps(collisions, size):
+    esper.create_entity(Position(), TileMap(["#" * 1000] * 1000, 1))
+    cast = collisions.shapecast(AABB(size, size), (10.75, 20.75), (5, 0))
+    column, row = cast.cell
+    assert cast.time == 0 and 10 <= column < 11 + size and 20 <= row < 21 + size
+    assert size > 2 or cast.cell == (11, 21)
