@@ -19,6 +19,7 @@ from ..geometry.polyline import between, relative_leg
 from ..geometry.ray import event_ray
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import INFINITY
+from ..narrowphase.cast_rules import LETS_PASS
 from ..narrowphase.overlap import overlap, should_be_first
 from ..narrowphase.shape_cast import ShapeCast
 from ..results import Contact
@@ -158,9 +159,8 @@ class ContinuousPass:
                     cast = ShapeCast(form_a, ray, 0)
                     cast.honours_one_way = False
                     # Coming out of what it was in last frame, or on the last leg, is no new hit.
-                    cast.leaves_start = start > 0.0 or self.pair_cache.met_last_frame(
-                        a, sub_a, b, sub_b
-                    )
+                    if start > 0.0 or self.pair_cache.met_last_frame(a, sub_a, b, sub_b):
+                        cast.start_rule = LETS_PASS
                     if cast.run(form_b, 0.0, 0.0, INFINITY):
                         share = cast.distance / ray.length
                         at = between(b_path.at(start), b_path.at(end), share)

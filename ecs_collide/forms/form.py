@@ -12,7 +12,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import HAS_PARTS, IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex, convex_through
-from ..geometry.scalars import Bounds, within_horizon
+from ..geometry.scalars import Bounds, Pair, within_horizon
 from ..geometry.tolerances import INFINITY, PAD
 from .visitor import PartId, Visitor
 
@@ -38,6 +38,13 @@ class Form:
     def may_touch(self, left: float, top: float, right: float, bottom: float) -> bool:
         """A quick test for a box within the bounds. If False, no piece is within PAD of it."""
         return True
+
+    def bounds(self) -> Bounds:
+        return self.left, self.top, self.right, self.bottom
+
+    def centre(self) -> Pair:
+        """That of its bounds."""
+        return (self.left + self.right) * 0.5, (self.top + self.bottom) * 0.5
 
     def half_perimeter(self) -> float:
         """Its width plus its height, for telling which of two forms is the smaller."""

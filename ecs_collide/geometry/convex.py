@@ -8,7 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from .basis import Basis
-from .scalars import length
+from .scalars import Bounds, grown, length
 from .tolerances import INFINITY, NOISE
 
 # Flags of a piece, inherited from every form that it sits in.
@@ -152,6 +152,10 @@ class Convex:
         self.begin(radius)
         for i in range(source.count):
             self.add(source.xs[i] + x, source.ys[i] + y, source.normal_xs[i], source.normal_ys[i])
+
+    def bounds(self) -> Bounds:
+        """With the radius."""
+        return grown((self.left, self.top, self.right, self.bottom), self.radius)
 
     def after(self, corner: i64) -> i64:
         return corner + 1 if corner + 1 < self.count else 0

@@ -57,6 +57,11 @@ class Ray:
     def at(self, distance: float) -> tuple[float, float]:
         return self.x + self.dx * distance, self.y + self.dy * distance
 
+    def seen(self, x: float, y: float) -> tuple[float, float]:
+        """How far along it a point lies, and how far to its right."""
+        x, y = x - self.x, y - self.y
+        return x * self.dx + y * self.dy, y * self.dx - x * self.dy
+
     def box(self, distance: float) -> tuple[float, float, float, float]:
         """The bounds of the first `distance` of the ray."""
         end_x, end_y = self.at(distance)

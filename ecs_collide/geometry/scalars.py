@@ -7,6 +7,8 @@ from mypy_extensions import i64
 
 from .tolerances import HORIZON, NOISE
 
+# An x and a y.
+Pair = tuple[float, float]
 # Left, top, right, bottom.
 Bounds = tuple[float, float, float, float]
 
@@ -32,6 +34,24 @@ def clamp(value: float, low: float, high: float) -> float:
     if value > low:
         return value if value < high else high
     return low
+
+
+def around(x: float, y: float, reach: float) -> Bounds:
+    return x - reach, y - reach, x + reach, y + reach
+
+
+def shifted(box: Bounds, x: float, y: float) -> Bounds:
+    return box[0] + x, box[1] + y, box[2] + x, box[3] + y
+
+
+def swept(box: Bounds, dx: float, dy: float) -> Bounds:
+    """Round all that a box covers on a straight way."""
+    left, top, right, bottom = box
+    return left + min(dx, 0.0), top + min(dy, 0.0), right + max(dx, 0.0), bottom + max(dy, 0.0)
+
+
+def grown(box: Bounds, margin: float) -> Bounds:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
 def within_horizon(value: float) -> float:

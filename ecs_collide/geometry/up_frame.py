@@ -28,6 +28,10 @@ class UpFrame:
         # The rise of the steepest floor, for each pixel across.
         self.tan_max_slope: Final = sin / cos
 
+    def is_like(self, other: UpFrame) -> bool:
+        is_parallel = self.up_x == other.up_x and self.up_y == other.up_y
+        return is_parallel and self.cos_max_slope == other.cos_max_slope
+
     def across(self, x: float, y: float) -> float:
         return y * self.up_x - x * self.up_y
 

@@ -12,16 +12,16 @@ from ..geometry.scalars import length, without_negative_zero
 from ..geometry.tolerances import EPSILON, SLOP
 from ..world import CollisionWorld
 from .bouncer import MAX_HITS, Bouncer
-from .depenetrate import depenetrate
+from .depenetrate import depenetrate, depth_of
 from .follow import is_still_crushed
 from .kinematic import KinematicSolid, find_kinematic_solids
 from .move_result import Move
 from .mover import Mover
-from .obstacle_cast import ObstacleHit
 from .push import PushSolver
 from .shove import Shover
 from .solve import finish, slider_of
 from .state import MoverMemory
+from .sweep import SweepHit
 from .velocity import Velocity, capped
 
 # The sine of the narrowest wedge that squeezes a ball out. It has no friction to hold it.
@@ -71,7 +71,6 @@ class Flight:
                 self.is_pinned = not _BallPushSolver(bouncer, solids).solve()
                 self.is_over = True
         if not (self.is_over or self.is_pinned):
-            mover.look_ahead(0.0, 0.0, mover.whole_distance + 0.5)
             mover.move.crushed = not _depenetrate(mover)
         mover.move.crushed = mover.move.crushed or self.is_pinned
         self.is_over = self.is_over or mover.move.crushed
@@ -94,18 +93,16 @@ class Flight:
 
 def _depenetrate(mover: Mover) -> bool:
     """A ball that is buried comes out from any depth. Any other goes only a little way."""
-    obstacles, limit = mover.obstacles, 0.0
-    depth = obstacles.deepest_at(mover.x, mover.y)[1]
+    depth, limit = depth_of(mover), 0.0
     if depth > EPSILON:
         size = limit = mover.size()
-        for obstacle in obstacles.solids_at(mover.x, mover.y):
-            other = obstacle.other
+        for other in mover.surroundings.solids_at(mover.x, mover.y):
             form = other.form
             if depth > mover.width() * 0.5:
                 limit = max(limit, size + min(form.right - form.left, form.bottom - form.top))
             elif other.path_start() != other.place():
                 limit = max(limit, size * _SQUEEZED_OUT)
-    return depenetrate(mover, limit + EPSILON)
+    return depenetrate(mover, depth, limit + EPSILON)
 
 
 @final
@@ -133,7 +130,7 @@ class _BallPushSolver(PushSolver):
     def after_step(self) -> None:
         self.bouncer.go(MAX_HITS)
 
-    def on_push(self, solid: KinematicSolid, hit: ObstacleHit, depth: float) -> None:
+    def on_push(self, solid: KinematicSolid, hit: SweepHit, depth: float) -> None:
         bouncer = self.bouncer
         bouncer.sweep_x -= hit.normal_x * depth
         bouncer.sweep_y -= hit.normal_y * depth

@@ -14,7 +14,7 @@ from ..results import Contact
 from .kinematic import KinematicSolid
 from .move_result import name_surface
 from .mover import CollisionResponse, Mover
-from .obstacle_cast import ObstacleHit
+from .sweep import SweepHit
 from .velocity import Velocity, capped
 
 MAX_HITS: Final = 50_000
@@ -69,7 +69,7 @@ class Bouncer(CollisionResponse):
 
     def time_of_next_hit(self) -> float:
         size = length(self.sweep_x, self.sweep_y)
-        hit = self.mover.cast(self.sweep_x, self.sweep_y, 0.0, 0.0) if size > 0.0 else None
+        hit = self.mover.cast(self.sweep_x, self.sweep_y)
         if hit is None:
             return INFINITY
         return min(self.time + (self.end - self.time) * (hit.distance / size), self.end)
@@ -83,9 +83,9 @@ class Bouncer(CollisionResponse):
     def _prefer_head_on(self) -> None:
         size = length(self.sweep_x, self.sweep_y)
         if size > 0.0:
-            self.preferred_x, self.preferred_y = -self.sweep_x / size, -self.sweep_y / size
+            self.preferred = -self.sweep_x / size, -self.sweep_y / size
 
-    def respond(self, hit: ObstacleHit, stalls: i64) -> bool:
+    def respond(self, hit: SweepHit, stalls: i64) -> bool:
         share = hit.distance / length(self.sweep_x, self.sweep_y)
         self.time += (self.end - self.time) * share
         self.sweep_x *= 1.0 - share

@@ -7,9 +7,12 @@ from typing import Final, final
 from mypy_extensions import mypyc_attr
 
 from ..colliders.collider import Collider
-from ..geometry.tolerances import EPSILON
-from .core_guard import core_enters
-from .floors import floor_has_moved, shift_by_turning, still_stands, tipping
+from ..forms.form import Box
+from ..geometry.scalars import Pair
+from ..geometry.tolerances import EPSILON, PAD
+from ..geometry.trig import RADIAN, shortest_turn
+from ..narrowphase.overlap import overlap
+from .core_guard import Core
 from .mover import Mover
 from .shove import Shover
 from .slide import slide
@@ -23,26 +26,55 @@ def carry(mover: Mover, memory: MoverMemory) -> None:
     if floor is None:
         return
     speculation.predict(floor)
-    if not (floor_has_moved(speculation, memory, floor) and still_stands(mover, memory, floor)):
+    has_moved = not memory.has_floor_at(floor, speculation.position_of(floor))
+    if not (has_moved and _still_stands(mover, memory, floor)):
         return
-    mover.was_carried, mover.off_ground = True, tipping(mover, memory, floor)
+    # A rider stays upright, so a turn may leave it off the surface.
+    turn = abs(shortest_turn(memory.floor_basis.angle, floor.basis().angle))
+    mover.was_carried, mover.off_ground = True, min(turn * RADIAN, 1.0) * mover.size()
     carrier, nudge = _Carrier(mover, memory, floor), mover.nudge_left
     mover.way_maker, mover.nudge_left = carrier, 0.0
-    speculation.hide(mover.root)
+    speculation.hidden.append(mover.root)
     mover.show_at(carrier.goal_x, carrier.goal_y)
     start = mover.mark()
     slide(mover, carrier.dx, carrier.dy, False)
     if abs(mover.x - carrier.goal_x) + abs(mover.y - carrier.goal_y) > EPSILON:
         if carrier.holds_to_companions(mover):
             mover.rewind(start)
-            mover.obstacles.heed_all()
+            mover.surroundings.ignored = None
             slide(mover, carrier.dx, carrier.dy, False)
         # Its own riders were expected to go the whole way.
         speculation.unpredict(speculation.state.stack_on(speculation.world, mover.surroundings.own))
-    speculation.unhide()
-    mover.obstacles.heed_all()
+    speculation.hidden.pop()
+    mover.surroundings.ignored = None
     mover.way_maker, mover.nudge_left = None, nudge
     mover.move._carried_x, mover.move._carried_y = mover.x - start[0], mover.y - start[1]
+
+
+def _still_stands(mover: Mover, memory: MoverMemory, floor: Collider) -> bool:
+    """False if the game has since put the mover elsewhere, or changed what blocks it."""
+    form, x, y = floor.shape._form, mover.x - memory.floor_x, mover.y - memory.floor_y
+    if form is None or not mover.surroundings.may_stop(floor):
+        return False
+    if memory.is_at(mover.x, mover.y):
+        return True
+    form = form.transformed(memory.floor_basis)
+    return any(overlap(own.form, x, y, form, -PAD) for own in mover.surroundings.own)
+
+
+def _shift_by_turning(memory: MoverMemory, floor: Collider) -> Pair:
+    """What a change of the floor's angle or scale did to the point that was stood on."""
+    old, new = memory.floor_basis, floor.basis()
+    if (old.angle == new.angle and old.scale == new.scale) or old.mirrors != new.mirrors:
+        return 0.0, 0.0
+    own_form = floor.shape._form
+    if isinstance(own_form, Box):
+        before, after = own_form.transformed(old), floor.form
+        return (after.left + after.right - before.left - before.right) * 0.5, after.top - before.top
+    x, y = memory.foot_x - memory.floor_x, memory.foot_y - memory.floor_y
+    local_x, local_y = old.apply_inverse(x, y)
+    new_x, new_y = new.apply(local_x, local_y)
+    return new_x - x, new_y - y
 
 
 @final
@@ -55,7 +87,7 @@ class _Carrier(Shover):
         self.memory: Final = memory
         self.floor: Final = floor
         x, y = mover.speculation.position_of(floor)
-        turn_x, turn_y = shift_by_turning(memory, floor)
+        turn_x, turn_y = _shift_by_turning(memory, floor)
         self.shift_x, self.shift_y = x - memory.floor_x, y - memory.floor_y
         self.dx, self.dy = self.shift_x + turn_x, self.shift_y + turn_y
         self.goal_x, self.goal_y = mover.x + self.dx, mover.y + self.dy
@@ -74,7 +106,7 @@ class _Carrier(Shover):
             if other in self.firm or not self._is_companion(mover, other):
                 return False
             self.companions.append(other)
-        mover.obstacles.ignore([other])
+        mover.surroundings.ignore([other])
         return True
 
     def holds_to_companions(self, mover: Mover) -> bool:
@@ -97,16 +129,16 @@ class _Carrier(Shover):
         if not surroundings.overlaps(other, self.memory.x, self.memory.y, EPSILON, True):
             return False
         x, y, dx, dy = self.goal_x - self.dx, self.goal_y - self.dy, self.dx, self.dy
-        return not (other.shape._static or core_enters(surroundings, other, x, y, dx, dy))
+        posed = speculation.pose_of(other)
+        return not (other.shape._static or Core(surroundings).crosses(posed, x, y, dx, dy, True))
 
     def _has_moved_alike(self, other: Collider) -> bool:
         """Judged since the rider's last move if it was near then, and else since the last frame."""
         x, y = other.place()
         from_x, from_y = other.path_start()
-        if self.memory.neighbours is not None:
-            for neighbour in self.memory.neighbours:
-                if neighbour.key == other.key:
-                    from_x, from_y = neighbour.x, neighbour.y
+        for neighbour in self.memory.neighbours or []:
+            if neighbour.key == other.key:
+                from_x, from_y = neighbour.x, neighbour.y
         if x == from_x and y == from_y:
             return False
         return abs(x - from_x - self.shift_x) + abs(y - from_y - self.shift_y) <= EPSILON

@@ -8,7 +8,7 @@ from ..colliders.parent_chain import ParentChain
 from ..components.position import Position
 from ..components.responses import Walk
 from ..geometry.basis import IDENTITY
-from ..geometry.scalars import clamp
+from ..geometry.scalars import Pair, clamp
 from ..geometry.tolerances import INFINITY
 from ..geometry.up_frame import UPRIGHT
 from ..world import CollisionWorld
@@ -24,7 +24,6 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
     world, state, own = speculation.world, speculation.state, mover.surroundings.own[0]
     was_placed = not memory.is_at(mover.surroundings.origin_x, mover.surroundings.origin_y)
     move._moved_x, move._moved_y = mover.moved()
-    speculation.close()
     # A bounce may end where it began, and still have a path.
     if move._moved_x != 0.0 or move._moved_y != 0.0 or mover.corners:
         x, y = mover.x, mover.y
@@ -32,8 +31,8 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
             x, y = _shifted(own.position, own.parents, move._moved_x, move._moved_y)
         _check_range(x, y)
         world.move_along(own.entity(), own.position, x, y, mover.corners)
-    if speculation.displaced is not None:
-        _commit_others(speculation, speculation.displaced, mover.root, move)
+    if speculation.displaced:
+        _commit_others(speculation, mover.root, move)
     for contact in move._contacts:
         world.add_mover_contact(contact)
     if not own.is_active():
@@ -43,7 +42,6 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
     clear_form = memory.clear_form if move.crushed and not was_placed else own.form
     state.note_move(memory, own, walk)
     memory.crushed, memory.clear_form = is_pinned, clear_form
-    memory.pixel_size = mover.obstacles.largest_pixel if move._contacts else 0.0
     memory.leave_floor()
     floor = move._floor_contact
     if walk is not None and floor is not None and floor.other.is_active():
@@ -52,12 +50,10 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
         memory.foot_x, memory.foot_y = floor.contact()._point_x, floor.contact()._point_y
 
 
-def _commit_others(
-    speculation: Speculation, displaced: dict[int, Displacement], own_root: i64, move: Move
-) -> None:
+def _commit_others(speculation: Speculation, own_root: i64, move: Move) -> None:
     pushed: list[int] = []
-    for root in sorted(displaced):
-        new, memory = displaced[root], speculation.state.movers.get(root)
+    for root in sorted(speculation.displaced):
+        new, memory = speculation.displaced[root], speculation.state.movers.get(root)
         if root == own_root:
             continue
         if new.is_shoved:
@@ -82,26 +78,18 @@ def _commit_others(
 
 def _can_lag(speculation: Speculation, crate: Displacement) -> bool:
     """Whether the shove alone, without the ride, takes a crate into nothing that stands still."""
-    mover = family_of(
-        Speculation(speculation.world, speculation.predictor), crate.members[0], UPRIGHT
-    )
-    hit = mover.cast(crate.shove_x, crate.shove_y, 0.0, 0.0)
-    while hit is not None:
-        other = hit.obstacle.other
+    unmoved = Speculation(speculation.world, speculation.predictor)
+    mover = family_of(unmoved, crate.members[0], UPRIGHT)
+    while hit := mover.cast(crate.shove_x, crate.shove_y):
+        other = hit.other
         if speculation.displacement(other.root) is None and other.path_start() == other.place():
-            break
-        mover.obstacles.ignore([other])
-        hit = mover.cast(crate.shove_x, crate.shove_y, 0.0, 0.0)
-    mover.speculation.close()
-    return hit is None
+            return False
+        mover.surroundings.ignore([other])
+    return True
 
 
 def _credit_ride(
-    speculation: Speculation,
-    memory: MoverMemory,
-    moved: Displacement,
-    own_root: i64,
-    is_whole: bool,
+    speculation: Speculation, memory: MoverMemory, moved: Displacement, own_root: i64, whole: bool
 ) -> None:
     """A rider that has been moved must not be carried the same way again at its own next move."""
     dx, dy = moved.x - moved.origin_x, moved.y - moved.origin_y
@@ -109,7 +97,7 @@ def _credit_ride(
     if floor is None:
         return
     if not moved.is_lifted:
-        if is_whole and moved.followed is not None:
+        if whole and moved.followed is not None:
             memory.floor_x, memory.floor_y = moved.followed
             memory.floor_basis = floor.basis()
         dx, dy = _shove_shared_with_floor(speculation, memory, moved)
@@ -121,7 +109,7 @@ def _credit_ride(
 
 def _shove_shared_with_floor(
     speculation: Speculation, memory: MoverMemory, moved: Displacement
-) -> tuple[float, float]:
+) -> Pair:
     """How much of a shove that the stack under a rider has had, the rider has had too."""
     below: MoverMemory | None = memory
     for _ in range(len(speculation.state.movers)):
@@ -148,9 +136,7 @@ def move_freely(world: CollisionWorld, entity: i64, dx: float, dy: float, move: 
     return move
 
 
-def _shifted(
-    position: Position, parents: ParentChain | None, dx: float, dy: float
-) -> tuple[float, float]:
+def _shifted(position: Position, parents: ParentChain | None, dx: float, dy: float) -> Pair:
     """The x and y of a Position, which may be a child's, after a displacement in the world."""
     if parents is not None:
         basis = parents.orient(IDENTITY)

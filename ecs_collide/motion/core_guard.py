@@ -6,23 +6,27 @@ nearest way out may be on the far side. So there, its core must enter no solid t
 
 from __future__ import annotations
 
-from ..colliders.collider import Collider
+from typing import final
+
+from mypy_extensions import mypyc_attr
+
 from ..forms.form import Form, Hull, Transformed
 from ..forms.tiles import basis_of
-from ..geometry.convex import ONE_WAY, SEGMENT, SENSOR
+from ..geometry.convex import SEGMENT
 from ..geometry.ray import Ray, grazing_ray
-from ..geometry.scalars import length, without_negative_zero
+from ..geometry.scalars import Pair, without_negative_zero
 from ..geometry.tolerances import PAD, SLOP
-from ..narrowphase.cast_rules import JUST_OUTSIDE
+from ..narrowphase.cast_rules import JUST_OUTSIDE, LETS_PASS
 from ..narrowphase.point import NearestPoint
 from ..narrowphase.shape_cast import POINT, ShapeCast
-from .surroundings import Surroundings
+from .speculation import Posed
+from .surroundings import NOT_SOLID, Surroundings
 
 
-def core_of(form: Form) -> tuple[float, float]:
+def core_of(form: Form) -> Pair:
     """A point that turns with a form, and is well within its convex hull."""
     inner = form.inner if isinstance(form, Transformed) else form
-    x, y = (inner.left + inner.right) * 0.5, (inner.top + inner.bottom) * 0.5
+    x, y = inner.centre()
     if isinstance(inner, Hull):
         outline, x, y = inner.outline, inner.x, inner.y
         for i in range(outline.count):
@@ -32,62 +36,53 @@ def core_of(form: Form) -> tuple[float, float]:
     return without_negative_zero(x), without_negative_zero(y)
 
 
-def _last_clear_core(surroundings: Surroundings) -> tuple[float, float]:
-    """A turn may have swung the core past a wall since."""
-    own = surroundings.own[0]
-    memory = surroundings.speculation.state.movers.get(own.entity())
-    if memory is None or memory.key != own.key or memory.clear_form is None:
-        return core_of(own.form)
-    x, y = own.place()
-    return core_of(memory.clear_form if memory.is_at(x, y) else own.form)
+@final
+@mypyc_attr(acyclic=True)
+class Core:
+    """That of a mover's first collider, from its position: now, and when it was last clear."""
 
+    def __init__(self, surroundings: Surroundings) -> None:
+        own = surroundings.own[0]
+        self.is_segment = own.form.flags & SEGMENT != 0
+        # A turn may have swung the core past a wall since.
+        memory, clear = surroundings.speculation.state.movers.get(own.entity()), own.form
+        if memory is not None and memory.key == own.key and memory.is_at(own.x, own.y):
+            clear = memory.clear_form or clear
+        offset_x, offset_y = own.x - surroundings.origin_x, own.y - surroundings.origin_y
+        (x, y), (old_x, old_y) = core_of(own.form), core_of(clear)
+        self.x, self.y = x + offset_x, y + offset_y
+        self.old_x, self.old_y = old_x + offset_x, old_y + offset_y
 
-def core_enters(
-    surroundings: Surroundings, other: Collider, x: float, y: float, dx: float, dy: float
-) -> bool:
-    """For a mover that goes from a position by (dx, dy), and is clear at the end."""
-    old_x, old_y = _last_clear_core(surroundings)
-    new_x, new_y = core_of(surroundings.own[0].form)
-    dx, dy = dx + (new_x - old_x), dy + (new_y - old_y)
-    return _enters(surroundings, other, x + old_x, y + old_y, dx, dy)
+    def crosses(
+        self, other: Posed, x: float, y: float, dx: float, dy: float, ends_clear: bool
+    ) -> bool:
+        """For a mover that goes from a position by (dx, dy). Until it is clear, both count."""
+        x, y = x + self.old_x, y + self.old_y
+        turn_x, turn_y = self.x - self.old_x, self.y - self.old_y
+        has_turned = turn_x != 0.0 or turn_y != 0.0
+        if has_turned and not ends_clear and self._enters(other, grazing_ray(x, y, dx, dy)):
+            return True
+        return self._enters(other, grazing_ray(x, y, dx + turn_x, dy + turn_y))
 
-
-def core_holds(
-    surroundings: Surroundings, other: Collider, x: float, y: float, dx: float, dy: float
-) -> bool:
-    """The same for one that may still be in the solid. Both cores then keep to their side."""
-    old_x, old_y = _last_clear_core(surroundings)
-    new_x, new_y = core_of(surroundings.own[0].form)
-    if _enters(surroundings, other, x + old_x, y + old_y, dx, dy):
-        return True
-    return (old_x != new_x or old_y != new_y) and core_enters(surroundings, other, x, y, dx, dy)
-
-
-def _enters(
-    surroundings: Surroundings, other: Collider, x: float, y: float, dx: float, dy: float
-) -> bool:
-    own, distance = surroundings.own[0], length(dx, dy)
-    form = surroundings.speculation.form_of(other)
-    at_x, at_y = surroundings.position_of(other, own)
-    cast = ShapeCast(POINT, grazing_ray(x, y, dx, dy), SENSOR | ONE_WAY)
-    if distance == 0.0 or not cast.run(form, at_x, at_y, distance):
-        return False
-    if cast.distance <= PAD and _is_buried(cast.ray, form, at_x, at_y):
-        cast = ShapeCast(POINT, cast.ray, SENSOR | ONE_WAY)
-        cast.leaves_start = True
-        if not cast.run(form, at_x, at_y, distance):
+    def _enters(self, other: Posed, ray: Ray) -> bool:
+        cast = ShapeCast(POINT, ray, NOT_SOLID)
+        if ray.length == 0.0 or not cast.run(other.form, other.x, other.y, ray.length):
             return False
-    # A segment lies flush with a thick solid when its core is on the surface.
-    is_flush = own.form.flags & ~cast.touched_flags & SEGMENT != 0
-    return not (is_flush and cast.distance > distance - PAD)
+        if cast.distance <= PAD and _is_buried(ray, other):
+            cast.start_rule = LETS_PASS
+            if not cast.run(other.form, other.x, other.y, ray.length):
+                return False
+        # A segment lies flush with a thick solid when its core is on the surface.
+        is_flush = self.is_segment and not cast.touched_flags & SEGMENT
+        return not (is_flush and cast.distance > ray.length - PAD)
 
 
-def _is_buried(ray: Ray, form: Form, at_x: float, at_y: float) -> bool:
+def _is_buried(ray: Ray, other: Posed) -> bool:
     """Whether a ray starts in a solid, perhaps on a seam, and not merely on its surface."""
     x, y = ray.at(-JUST_OUTSIDE)
     for side in (JUST_OUTSIDE, -JUST_OUTSIDE):
-        behind = NearestPoint(x - ray.dy * side, y + ray.dx * side, 0.0, SENSOR | ONE_WAY)
-        form.visit_at(behind, at_x, at_y)
+        behind = NearestPoint(x - ray.dy * side, y + ray.dx * side, 0.0, NOT_SOLID)
+        other.form.visit_at(behind, other.x, other.y)
         if behind.distance > SLOP:
             return False
     return True

@@ -10,40 +10,35 @@ from __future__ import annotations
 from typing import Final
 
 from ..colliders.collider import Collider
-from ..geometry.scalars import length
-from ..geometry.signed_distance import separation
-from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
-from ..geometry.trig import cos_sin
-from .core_guard import core_enters
+from ..geometry.scalars import Pair, around
+from ..geometry.tolerances import EPSILON, PAD, SLOP
+from .core_guard import Core
 from .mover import Mover
-from .obstacle_cast import ObstacleHit, cast_obstacles
-from .obstacles import Obstacle
 from .state import MoverMemory
+from .surroundings import NOT_SOLID
 
 # Well inside SLOP, so that what is left cannot catch on a seam.
 _DEPTH_LEFT: Final = SLOP * 0.5
-_DIRECTIONS: Final = 16
 # A mover is in a heap if it is deep in this many colliders that are not static.
 _HEAP: Final = 5
 
-Way = tuple[float, float]
+
+def depth_of(mover: Mover) -> float:
+    """How deep in a solid it is."""
+    return mover.surroundings.probe(mover.x, mover.y, 0.0, _DEPTH_LEFT).depth_at(0.0, 0.0)
 
 
-def depenetrate(mover: Mover, limit: float) -> bool:
-    """Returns False, having stayed, if there is no way out within `limit`."""
-    obstacles, x, y = mover.obstacles, mover.x, mover.y
-    depth = obstacles.deepest_at(x, y)[1]
+def depenetrate(mover: Mover, depth: float, limit: float) -> bool:
+    """From its `depth_of`. Returns False, having stayed, if there is no way out within `limit`."""
+    surroundings, x, y = mover.surroundings, mover.x, mover.y
     mover.is_clear = depth <= EPSILON
-    if depth <= _DEPTH_LEFT:
-        return True
     if mover.is_clear:
         # Less than an overlap is worth a nudge, but not a jump.
-        way = mover.surroundings.shortest_exit(x, y, PAD, _DEPTH_LEFT)
+        way = surroundings.probe(x, y, PAD, _DEPTH_LEFT).shortest(PAD) if depth > 0.0 else None
         if way is not None:
             mover.go_by_clear_way(x + way[0], y + way[1])
         return True
-    entered = obstacles.solids_at(x, y)
-    solids = list({obstacle.other: None for obstacle in entered})
+    solids = surroundings.solids_at(x, y)
     if len(_heap_among(mover, solids)) == _HEAP:
         way = _way_out_of_heap(mover, solids)
     else:
@@ -51,40 +46,40 @@ def depenetrate(mover: Mover, limit: float) -> bool:
     if way is None:
         return False
     mover.is_clear = True
-    # It need not move at all if it was only in its own riders.
-    if way[0] != 0.0 or way[1] != 0.0:
-        mover.go_by_clear_way(x + way[0], y + way[1])
-        _record(mover, entered, solids, way[0], way[1])
+    mover.go_by_clear_way(x + way[0], y + way[1])
+    # Each solid that it was in is a contact: the one that it would meet if it went back.
+    skipped, surroundings.skipped_flags = surroundings.skipped_flags, NOT_SOLID
+    for other in solids:
+        surroundings.only = other
+        hit = mover.cast_from(mover.x, mover.y, -way[0], -way[1], way)
+        if hit is not None:
+            hit.x, hit.y = mover.x, mover.y
+            mover.record_one(hit)
+    surroundings.only, surroundings.skipped_flags = None, skipped
     return True
 
 
-def _shortest_way(mover: Mover, solids: list[Collider], limit: float) -> Way | None:
-    x, y = mover.x, mover.y
-    best = mover.surroundings.shortest_exit(x, y, limit, _DEPTH_LEFT)
-    if best is None:
-        return None
-    # That search does not see a segment in the seam between two colliders.
-    if mover.obstacles.is_free(x + best[0], y + best[1]) and _is_open(mover, solids, best):
+def _shortest_way(mover: Mover, solids: list[Collider], limit: float) -> Pair | None:
+    probe = mover.surroundings.probe(mover.x, mover.y, limit, _DEPTH_LEFT)
+    best = probe.shortest(limit)
+    if best is None or _is_open(mover, solids, best):
         return best
-    best = None
-    for step in range(_DIRECTIONS):
-        dx, dy = cos_sin(360.0 * float(step) / float(_DIRECTIONS) - 90.0)
-        distance = mover.obstacles.clearance(x, y, dx, dy, limit, False)
-        if distance <= limit and _is_open(mover, solids, (dx * distance, dy * distance)):
-            best, limit = (dx * distance, dy * distance), distance - EPSILON
-    return best
+    for way in probe.straight_exits(limit, False):
+        if _is_open(mover, solids, way):
+            return way
+    return None
 
 
-def _way_with_riders(mover: Mover, solids: list[Collider], limit: float) -> Way | None:
+def _way_with_riders(mover: Mover, solids: list[Collider], limit: float) -> Pair | None:
     """The way out if those who stand on it come along, and have the room to."""
     speculation, surroundings = mover.speculation, mover.surroundings
     roots = speculation.state.stack_on(speculation.world, surroundings.own)
     riders = [collider for root in roots for collider in speculation.world.family_colliders(root)]
     if not riders:
         return None
-    mover.obstacles.ignore(riders)
+    surroundings.ignore(riders)
     way = _shortest_way(mover, [other for other in solids if other not in riders], limit)
-    mover.obstacles.heed(riders)
+    surroundings.heed(riders)
     if way is None:
         return None
     x, y, before = mover.x + way[0], mover.y + way[1], speculation.mark()
@@ -99,40 +94,19 @@ def _way_with_riders(mover: Mover, solids: list[Collider], limit: float) -> Way 
     return way
 
 
-def _is_open(mover: Mover, solids: list[Collider], way: Way) -> bool:
+def _is_open(mover: Mover, solids: list[Collider], way: Pair) -> bool:
     """The two guards, for a way out of some solids."""
-    obstacles, surroundings = mover.obstacles, mover.surroundings
-    dx, dy = way
+    surroundings, core, (dx, dy) = mover.surroundings, Core(mover.surroundings), way
     reach = abs(dx) + abs(dy) + mover.size()
-    positions = mover.x - reach, mover.y - reach, mover.x + reach, mover.y + reach
-    for other in surroundings.blockers(surroundings.own[0], positions):
-        if core_enters(surroundings, other, mover.x, mover.y, dx, dy):
+    for other in surroundings.scene(around(mover.x, mover.y, reach)).members:
+        if core.crosses(other, mover.x, mover.y, dx, dy, True):
             return False
-    skipped = surroundings.skipped_flags
-    obstacles.skip_one_way()
-    obstacles.ignore(solids)
-    hit = mover.cast(dx, dy, 0.0, 0.0) if dx != 0.0 or dy != 0.0 else None
-    obstacles.heed(solids)
-    obstacles.set_skipped(skipped)
+    skipped, surroundings.skipped_flags = surroundings.skipped_flags, NOT_SOLID
+    surroundings.ignore(solids)
+    hit = mover.cast(dx, dy)
+    surroundings.heed(solids)
+    surroundings.skipped_flags = skipped
     return hit is None
-
-
-def _record(
-    mover: Mover, entered: list[Obstacle], solids: list[Collider], dx: float, dy: float
-) -> None:
-    """One contact for each collider that it was in, on the piece that it ends nearest to."""
-    distance = length(dx, dy)
-    nearest: dict[Collider, ObstacleHit] = {}
-    for obstacle in entered:
-        gap, normal_x, normal_y = separation(obstacle.minkowski, mover.x, mover.y)
-        if normal_x * dx + normal_y * dy <= NOISE * distance:
-            gap, normal_x, normal_y = INFINITY, dx / distance, dy / distance
-        best = nearest.get(obstacle.other)
-        if best is None or gap < best.distance - SLOP:
-            hit = ObstacleHit(obstacle, gap, mover.x, mover.y, normal_x, normal_y)
-            nearest[obstacle.other] = hit
-    for other in solids:
-        mover.record_one(nearest[other])
 
 
 # Heaps. The search for the shortest way out of many colliders would be dear for each of them. So
@@ -142,39 +116,29 @@ def _record(
 
 def is_shut_in(mover: Mover, memory: MoverMemory) -> bool:
     """True only if `depenetrate` would fail. The proofs are caches, and change no answer."""
-    state = mover.speculation.state
-    for proof in (memory.heap_proof, state.heap_proof):
-        if proof is not None and _proves_shut_in(mover, proof):
+    for proof in (memory.heap_proof, mover.speculation.state.heap_proof):
+        if (
+            proof is not None
+            and all(other.is_active() for other in proof)
+            and len(_heap_among(mover, proof)) == _HEAP
+            and all(_closer_of(mover, proof, way) for way in _ways_out_of_heap(mover))
+        ):
             memory.heap_proof = proof
             return True
     memory.heap_proof = None
     return False
 
 
-def _proves_shut_in(mover: Mover, others: list[Collider]) -> bool:
-    for other in others:
-        if not other.is_active():
-            return False
-    if len(_heap_among(mover, others)) < _HEAP:
-        return False
-    for way in _ways_out_of_heap(mover):
-        if _closer_of(mover, others, way) is None:
-            return False
-    return True
-
-
 def _heap_among(mover: Mover, others: list[Collider]) -> list[Collider]:
     heap: list[Collider] = []
-    depth = max(mover.width() * 0.25, PAD) if len(others) >= _HEAP else INFINITY
-    for other in others:
-        if len(heap) == _HEAP or depth == INFINITY:
-            break
-        if not other.shape._static and _is_in(mover, other, 0.0, 0.0, depth):
+    depth = max(mover.width() * 0.25, PAD)
+    for other in others if len(others) >= _HEAP else []:
+        if len(heap) < _HEAP and not other.shape._static and _is_in(mover, other, 0.0, 0.0, depth):
             heap.append(other)
     return heap
 
 
-def _ways_out_of_heap(mover: Mover) -> list[Way]:
+def _ways_out_of_heap(mover: Mover) -> list[Pair]:
     left, top, right, bottom = mover.box(0.0)
     return [(0.0, top - bottom), (right - left, 0.0), (left - right, 0.0), (0.0, bottom - top)]
 
@@ -183,7 +147,7 @@ def _is_in(mover: Mover, other: Collider, dx: float, dy: float, depth: float) ->
     return mover.surroundings.overlaps(other, mover.x + dx, mover.y + dy, depth, True)
 
 
-def _closer_of(mover: Mover, others: list[Collider], way: Way) -> Collider | None:
+def _closer_of(mover: Mover, others: list[Collider], way: Pair) -> Collider | None:
     """One that is at the end of a way, or a wall that is half way along it."""
     dx, dy = way
     for other in others:
@@ -194,24 +158,22 @@ def _closer_of(mover: Mover, others: list[Collider], way: Way) -> Collider | Non
     return None
 
 
-def _way_out_of_heap(mover: Mover, solids: list[Collider]) -> Way | None:
-    surroundings, x, y, reach = mover.surroundings, mover.x, mover.y, mover.size()
-    near: list[Collider] = []
-    for own in surroundings.own:
-        near += surroundings.blockers(own, (x - reach, y - reach, x + reach, y + reach))
+def _way_out_of_heap(mover: Mover, solids: list[Collider]) -> Pair | None:
+    x, y, state = mover.x, mover.y, mover.speculation.state
+    near = [each.collider for each in mover.surroundings.scene(around(x, y, mover.size())).members]
     proof: list[Collider] = []
-    for way in _ways_out_of_heap(mover):
-        closer = _closer_of(mover, near, way)
+    for dx, dy in _ways_out_of_heap(mover):
+        closer = _closer_of(mover, near, (dx, dy))
         if closer is not None:
             proof.append(closer)
-        elif _is_open(mover, solids, way):
-            dx, dy = way
-            back = cast_obstacles(mover.obstacles, x + dx, y + dy, -dx, -dy, 0.0, 0.0)
-            return way if back is None else (back.x - x, back.y - y)
+        elif _is_open(mover, solids, (dx, dy)):
+            back = mover.cast_from(x + dx, y + dy, -dx, -dy, (0.0, 0.0))
+            return (dx, dy) if back is None else (back.x - x, back.y - y)
     # The last of a heap are the last to leave it.
-    solids.reverse()
-    state = mover.speculation.state
-    state.heap_proof, memory = proof + _heap_among(mover, solids), state.movers.get(mover.root)
+    state.heap_proof, memory = (
+        proof + _heap_among(mover, solids[::-1]),
+        state.movers.get(mover.root),
+    )
     if memory is not None:
         memory.heap_proof = state.heap_proof
     return None

@@ -12,18 +12,18 @@ from mypy_extensions import i64
 
 from ..colliders.collider import Collider
 from ..components.responses import Walk
+from ..geometry.scalars import Pair
 from ..geometry.tolerances import EPSILON
 from ..world import CollisionWorld
 from .carry import carry
-from .depenetrate import depenetrate
-from .floors import floor_has_moved
+from .depenetrate import depenetrate, depth_of
 from .kinematic import find_kinematic_solids
 from .mover import Mover, walker_of
 from .open_space import may_be_pushed
 from .push import PushSolver
 from .shove import Shover
 from .speculation import Displacement, Speculation
-from .state import NO_KEY, Given, MoverMemory, PredictedPose, floor_of
+from .state import NO_KEY, Given, MoverMemory, floor_of
 
 # Predictions within predictions. Uncompiled, each takes a dozen frames of the recursion limit.
 _MAX_NESTED: Final = 60
@@ -34,8 +34,7 @@ def speculate(world: CollisionWorld) -> Speculation:
 
 
 def is_still_crushed(mover: Mover, memory: MoverMemory) -> bool:
-    x, y = mover.x, mover.y
-    return memory.crushed and memory.is_at(x, y) and mover.obstacles.overlaps_solid(x, y)
+    return memory.crushed and memory.is_at(mover.x, mover.y) and mover.is_in_solid()
 
 
 def follow_solids(
@@ -69,7 +68,7 @@ def _push(
         mover.was_pushed = True
         if memory.floor_key != NO_KEY:
             mover.off_ground += abs(frame.across(dx, dy)) * frame.tan_max_slope
-    elif not move.crushed and frame.rise(dx, dy) <= own_rise and not solver.any_pushes():
+    elif not move.crushed and frame.rise(dx, dy) <= own_rise and not any(s.pushes for s in solids):
         # It jumps faster than the one-way floor rose.
         mover.rewind(start)
         move._carried_x, move._carried_y = carried_x, carried_y
@@ -97,7 +96,7 @@ _PREDICTOR: Final = _predict
 
 def _yet_to_follow(speculation: Speculation, collider: Collider) -> MoverMemory | None:
     root = collider.root
-    if speculation.displacement(root) is not None or speculation.is_hidden(root):
+    if speculation.displacement(root) is not None or root in speculation.hidden:
         return None
     return speculation.state.active_walker(root)
 
@@ -105,8 +104,10 @@ def _yet_to_follow(speculation: Speculation, collider: Collider) -> MoverMemory 
 def _expect(speculation: Speculation, memory: MoverMemory) -> None:
     world, state = speculation.world, speculation.state
     own, floor = world.collider(memory.key), floor_of(world, memory)
-    is_carried = floor is not None and floor_has_moved(speculation, memory, floor)
-    if own is None or speculation.posed is not None:
+    is_carried = floor is not None and not memory.has_floor_at(
+        floor, speculation.position_of(floor)
+    )
+    if own is None or speculation.posed:
         return
     if not (is_carried or may_be_pushed(state, memory, own, 0.0)):
         return
@@ -114,21 +115,18 @@ def _expect(speculation: Speculation, memory: MoverMemory) -> None:
     floor_x, floor_y = (0.0, 0.0) if floor is None else speculation.position_of(floor)
     given = x, y, floor_x, floor_y, 0.0 if floor is None else floor.basis().angle
     known = state.prediction_of(memory)
-    if known is None or not known.is_for(given):
-        known = _solve(speculation, memory, given)
-    if known is not None:
-        to_x, to_y = known.x, known.y
-    elif is_carried:
+    is_known = known is not None and known.given == given
+    goal = (known.x, known.y) if known and is_known else _solve(speculation, memory, given)
+    if goal is None and is_carried:
         # So far along a row or up a stack, it is simply taken to come along.
-        to_x, to_y = x + (floor_x - memory.floor_x), y + (floor_y - memory.floor_y)
-    else:
-        return
-    displacement = Displacement(world.family_colliders(memory.entity), x, y, to_x, to_y)
-    displacement.followed = floor_x, floor_y
-    speculation.displace(memory.entity, displacement)
+        goal = x + (floor_x - memory.floor_x), y + (floor_y - memory.floor_y)
+    if goal is not None:
+        displacement = Displacement(world.family_colliders(memory.entity), (x, y), goal[0], goal[1])
+        displacement.followed = floor_x, floor_y
+        speculation.displace(memory.entity, displacement)
 
 
-def _solve(speculation: Speculation, memory: MoverMemory, given: Given) -> PredictedPose | None:
+def _solve(speculation: Speculation, memory: MoverMemory, given: Given) -> Pair | None:
     walk, depth = memory.walk, speculation.predictions_under_way
     if walk is None or depth >= _MAX_NESTED or not speculation.may_move_another():
         return None
@@ -137,11 +135,11 @@ def _solve(speculation: Speculation, memory: MoverMemory, given: Given) -> Predi
         return None
     speculation.predictions_under_way = depth + 1
     follow_solids(mover, memory, walk, 0, 0.0)
-    speculation.hide(mover.root)
+    speculation.hidden.append(mover.root)
     if not mover.move.crushed:
-        depenetrate(mover, mover.size() + EPSILON)
-    speculation.unhide()
+        depenetrate(mover, depth_of(mover), mover.size() + EPSILON)
+    speculation.hidden.pop()
     speculation.predictions_under_way = depth
-    if speculation.is_question:
-        return PredictedPose(given, mover.x, mover.y, 0, 0)
-    return speculation.state.keep_prediction(memory, given, mover.x, mover.y)
+    if not speculation.is_question:
+        speculation.state.keep_prediction(memory, given, mover.x, mover.y)
+    return mover.x, mover.y

@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import mypyc_attr
 
 from ..geometry.ray import grazing_ray
-from ..geometry.scalars import clamp, length, without_negative_zero
+from ..geometry.scalars import Pair, around, clamp, length, without_negative_zero
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from ..geometry.up_frame import UpFrame
+from ..narrowphase.shape_cast import POINT, ShapeCast
 from .mover import Mover
-from .obstacle_cast import PROBE, ObstacleHit, cast_obstacles
+from .sweep import PROBE, SweepHit
 
 # Pixel terrain is all treads and risers, so its slope is judged over this many pixels.
 _PIXEL_SPAN: Final = 6.0
@@ -29,86 +30,73 @@ class Ground:
         self.frame = frame
         self.step = step
 
-    def normal_up(self, hit: ObstacleHit) -> float:
+    def normal_up(self, hit: SweepHit) -> float:
         return self.frame.rise(hit.normal_x, hit.normal_y)
 
-    def normal_across(self, hit: ObstacleHit) -> float:
+    def normal_across(self, hit: SweepHit) -> float:
         return self.frame.across(hit.normal_x, hit.normal_y)
 
-    def is_slope(self, hit: ObstacleHit) -> bool:
+    def is_slope(self, hit: SweepHit) -> bool:
         """Whether the mover may walk up along the surface that it hit."""
         return self.normal_up(hit) >= self.frame.cos_max_slope or self._is_ledge(hit)
 
-    def supports(self, hit: ObstacleHit) -> bool:
+    def supports(self, hit: SweepHit) -> bool:
         normal_up = self.normal_up(hit)
-        if hit.obstacle.pixel_size > 0.0 and normal_up > _LEAST_BEARING:
+        if hit.pixel_size > 0.0 and normal_up > _LEAST_BEARING:
             if self.pixel_wall_side(hit) == 0.0:
                 return True
         elif self.is_slope(hit):
             return True
         return NOISE < normal_up < self.frame.cos_max_slope and self._is_wedged(hit)
 
-    def height_of_contact(self, hit: ObstacleHit) -> float:
-        """How far above the lowest point of the mover it touches."""
-        x, y = hit.point()
-        down_x, down_y = -self.frame.up_x, -self.frame.up_y
-        return hit.obstacle.own_piece.support_distance(x - hit.x, y - hit.y, down_x, down_y)
-
-    def _is_ledge(self, hit: ObstacleHit) -> bool:
+    def _is_ledge(self, hit: SweepHit) -> bool:
         """A round foot meets the corner of a low step at a steep angle, though its top is flat."""
         if self.step == 0.0 or self.normal_up(hit) <= _LEAST_BEARING:
             return False
-        if self.height_of_contact(hit) > self.step + EPSILON and not self._is_next_stair(hit):
+        if hit.height > self.step + EPSILON and not self._is_next_stair(hit):
             return False
-        x, y = hit.point()
-        up_x, up_y = self.frame.vector(0.0, PROBE * (self.frame.tan_max_slope + PROBE))
-        in_x, in_y = self.frame.vector(-math.copysign(PROBE, self.normal_across(hit)), 0.0)
-        over_the_top = grazing_ray(x + up_x, y + up_y, in_x, in_y)
-        for obstacle in self.mover.obstacles.found:
-            if over_the_top.cast(obstacle.piece)[0] < INFINITY:
-                return False
-        return True
+        up, inward = PROBE * (self.frame.tan_max_slope + PROBE), -self.normal_across(hit)
+        over_the_top = self._ray_near(hit, (0.0, up), (math.copysign(PROBE, inward), 0.0))
+        return over_the_top.distance == INFINITY
 
-    def _is_next_stair(self, hit: ObstacleHit) -> bool:
+    def _is_next_stair(self, hit: SweepHit) -> bool:
         """A foot that is wider than a tread hangs below it, so measure the riser itself."""
-        if hit.obstacle.pixel_size > 0.0:
-            return False
-        x, y = hit.point()
-        out_x, out_y = self.frame.vector(math.copysign(PROBE, self.normal_across(hit)), 0.0)
-        down_x, down_y = self.frame.vector(0.0, -self.step - EPSILON)
-        down_the_riser = grazing_ray(x + out_x, y + out_y, down_x, down_y)
-        nearest, is_tread = INFINITY, False
-        for obstacle in self.mover.obstacles.found:
-            distance, normal_x, normal_y = down_the_riser.cast(obstacle.piece)
-            if 0.0 <= distance < nearest:
-                nearest = distance
-                is_tread = self.frame.rise(normal_x, normal_y) >= self.frame.cos_max_slope
-        return is_tread
+        out = math.copysign(PROBE, self.normal_across(hit))
+        tread = self._ray_near(hit, (out, 0.0), (0.0, -self.step - EPSILON))
+        is_level = self.frame.rise(tread.normal_x, tread.normal_y) >= self.frame.cos_max_slope
+        return hit.pixel_size == 0.0 and is_level and not tread.starts_inside
 
-    def _is_wedged(self, hit: ObstacleHit) -> bool:
+    def _ray_near(self, hit: SweepHit, start: Pair, way: Pair) -> ShapeCast:
+        """Cast a ray from near the point of a hit. Both pairs are across and up."""
+        surroundings, (x, y) = self.mover.surroundings, self.frame.vector(start[0], start[1])
+        dx, dy = self.frame.vector(way[0], way[1])
+        ray = grazing_ray(hit.point_x + x, hit.point_y + y, dx, dy)
+        cast = ShapeCast(POINT, ray, surroundings.skipped_flags)
+        cast.honours_one_way = False
+        cast.run(surroundings.scene(around(hit.x, hit.y, ray.length + 1.0)), 0.0, 0.0, ray.length)
+        return cast
+
+    def _is_wedged(self, hit: SweepHit) -> bool:
         """Held between two steep surfaces, a mover must be able to jump out."""
         normal_across, normal_up = self.normal_across(hit), self.normal_up(hit)
         down_x, down_y = self.frame.vector(
             math.copysign(normal_up, normal_across) * PROBE, -abs(normal_across) * PROBE
         )
-        other = cast_obstacles(self.mover.obstacles, hit.x, hit.y, down_x, down_y, 0.0, 0.0)
-        return (
-            other is not None
-            and other.distance <= PAD
-            and self.normal_across(other) * normal_across < 0.0
-        )
+        other = self.mover.cast_from(hit.x, hit.y, down_x, down_y, (0.0, 0.0))
+        if other is None or other.distance > PAD:
+            return False
+        return self.normal_across(other) * normal_across < 0.0
 
     def tallest_riser(self, pixel_size: float) -> float:
         return self._max_rise(_PIXEL_SPAN * 0.5) * pixel_size
 
     def _max_rise(self, pixels: float) -> float:
-        return float(
-            math.ceil(pixels * min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE) - EPSILON)
-        )
+        grade = min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE)
+        return float(math.ceil(pixels * grade - EPSILON))
 
-    def climbable_riser(self, hit: ObstacleHit, side: float) -> float:
+    def climbable_riser(self, hit: SweepHit, side: float) -> float:
         """How high the mover may hop at pixels that are in its way on one side."""
-        pixel_size = hit.obstacle.pixel_size
+        pixel_size = hit.pixel_size
         if self._is_gentle(hit, side, 1.0):
             return self.tallest_riser(pixel_size)
         # Something steep is close ahead; gentle ground still leads right up to it.
@@ -116,7 +104,7 @@ class Ground:
         drop = self._max_rise(_PIXEL_SPAN) - riser + 0.5
         return 0.0 if self._is_free(hit, -side * (_PIXEL_SPAN - 1.0), -drop) else riser * pixel_size
 
-    def pixel_wall_side(self, hit: ObstacleHit) -> float:
+    def pixel_wall_side(self, hit: SweepHit) -> float:
         """If a tread or underside is part of a steep wall, the side it faces; else 0."""
         away = 1.0 if self.normal_up(hit) > 0.0 else -1.0
         past = -away * (self._max_rise(_PIXEL_SPAN) + 0.5)
@@ -126,32 +114,26 @@ class Ground:
                 return side
         return 0.0
 
-    def _is_gentle(self, hit: ObstacleHit, side: float, away: float) -> bool:
+    def _is_gentle(self, hit: SweepHit, side: float, away: float) -> bool:
         """Whether there is room a few pixels to one side, within the slope limit up or down."""
-        rise = i64(self._max_rise(_PIXEL_SPAN))
-        while rise >= 0:
-            if self._is_free(hit, side * _PIXEL_SPAN, away * float(rise)):
-                return True
-            rise -= 1
-        return False
+        most = int(self._max_rise(_PIXEL_SPAN))
+        return any(self._is_free(hit, side * _PIXEL_SPAN, away * up) for up in range(most, -1, -1))
 
-    def pixel_floor_normal(self, hit: ObstacleHit) -> tuple[float, float]:
+    def pixel_floor_normal(self, hit: SweepHit) -> Pair:
         grade = min(self.frame.tan_max_slope, _STEEPEST_PIXEL_GRADE)
         return self._pixel_normal(hit, self.frame.up_x, self.frame.up_y, grade)
 
-    def pixel_wall_normal(self, hit: ObstacleHit, side: float) -> tuple[float, float]:
+    def pixel_wall_normal(self, hit: SweepHit, side: float) -> Pair:
         out_x, out_y = self.frame.vector(side, 0.0)
         grade = 1.0 / max(self.frame.tan_max_slope, 1.0 / _STEEPEST_PIXEL_GRADE)
         return self._pixel_normal(hit, out_x, out_y, grade)
 
-    def _pixel_normal(
-        self, hit: ObstacleHit, out_x: float, out_y: float, grade: float
-    ) -> tuple[float, float]:
+    def _pixel_normal(self, hit: SweepHit, out_x: float, out_y: float, grade: float) -> Pair:
         """That of the line through where the mover would rest a few pixels to either side.
 
         It leans from the direction `out` by no more than `grade`.
         """
-        slope, span = 0.0, _PIXEL_SPAN * hit.obstacle.pixel_size
+        slope, span = 0.0, _PIXEL_SPAN * hit.pixel_size
         # Beside a cliff or a wall, all of the span lies on the other side.
         for start in (-0.5 * span, -span, 0.0):
             first = self._pixel_height(hit, out_x, out_y, start, grade)
@@ -164,27 +146,18 @@ class Ground:
         return without_negative_zero(x), without_negative_zero(y)
 
     def _pixel_height(
-        self, hit: ObstacleHit, out_x: float, out_y: float, along: float, grade: float
+        self, hit: SweepHit, out_x: float, out_y: float, along: float, grade: float
     ) -> float:
         """How much further out the mover would rest after a way along a surface, or INFINITY."""
-        obstacles, reach = self.mover.obstacles, abs(along) * grade + hit.obstacle.pixel_size
+        mover, reach = self.mover, abs(along) * grade + hit.pixel_size
         for height in (reach, 0.0):
             x, y = hit.x - out_y * along + out_x * height, hit.y + out_x * along + out_y * height
-            if obstacles.is_free(x, y):
+            if mover.surroundings.is_free(x, y):
                 way = height + reach
-                rest = cast_obstacles(obstacles, x, y, -out_x * way, -out_y * way, out_x, out_y)
+                rest = mover.cast_from(x, y, -out_x * way, -out_y * way, (out_x, out_y))
                 return INFINITY if rest is None else height - rest.distance
         return INFINITY
 
-    def pixel_margin(self, pixel_size: float) -> float:
-        """How far round the mover the tests above look."""
-        return (
-            (max(self._max_rise(_PIXEL_SPAN), _PIXEL_SPAN) + 1.0) * pixel_size
-            if pixel_size > 0.0
-            else 0.0
-        )
-
-    def _is_free(self, hit: ObstacleHit, pixels_across: float, pixels_up: float) -> bool:
-        pixel_size = hit.obstacle.pixel_size
-        x, y = self.frame.vector(pixels_across * pixel_size, pixels_up * pixel_size)
-        return self.mover.obstacles.is_free(hit.x + x, hit.y + y)
+    def _is_free(self, hit: SweepHit, pixels_across: float, pixels_up: float) -> bool:
+        x, y = self.frame.vector(pixels_across * hit.pixel_size, pixels_up * hit.pixel_size)
+        return self.mover.surroundings.is_free(hit.x + x, hit.y + y)

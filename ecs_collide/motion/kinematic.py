@@ -6,16 +6,17 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from ..broadphase.proxies import boxes_touch
 from ..colliders.collider import Collider
-from ..forms.form import Box, Disc, Form
-from ..geometry.basis import Basis, make_basis
+from ..forms.form import Box, Disc
+from ..geometry.basis import make_basis
 from ..geometry.convex import ONE_WAY
-from ..geometry.scalars import Bounds, length
+from ..geometry.scalars import Bounds, Pair, length, shifted, swept
 from ..geometry.tolerances import EPSILON, PAD, SLOP
 from ..geometry.trig import RADIAN, shortest_turn
 from .mover import Mover
-from .solid_paths import Pose, SolidPath, turning_extent
-from .speculation import PosedSolid, Speculation
+from .solid_paths import Pose, turning_extent
+from .speculation import Posed
 from .state import MoverMemory
 
 # Along a wedge or on the rebound, a mover can go this many times as far as what pushed it.
@@ -47,7 +48,7 @@ class KinematicSolid:
         self.turn: Final = shortest_turn(start.angle, self.end_basis.angle)
         # A box stays upright and a circle looks the same, so only their centres go round.
         self.tilts: Final = self.turn != 0.0 and not isinstance(own_form, (Box, Disc))
-        self.posed: Final = PosedSolid(collider, collider.form, self.end_x, self.end_y)
+        self.posed: Final = Posed(collider, collider.form, self.end_x, self.end_y)
         self.basis = self.last_basis = self.end_basis
         self.last_form = collider.form
         self.last_x = self.last_y = 0.0
@@ -66,24 +67,19 @@ class KinematicSolid:
             self.basis = make_basis(angle, end.scale, end.flip_x, end.flip_y)
             posed.form = self.own_form.transformed(self.basis)
 
-    def drag(self, x: float, y: float) -> tuple[float, float]:
+    def drag(self, x: float, y: float) -> Pair:
         """How far the last step would have taken a point that was fixed to it."""
         dx, dy = self.posed.x - self.last_x, self.posed.y - self.last_y
         if self.turn == 0.0:
             return dx, dy
-        if self.tilts:
-            x, y = x - self.last_x, y - self.last_y
-        else:
-            x, y = _centre(self.last_form)
-        turned_x, turned_y = _turned(x, y, self.last_basis, self.basis)
+        x, y = (x - self.last_x, y - self.last_y) if self.tilts else self.last_form.centre()
+        own_x, own_y = self.last_basis.apply_inverse(x, y)
+        turned_x, turned_y = self.basis.apply(own_x, own_y)
         return dx + (turned_x - x), dy + (turned_y - y)
 
-    def motion_at(self, x: float, y: float) -> tuple[float, float]:
+    def motion_at(self, x: float, y: float) -> Pair:
         """The velocity of a point of its surface, with the whole path as the unit of time."""
-        if self.tilts:
-            x, y = x - self.posed.x, y - self.posed.y
-        else:
-            x, y = _centre(self.posed.form)
+        x, y = (x - self.posed.x, y - self.posed.y) if self.tilts else self.posed.form.centre()
         spin = self.turn * RADIAN
         return self.dx - y * spin, self.dy + x * spin
 
@@ -96,35 +92,21 @@ class KinematicSolid:
         x, y = self.end_x, self.end_y
         radius = length(max(x - left, right - x), max(y - top, bottom - y))
         if not self.tilts:
-            centre_x, centre_y = _centre(self.collider.form)
+            centre_x, centre_y = self.collider.form.centre()
             radius = length(centre_x, centre_y)
         return travel + min(radius, turning_extent(self.collider)[2]) * abs(self.turn) * RADIAN
 
-    def may_reach(self, box: Bounds) -> bool:
-        form = self.collider.form
-        extent: Bounds = (form.left, form.top, form.right, form.bottom)
-        if self.turn != 0.0:
-            extent = turning_extent(self.collider)
-        return (
-            self.end_x - max(self.dx, 0.0) + extent[0] <= box[2]
-            and self.end_y - max(self.dy, 0.0) + extent[1] <= box[3]
-            and self.end_x - min(self.dx, 0.0) + extent[2] >= box[0]
-            and self.end_y - min(self.dy, 0.0) + extent[3] >= box[1]
-        )
-
-
-def _centre(form: Form) -> tuple[float, float]:
-    return (form.left + form.right) * 0.5, (form.top + form.bottom) * 0.5
-
-
-def _turned(x: float, y: float, old: Basis, new: Basis) -> tuple[float, float]:
-    x, y = old.apply_inverse(x, y)
-    return new.apply(x, y)
+    def may_reach(self, box: Bounds, on_its_way: bool) -> bool:
+        """Anywhere on its way, or else where it has got to."""
+        if not on_its_way:
+            return boxes_touch(shifted(self.posed.form.bounds(), self.posed.x, self.posed.y), box)
+        extent = self.collider.form.bounds() if self.turn == 0.0 else turning_extent(self.collider)
+        return boxes_touch(swept(shifted(extent, self.end_x, self.end_y), -self.dx, -self.dy), box)
 
 
 def find_kinematic_solids(mover: Mover, memory: MoverMemory, reach: float) -> list[KinematicSolid]:
     """Those that may meet a mover, which itself goes up to `reach` meanwhile, in order of key."""
-    speculation = mover.speculation
+    world, paths = mover.speculation.world, mover.speculation.state.solids
     tick = _still_since(mover, memory)
     carried = abs(mover.move._carried_x) + abs(mover.move._carried_y)
     solids: list[KinematicSolid] = []
@@ -133,15 +115,19 @@ def find_kinematic_solids(mover: Mover, memory: MoverMemory, reach: float) -> li
     for _ in range(_MAX_SEARCHES):
         solids.clear()
         needed = margin
-        for path in speculation.state.solids.near(mover.box(margin + carried)):
-            collider = speculation.world.collider(path.key)
-            if collider is None or not mover.surroundings.may_stop_any(collider):
+        for path in paths.near(mover.box(margin + carried)):
+            collider = world.collider(path.key)
+            if collider is None or not mover.surroundings.may_stop(collider):
                 continue
-            start = _start_of(speculation, path, collider, memory, tick)
+            start, last = path.pose_at(tick), path.poses[-1]
+            # A one-way floor also catches a mover that was placed by hand, by its last move alone.
+            catches = not collider.shape._pushes and collider.form.any_flags() & ONE_WAY
+            if catches and last.tick > memory.tick and last.frame >= paths.frame - 1:
+                start = start or last
             if start is not None:
                 solid = KinematicSolid(collider, start, mover)
                 travel = solid.travel_near(mover)
-                if travel > SLOP * 0.25 and solid.may_reach(mover.box(margin)):
+                if travel > SLOP * 0.25 and solid.may_reach(mover.box(margin), True):
                     solids.append(solid)
                     needed = max(needed, reach + PAD + travel * _OVERSHOOT)
         if needed <= margin:
@@ -153,9 +139,9 @@ def find_kinematic_solids(mover: Mover, memory: MoverMemory, reach: float) -> li
 
 
 def _began_in(mover: Mover, solid: KinematicSolid) -> bool:
-    mover.speculation.pose([solid.posed])
+    mover.speculation.posed = [solid.posed]
     was_inside = mover.surroundings.overlaps(solid.collider, mover.x, mover.y, EPSILON, True)
-    mover.speculation.pose(None)
+    mover.speculation.posed = []
     return was_inside
 
 
@@ -169,15 +155,3 @@ def _still_since(mover: Mover, memory: MoverMemory) -> i64:
     if x != origin.origin_x or y != origin.origin_y:
         return solids.tick
     return max(memory.tick, solids.put_down_at(own.key))
-
-
-def _start_of(
-    speculation: Speculation, path: SolidPath, collider: Collider, memory: MoverMemory, tick: i64
-) -> Pose | None:
-    start = path.pose_at(tick)
-    if start is None and not collider.shape._pushes and collider.form.any_flags() & ONE_WAY:
-        # A one-way floor also catches a mover that was placed by hand, by its latest move alone.
-        last = path.poses[-1]
-        if last.tick > memory.tick and last.frame >= speculation.state.solids.frame - 1:
-            return last
-    return start

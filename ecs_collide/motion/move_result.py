@@ -9,7 +9,7 @@ from pygame import Vector2
 from .. import checks
 from ..checks import Point
 from ..contacts.mover_contacts import MoverContact
-from ..geometry.scalars import without_negative_zero
+from ..geometry.scalars import Pair, without_negative_zero
 from ..geometry.tolerances import NOISE
 from ..geometry.up_frame import UPRIGHT, UpFrame, turned_by_wall
 from ..pickling import check_format, stored
@@ -41,7 +41,7 @@ class Move:
         self.floor: int | None = None
         self._contacts: list[MoverContact] = []
         # The normals that `clip` turns a velocity along.
-        self._walls: list[tuple[float, float]] | None = None
+        self._walls: list[Pair] | None = None
         self._floor_x = self._floor_y = self._wall_x = self._wall_y = 0.0
         # Where it met the floor, and where a slide along that ended.
         self._floor_contact: MoverContact | None = None
@@ -86,7 +86,7 @@ class Move:
         """What stopped or turned it, in order."""
         met = self._contacts
         return (self._casts or []) + [
-            _as_cast(met[i]) for i in range(len(met)) if i == 0 or not met[i].is_like(met[i - 1])
+            as_cast(met[i]) for i in range(len(met)) if i == 0 or not met[i].is_like(met[i - 1])
         ]
 
     def clip(self, velocity: Point) -> Vector2:
@@ -160,7 +160,7 @@ def span_move(floor: MoverContact, dx: float, dy: float, frame: UpFrame) -> Move
     return move
 
 
-def clip(move: Move, x: float, y: float) -> tuple[float, float]:
+def clip(move: Move, x: float, y: float) -> Pair:
     """A velocity without the part that was blocked."""
     if move.crushed:
         return 0.0, 0.0
@@ -216,7 +216,7 @@ def _cell_of(met: MoverContact | None) -> tuple[int, int] | None:
     return None if met is None else met.covered(False).main_cell()
 
 
-def _as_cast(met: MoverContact) -> Cast:
+def as_cast(met: MoverContact) -> Cast:
     covered = met.covered(False)
     cell, part = covered.main_cell(), covered.main_part()
     return Cast(
@@ -224,17 +224,15 @@ def _as_cast(met: MoverContact) -> Cast:
     )
 
 
-def _clipped_for_walk(move: Move, x: float, y: float) -> tuple[float, float]:
+def _clipped_for_walk(move: Move, x: float, y: float) -> Pair:
     frame = move._frame
     across, rise = frame.across(x, y), frame.rise(x, y)
     if (move.on_floor and rise < 0.0) or (move.on_ceiling and rise > 0.0):
         rise = 0.0
     if move._walls is not None:
         for normal_x, normal_y in move._walls:
-            normal_across, normal_up = (
-                frame.across(normal_x, normal_y),
-                frame.rise(normal_x, normal_y),
-            )
+            normal_across = frame.across(normal_x, normal_y)
+            normal_up = frame.rise(normal_x, normal_y)
             if move.on_floor:
                 across = 0.0 if across * normal_across < 0.0 else across
             else:
@@ -242,7 +240,7 @@ def _clipped_for_walk(move: Move, x: float, y: float) -> tuple[float, float]:
     return frame.vector(across, rise)
 
 
-def _nearest_allowed(x: float, y: float, normals: list[tuple[float, float]]) -> tuple[float, float]:
+def _nearest_allowed(x: float, y: float, normals: list[Pair]) -> Pair:
     """The velocity nearest to (x, y) that goes into none of the surfaces."""
     rounding = NOISE * (abs(x) + abs(y))
     if _is_allowed(x, y, normals, rounding):
@@ -255,5 +253,5 @@ def _nearest_allowed(x: float, y: float, normals: list[tuple[float, float]]) -> 
     return 0.0, 0.0
 
 
-def _is_allowed(x: float, y: float, normals: list[tuple[float, float]], rounding: float) -> bool:
+def _is_allowed(x: float, y: float, normals: list[Pair], rounding: float) -> bool:
     return all(x * normal_x + y * normal_y >= -rounding for normal_x, normal_y in normals)

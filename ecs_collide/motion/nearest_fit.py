@@ -10,15 +10,16 @@ import heapq
 import math
 
 from .. import checks
-from ..geometry.scalars import length
+from ..geometry.scalars import Pair, length
 from ..geometry.tolerances import EPSILON, FAR, SLOP
 from ..queries.areas import checked_max_distance
 from ..worlds import Worlds
 from .calls import solid_entity
+from .depenetrate import depth_of
 from .mover import Mover
 from .probes import after_ride
 from .slide import slide
-from .solve import slider_of
+from .surroundings import NOT_SOLID
 
 # Half the side of a square that is searched exactly, for a pocket of just the entity's size.
 _SMALLEST = 0.125
@@ -28,26 +29,21 @@ _MOST_SLIDES = 32
 
 def nearest_fit(
     worlds: Worlds, entity: object, max_distance: object, layers: object
-) -> tuple[float, float] | None:
+) -> Pair | None:
     limit, bits = checked_max_distance(max_distance), checks.layer_bits(layers, "layers")
     world = worlds.synced()
     number = solid_entity(world, entity)
-    mover = slider_of(world, number, bits, 0)
+    mover = after_ride(world, number, bits)
     if mover is None:
         position, parents = world.locate(number)
         x, y = position._x, position._y
         return (x, y) if parents is None else parents.to_world(x, y)
-    rider = after_ride(world, number, bits)
-    if rider is not None:
-        mover.x, mover.y = rider.x, rider.y
-    mover.obstacles.skip_one_way()
     # It is slid only from free positions.
-    mover.is_clear = True
-    x, y = mover.x, mover.y
-    return _search(mover, min(limit, FAR)) if mover.obstacles.overlaps_solid(x, y) else (x, y)
+    mover.is_clear, mover.surroundings.skipped_flags = True, NOT_SOLID
+    return _search(mover, min(limit, FAR)) if mover.is_in_solid() else (mover.x, mover.y)
 
 
-def _search(mover: Mover, limit: float) -> tuple[float, float] | None:
+def _search(mover: Mover, limit: float) -> Pair | None:
     x, y = mover.x, mover.y
     best = _free_near(mover, x, y, limit)
     if best is not None:
@@ -58,7 +54,8 @@ def _search(mover: Mover, limit: float) -> tuple[float, float] | None:
         if not squares or squares[0][0] > limit:
             break
         _, half, dx, dy = heapq.heappop(squares)
-        depth, diagonal = mover.obstacles.deepest_at(x + dx, y + dy)[1], half * math.sqrt(2.0)
+        mover.x, mover.y = x + dx, y + dy
+        depth, diagonal = depth_of(mover), half * math.sqrt(2.0)
         if depth > diagonal + EPSILON:
             continue
         if depth <= SLOP or half <= _SMALLEST:
@@ -76,16 +73,12 @@ def _search(mover: Mover, limit: float) -> tuple[float, float] | None:
     return best
 
 
-def _free_near(mover: Mover, x: float, y: float, limit: float) -> tuple[float, float] | None:
-    way = mover.surroundings.shortest_exit(x, y, limit + SLOP, SLOP * 0.5)
-    if way is None or mover.obstacles.overlaps_solid(x + way[0], y + way[1]):
-        return None
-    return x + way[0], y + way[1]
+def _free_near(mover: Mover, x: float, y: float, limit: float) -> Pair | None:
+    way = mover.surroundings.probe(x, y, limit + SLOP, SLOP * 0.5).shortest(limit + SLOP)
+    return None if way is None else (x + way[0], y + way[1])
 
 
-def _slid_towards(
-    mover: Mover, start: tuple[float, float], x: float, y: float
-) -> tuple[float, float]:
+def _slid_towards(mover: Mover, start: Pair, x: float, y: float) -> Pair:
     best = mover.x, mover.y = start
     for _ in range(_MOST_SLIDES):
         distance = length(x - mover.x, y - mover.y)

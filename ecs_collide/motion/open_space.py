@@ -6,14 +6,14 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from ..broadphase.layer_group import LayerGroup
+from ..broadphase.hash_grid import Entry
 from ..broadphase.layers import layers_agree
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_block
 from ..components.position import is_near_enough
 from ..forms.form import may_be_near
 from ..geometry.convex import SENSOR
-from ..geometry.scalars import Bounds, within_horizon
+from ..geometry.scalars import Bounds, grown, shifted, swept
 from ..world import CollisionWorld
 from .state import NO_KEY, MotionState, MoverMemory
 
@@ -61,14 +61,11 @@ class OpenSpace:
             own, swept_box(own, dx, dy), layers, own
         )
 
-    def _may_hold_blockers(self, group: LayerGroup, layer: i64, wanted: i64) -> bool:
-        agree = layers_agree(layer, wanted, group.layer, group.collides_with)
-        return agree and not group.traits & self.skipped_traits
-
     def _list_if_few(self) -> list[Collider] | None:
         few: list[Collider] = []
         for group in self.world.broad_phase.groups:
-            if self._may_hold_blockers(group, self.layer, self.wanted):
+            agree = layers_agree(self.layer, self.wanted, group.layer, group.collides_with)
+            if agree and not group.traits & self.skipped_traits:
                 if len(few) + group.count() > _FEW:
                     return None
                 for grid in group.grids:
@@ -76,27 +73,16 @@ class OpenSpace:
         return few
 
     def _search(self, own: Collider, box: Bounds, layers: i64, known: Collider) -> bool:
-        left, top = within_horizon(box[0]), within_horizon(box[1])
-        window = left, top, within_horizon(box[2]), within_horizon(box[3])
-        layer, wanted = own.shape._layer, own.shape._collides_with & layers
-        for group in self.world.broad_phase.groups:
-            if self._may_hold_blockers(group, layer, wanted):
-                for grid in group.grids:
-                    for i in range(grid.search_except(window, own.kin())):
-                        other = as_collider(grid.entry(i64(grid.found[i])))
-                        if other is not known and _may_stop(own, box, layers, other):
-                            return False
-        return True
+        near: list[Entry] = []
+        wanted = own.shape._collides_with & layers
+        self.world.broad_phase.query_box_except(box, wanted, self.skipped_traits, near, own.kin())
+        return not any(_may_stop(own, box, layers, as_collider(e)) for e in near if e is not known)
 
 
 def _may_stop(own: Collider, box: Bounds, layers: i64, other: Collider) -> bool:
     x, y = other.place()
-    form = other.form
-    return (
-        may_be_near(form, (box[0] - x, box[1] - y, box[2] - x, box[3] - y))
-        and not form.flags & SENSOR
-        and may_block(own, other, layers)
-    )
+    is_near = may_be_near(other.form, shifted(box, -x, -y))
+    return is_near and not other.form.flags & SENSOR and may_block(own, other, layers)
 
 
 def is_undisturbed(state: MotionState, memory: MoverMemory, own: Collider, reach: float) -> bool:
@@ -111,18 +97,9 @@ def is_undisturbed(state: MotionState, memory: MoverMemory, own: Collider, reach
 
 
 def may_be_pushed(state: MotionState, memory: MoverMemory, own: Collider, reach: float) -> bool:
-    if not state.solids.any_since(memory.tick):
-        return False
-    left, top, right, bottom = own.box()
-    reach += _MARGIN
-    return state.solids.any_near((left - reach, top - reach, right + reach, bottom + reach))
+    solids = state.solids
+    return solids.any_since(memory.tick) and len(solids.near(grown(own.box(), reach + _MARGIN))) > 0
 
 
 def swept_box(own: Collider, dx: float, dy: float) -> Bounds:
-    left, top, right, bottom = own.box()
-    return (
-        left + min(dx, 0.0) - _MARGIN,
-        top + min(dy, 0.0) - _MARGIN,
-        right + max(dx, 0.0) + _MARGIN,
-        bottom + max(dy, 0.0) + _MARGIN,
-    )
+    return grown(swept(own.box(), dx, dy), _MARGIN)

@@ -10,9 +10,7 @@ from ..colliders.collider import as_collider, sort_by_key
 from ..colliders.pairing import blocks_shape
 from ..components.position import Position, is_near_enough, placement
 from ..components.shape import Shape, checked_shape
-from ..forms.form import Form
-from ..geometry.convex import ONE_WAY, SENSOR
-from ..geometry.scalars import length
+from ..geometry.scalars import grown, length, shifted
 from ..geometry.tolerances import EPSILON
 from ..geometry.up_frame import UPRIGHT
 from ..narrowphase.overlap import overlap_except
@@ -21,11 +19,10 @@ from ..world import CollisionWorld
 from ..worlds import Worlds
 from .calls import solid_entity
 from .carry import carry
-from .floors import drift_of, predict_round
 from .follow import speculate
-from .move_result import Move
+from .move_result import Move, as_cast
 from .mover import Mover, mover_of, walker_of
-from .surroundings import is_solid
+from .surroundings import NOT_SOLID, is_solid
 
 
 def first_stop(
@@ -39,16 +36,13 @@ def first_stop(
     if mover is None:
         return None
     if drops:
-        mover.obstacles.skip_one_way()
+        mover.surroundings.skipped_flags = NOT_SOLID
     distance = mover.whole_distance = length(dx, dy)
     mover.is_clear = True
     if mover.was_carried:
-        predict_round(mover, drift_of(mover) + distance)
-    hit = mover.advance(dx, dy, dx / distance, dy / distance) if distance > 0.0 else None
-    if hit is not None:
-        mover.record_one(hit)
-    mover.speculation.close()
-    return None if hit is None else mover.move.contacts[0]
+        mover.predict_round(mover.drift() + distance)
+    hit = mover.advance(dx, dy, (dx / distance, dy / distance)) if distance > 0.0 else None
+    return None if hit is None else as_cast(mover.record_one(hit))
 
 
 def after_ride(world: CollisionWorld, entity: i64, layers: i64) -> Mover | None:
@@ -93,43 +87,25 @@ def fits(worlds: Worlds, entity: object, shape: object, at: object, layers: obje
     if basis.collapses or not is_near_enough(x, y):
         return True
     mover = after_ride(world, number, bits) if at is None else None
-    rider = mover if mover is not None and mover.was_carried else None
-    if rider is not None:
-        x, y = rider.x, rider.y
-    is_clear = True
+    # A rider's neighbours are taken to be where their own rides take them.
+    speculation, drift = speculate(world), 0.0
+    if mover is not None and mover.was_carried:
+        speculation, drift, x, y = mover.speculation, mover.drift(), mover.x, mover.y
     for each in shapes:
         solid = None if each._form is None else each._form.filtered(False)
-        if solid is not None and is_clear:
-            is_clear = _is_clear(world, each, solid.transformed(basis), x, y, root, bits, rider)
-    if mover is not None:
-        mover.speculation.close()
-    return is_clear
-
-
-def _is_clear(
-    world: CollisionWorld,
-    shape: Shape,
-    form: Form,
-    x: float,
-    y: float,
-    root: i64,
-    layers: i64,
-    rider: Mover | None,
-) -> bool:
-    """A rider's neighbours are taken to be where their own rides take them."""
-    found: list[Entry] = []
-    drift = 0.0 if rider is None else drift_of(rider)
-    left, top, right, bottom = x + form.left, y + form.top, x + form.right, y + form.bottom
-    box = left - drift, top - drift, right + drift, bottom + drift
-    world.query_box(box, shape._collides_with & layers, found)
-    sort_by_key(found)
-    for entry in found:
-        other = as_collider(entry)
-        if blocks_shape(shape, root, other, layers):
-            at_x, at_y = other.place()
-            if rider is not None:
-                rider.speculation.predict(other)
-                at_x, at_y = rider.speculation.position_of(other)
-            if overlap_except(form, x - at_x, y - at_y, other.form, EPSILON, SENSOR | ONE_WAY):
-                return False
+        if solid is None:
+            continue
+        form = solid.transformed(basis)
+        near: list[Entry] = []
+        world.query_box(
+            grown(shifted(form.bounds(), x, y), drift), each._collides_with & bits, near
+        )
+        sort_by_key(near)
+        for other in [as_collider(entry) for entry in near]:
+            if blocks_shape(each, root, other, bits):
+                if drift > 0.0:
+                    speculation.predict(other)
+                at_x, at_y = speculation.position_of(other)
+                if overlap_except(form, x - at_x, y - at_y, other.form, EPSILON, NOT_SOLID):
+                    return False
     return True

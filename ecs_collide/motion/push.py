@@ -18,16 +18,14 @@ from ..geometry.convex import ONE_WAY
 from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import EPSILON, NOISE, PAD, SLOP
 from ..geometry.trig import RADIAN
-from .force import GRIP, force
 from .kinematic import KinematicSolid
 from .move_result import Move, name_surface
 from .mover import Mover
-from .obstacle_cast import ObstacleHit
 from .shove import Shover
-from .slide import slide
-from .speculation import PosedSolid
+from .slide import GRIP, force, slide
 from .state import NO_KEY
-from .surroundings import Surroundings
+from .surroundings import NOT_SOLID, Surroundings
+from .sweep import SweepHit
 
 # A step is at most this share of the mover's width, so that it is brushed round corners, not flung.
 _STEP_TO_WIDTH: Final = 0.4
@@ -55,42 +53,35 @@ class PushSolver:
         # Whether anything did more than lift it as a floor does.
         self.was_pushed = False
 
-    def any_pushes(self) -> bool:
-        return any(solid.pushes for solid in self.solids)
-
     def before_step(self, start: float, end: float) -> None:
         """For a mover that does not stand still meanwhile. Time runs from 0 to 1."""
 
     def after_step(self) -> None:
         """The solids have had their turn."""
 
-    def on_push(self, solid: KinematicSolid, hit: ObstacleHit, depth: float) -> None:
+    def on_push(self, solid: KinematicSolid, hit: SweepHit, depth: float) -> None:
         """The mover has been put back on the surface from `depth` behind it."""
         if solid.pushes and not solid.is_reported:
             solid.is_reported = True
             self.report(hit)
 
-    def report(self, hit: ObstacleHit) -> MoverContact:
+    def report(self, hit: SweepHit) -> MoverContact:
         met = self.mover.record_one(hit)
         name_surface(self.mover.move, met)
         return met
 
     def rewind_solids(self) -> None:
         """From now until `run` is over, they are where their paths have got to."""
-        self.speculation.pose([solid.posed for solid in self.solids])
+        self.speculation.posed = [solid.posed for solid in self.solids]
 
     def run(self, own_travel: float) -> bool:
         """Returns False if the mover is crushed."""
         steps = self._count_steps(own_travel)
         self.rewind_solids()
-        self.speculation.hide(self.mover.root)
-        is_clear = True
-        for step in range(steps):
-            is_clear = self._step(float(step) / float(steps), float(step + 1) / float(steps))
-            if not is_clear:
-                break
-        self.speculation.unhide()
-        self.speculation.pose(None)
+        self.speculation.hidden.append(self.mover.root)
+        is_clear = all(self._step(step / steps, (step + 1) / steps) for step in range(steps))
+        self.speculation.hidden.pop()
+        self.speculation.posed = []
         return is_clear
 
     def _step(self, start: float, end: float) -> bool:
@@ -98,7 +89,6 @@ class PushSolver:
         x, y = mover.x, mover.y
         for solid in self.solids:
             solid.go_to(end)
-        self.speculation.pose(self.speculation.posed)
         self.before_step(start, end)
         for solid in self._deepest_first():
             if not self._keep_ahead(solid, x, y):
@@ -117,7 +107,7 @@ class PushSolver:
         ]
         return [solids[i] for _, i in sorted(ranked)]
 
-    def _count_steps(self, own_travel: float) -> i64:
+    def _count_steps(self, own_travel: float) -> int:
         steps = 1.0
         for solid in self.solids:
             travel = solid.travel_near(self.mover) + own_travel
@@ -128,31 +118,31 @@ class PushSolver:
     def _keep_ahead(self, solid: KinematicSolid, from_x: float, from_y: float) -> bool:
         """One step of one solid, against a mover that began the step at a position."""
         mover, probe = self.mover, self.probe
-        centre_x, centre_y = mover.centre()
+        centre_x, centre_y = mover.surroundings.body.centre()
         drag_x, drag_y = solid.drag(from_x + centre_x, from_y + centre_y)
         probe.x, probe.y = from_x + drag_x, from_y + drag_y
         gap = length(mover.x - probe.x, mover.y - probe.y)
         tilt = abs(solid.basis.angle - solid.last_basis.angle) if solid.tilts else 0.0
         tipping = min(tilt, _STEP_DEGREES) * RADIAN * mover.size()
-        if not _is_near(solid.posed, mover, gap + tipping):
+        if not solid.may_reach(mover.box(gap + tipping + PAD), False):
             return True
-        probe.surroundings.only = solid.collider
-        probe.obstacles.set_skipped(mover.surroundings.skipped_flags)
-        if not solid.heeds_one_way:
-            probe.obstacles.skip_one_way()
-        if solid.tilts and gap < self.width * 0.5 and not self._touches(solid):
+        own, other = probe.surroundings, solid.collider
+        own.only = other
+        own.skipped_flags = mover.surroundings.skipped_flags if solid.heeds_one_way else NOT_SOLID
+        is_near = solid.tilts and gap < self.width * 0.5
+        if is_near and not own.overlaps(other, mover.x, mover.y, SLOP, False):
             # The probe would cut across the arc that it really took, which could graze a curve.
             return True
-        if tipping > 0.0 and solid.collider.form.any_flags() & ONE_WAY:
+        if tipping > 0.0 and other.form.any_flags() & ONE_WAY:
             self._raise_probe(solid, from_x, from_y, tipping)
-        if not self._free_probe(tipping):
-            return True
+        if not own.is_free(probe.x, probe.y):
+            limit = tipping + self.width * 0.25 + PAD
+            way_out = own.probe(probe.x, probe.y, limit, SLOP * 0.5).shortest(limit)
+            if way_out is None:
+                # A mover that was already deep in the solid is not pushed, and steps out later.
+                return True
+            probe.x, probe.y = probe.x + way_out[0], probe.y + way_out[1]
         return self._push(solid)
-
-    def _touches(self, solid: KinematicSolid) -> bool:
-        return self.probe.surroundings.overlaps(
-            solid.collider, self.mover.x, self.mover.y, SLOP, False
-        )
 
     def _raise_probe(self, solid: KinematicSolid, x: float, y: float, tipping: float) -> None:
         """As a one-way floor tilts, a corner of a mover on it dips in. Start from above that."""
@@ -160,27 +150,10 @@ class PushSolver:
         form, posed_x, posed_y = posed.form, posed.x, posed.y
         posed.form, posed.x, posed.y = solid.last_form, solid.last_x, solid.last_y
         up_x, up_y = -solid.basis.down_x * tipping, -solid.basis.down_y * tipping
-        start_x, start_y = probe.x, probe.y
-        probe.x, probe.y = x + up_x, y + up_y
-        self.speculation.pose(self.speculation.posed)
-        hit = probe.cast(-up_x, -up_y, 0.0, 0.0)
-        was_above = hit is None or hit.distance > tipping - PAD
+        hit = probe.cast_from(x + up_x, y + up_y, -up_x, -up_y, (0.0, 0.0))
         posed.form, posed.x, posed.y = form, posed_x, posed_y
-        self.speculation.pose(self.speculation.posed)
-        probe.x, probe.y = (start_x + up_x, start_y + up_y) if was_above else (start_x, start_y)
-
-    def _free_probe(self, tipping: float) -> bool:
-        """A mover that was already deep in the solid is not pushed by it, and steps out later."""
-        probe = self.probe
-        if probe.obstacles.is_free(probe.x, probe.y):
-            return True
-        limit = tipping + self.width * 0.25 + PAD
-        way_out = probe.surroundings.shortest_exit(probe.x, probe.y, limit, SLOP * 0.5)
-        if way_out is None:
-            return False
-        probe.x += way_out[0]
-        probe.y += way_out[1]
-        return True
+        if hit is None or hit.distance > tipping - PAD:
+            probe.x, probe.y = probe.x + up_x, probe.y + up_y
 
     def _push(self, solid: KinematicSolid) -> bool:
         """Bring the mover to the side of the solid that the probe is on."""
@@ -188,11 +161,10 @@ class PushSolver:
         for _ in range(_MAX_ROUNDS):
             x, y = mover.x, mover.y
             dx, dy = x - probe.x, y - probe.y
-            hit = probe.cast(dx, dy, dx, dy) if dx != 0.0 or dy != 0.0 else None
+            hit = probe.cast_from(probe.x, probe.y, dx, dy, (dx, dy))
             if hit is None:
                 return True
             depth = (hit.x - x) * hit.normal_x + (hit.y - y) * hit.normal_y
-            is_one_way = hit.obstacle.is_one_way()
             lifts = self._lifts(solid, hit, depth, length(dx, dy))
             if lifts:
                 frame = mover.move._frame
@@ -202,11 +174,10 @@ class PushSolver:
             else:
                 slide(probe, dx, dy, False)
                 goal_x, goal_y = _unless_rounding(probe.x, x), _unless_rounding(probe.y, y)
-            stop = self._force_to(solid, goal_x, goal_y, not is_one_way)
+            stop = self._force_to(solid, goal_x, goal_y, not hit.is_one_way)
             is_stuck = length(mover.x - x, mover.y - y) <= SLOP * 0.25 and depth > EPSILON
-            if is_stuck and is_one_way:
-                solid.heeds_one_way = False
-                probe.obstacles.skip_one_way()
+            if is_stuck and hit.is_one_way:
+                solid.heeds_one_way, probe.surroundings.skipped_flags = False, NOT_SOLID
                 continue
             if lifts and not is_stuck:
                 mover.move._carried_x += mover.x - x
@@ -222,9 +193,9 @@ class PushSolver:
                 return False
             if depth <= EPSILON:
                 return True
-        return not probe.obstacles.overlaps_solid(mover.x, mover.y)
+        return probe.surroundings.is_free(mover.x, mover.y, EPSILON)
 
-    def _lifts(self, solid: KinematicSolid, hit: ObstacleHit, depth: float, travel: float) -> bool:
+    def _lifts(self, solid: KinematicSolid, hit: SweepHit, depth: float, travel: float) -> bool:
         """Whether it acts as a floor, and raises the mover straight up."""
         if solid.pushes and solid.collider.key != self.floor_key:
             return False
@@ -235,37 +206,24 @@ class PushSolver:
 
     def _force_to(
         self, solid: KinematicSolid, x: float, y: float, is_solid: bool
-    ) -> ObstacleHit | None:
+    ) -> SweepHit | None:
         """Returns what stopped it short."""
-        mover, obstacles = self.mover, self.mover.obstacles
+        mover, own = self.mover, self.mover.surroundings
         mover.way_maker = self.shover
-        obstacles.ignore([solid.collider])
-        start, skipped = mover.mark(), mover.surroundings.skipped_flags
+        own.ignore([solid.collider])
+        travelled, skipped = mover.travelled, own.skipped_flags
         stop = force(mover, x - mover.x, y - mover.y, self.grip, self.walk, True)
-        if is_solid and stop is not None and stop.obstacle.is_one_way():
+        if is_solid and stop is not None and stop.is_one_way:
             # A one-way floor gives way rather than crush.
-            obstacles.skip_one_way()
+            own.skipped_flags = NOT_SOLID
             stop = force(mover, x - mover.x, y - mover.y, self.grip, self.walk, True)
-            obstacles.set_skipped(skipped)
+            own.skipped_flags = skipped
         if abs(mover.x - x) + abs(mover.y - y) <= NOISE:
             # End on the very number, so that whole pixels stay whole.
             mover.x, mover.y = x, y
-        mover.travelled = start[2]
-        obstacles.heed_all()
-        mover.way_maker = None
+        mover.travelled, mover.way_maker, own.ignored = travelled, None, None
         return stop
 
 
 def _unless_rounding(new: float, old: float) -> float:
     return old if abs(new - old) <= SLOP * 0.25 else new
-
-
-def _is_near(posed: PosedSolid, mover: Mover, reach: float) -> bool:
-    left, top, right, bottom = mover.box(reach + PAD)
-    form = posed.form
-    return (
-        posed.x + form.left <= right
-        and posed.x + form.right >= left
-        and posed.y + form.top <= bottom
-        and posed.y + form.bottom >= top
-    )

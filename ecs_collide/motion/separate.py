@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from mypy_extensions import i64
 
 from .. import checks
@@ -11,7 +9,6 @@ from ..colliders.collider import Collider
 from ..colliders.pairing import are_related
 from ..contacts.hit import Hit
 from ..contacts.sub_shapes import NO_SUB_SHAPE
-from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, INFINITY, SLOP
 from ..geometry.trig import GOLDEN_ANGLE, cos_sin
@@ -21,12 +18,11 @@ from ..narrowphase.overlap import overlap_except
 from ..narrowphase.penetration import compute_contact
 from ..world import CollisionWorld
 from ..worlds import Worlds
-from .depenetrate import depenetrate
+from .depenetrate import depenetrate, depth_of
 from .follow import speculate
 from .mover import Mover, family_of
 from .slide import slide
-
-_NOT_SOLID: Final = SENSOR | ONE_WAY
+from .surroundings import NOT_SOLID
 
 
 def separate(worlds: Worlds, hit: object) -> None:
@@ -45,7 +41,11 @@ def separate(worlds: Worlds, hit: object) -> None:
     if depth <= EPSILON:
         return
     if b.shape._static:
-        _push_out_of_static(world, a, push_x, push_y)
+        # The shortest way out of one wall may lead into the next, so leave them all at once.
+        mover = _among_static(world, a)
+        if not depenetrate(mover, depth_of(mover), depth + mover.size()):
+            slide(mover, push_x, push_y, False)
+        world.move_to(a.root, a.root_position(), mover.x, mover.y)
         return
     dx, dy = push_x / depth, push_y / depth
     # What a wall keeps one from doing falls to the other.
@@ -68,45 +68,24 @@ def _push_apart(a: Collider, b: Collider) -> tuple[float, float]:
         # A crowd that starts on one spot should fan out, not form a line.
         cos, sin = cos_sin(float(a.entity() * 3 + b.entity()) * GOLDEN_ANGLE)
         x, y = cos * SLOP * 0.25, sin * SLOP * 0.25
-    if not overlap_except(a.form, x, y, b.form, EPSILON, _NOT_SOLID):
+    if not overlap_except(a.form, x, y, b.form, EPSILON, NOT_SOLID):
         return 0.0, 0.0
-    if (a.form.any_flags() | b.form.any_flags()) & _NOT_SOLID:
-        escape = Depenetration(x, y, SLOP, _NOT_SOLID)
-        escape.add(a.form, b.form, 0.0, 0.0)
-        return escape.shortest(INFINITY) or (0.0, 0.0)
+    if (a.form.any_flags() | b.form.any_flags()) & NOT_SOLID:
+        return Depenetration(a.form, x, y, b.form, SLOP, NOT_SOLID).shortest(INFINITY) or (0.0, 0.0)
     normal_x, normal_y, depth, _, _ = compute_contact(a.form, x, y, b.form)
     return normal_x * depth, normal_y * depth
 
 
 def _among_static(world: CollisionWorld, collider: Collider) -> Mover:
     mover = family_of(speculate(world), collider, UPRIGHT)
-    mover.obstacles.skip_one_way()
-    mover.surroundings.only_static = True
+    mover.surroundings.skipped_flags, mover.surroundings.only_static = NOT_SOLID, True
     return mover
 
 
-def _commit(world: CollisionWorld, collider: Collider, mover: Mover) -> None:
-    mover.speculation.close()
-    world.move_to(collider.root, collider.root_position(), mover.x, mover.y)
-
-
-def _push(
-    world: CollisionWorld, collider: Collider, dx: float, dy: float, distance: float
-) -> float:
+def _push(world: CollisionWorld, own: Collider, dx: float, dy: float, distance: float) -> float:
     """Returns how far it got in that direction."""
-    mover = _among_static(world, collider)
+    mover = _among_static(world, own)
     x, y = mover.x, mover.y
-    mover.look_ahead(0.0, 0.0, distance + 0.5)
     slide(mover, dx * distance, dy * distance, False)
-    _commit(world, collider, mover)
+    world.move_to(own.root, own.root_position(), mover.x, mover.y)
     return (mover.x - x) * dx + (mover.y - y) * dy
-
-
-def _push_out_of_static(
-    world: CollisionWorld, collider: Collider, push_x: float, push_y: float
-) -> None:
-    """The shortest way out of one wall may lead into the next, so leave them all at once."""
-    mover = _among_static(world, collider)
-    if not depenetrate(mover, length(push_x, push_y) + mover.size()):
-        slide(mover, push_x, push_y, False)
-    _commit(world, collider, mover)

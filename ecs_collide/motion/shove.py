@@ -14,11 +14,9 @@ from ..colliders.collider import Collider
 from ..components.responses import Walk
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, NOISE, SLOP
-from .floors import predict_round
-from .force import GRIP, force
-from .mover import Mover, Sweep, WayMaker, family_of, walker_of
-from .obstacle_cast import ObstacleHit
-from .speculation import PosedSolid
+from .mover import Mover, WayMaker, family_of, walker_of
+from .slide import GRIP, force
+from .sweep import SweepHit
 
 # A grip that any slant stops, so that a walker is lifted straight up or not at all.
 _RIGID: Final = 0.999999
@@ -32,13 +30,8 @@ _PACK: Final = 6
 class _Load:
     """A crate or a walker, and the move that it needs to make way for what `hit` it."""
 
-    def __init__(
-        self, body: Mover, is_lifted: bool, hit: ObstacleHit, by: Mover, rank: float
-    ) -> None:
-        self.body: Final = body
-        self.is_lifted: Final = is_lifted
-        self.hit: Final = hit
-        self.by: Final = by
+    def __init__(self, body: Mover, is_lifted: bool, hit: SweepHit, by: Mover, rank: float) -> None:
+        self.body, self.is_lifted, self.hit, self.by = body, is_lifted, hit, by
         # How far ahead of the mover it is.
         self.rank: Final = rank
         self.dx = self.dy = 0.0
@@ -77,56 +70,48 @@ class Shover(WayMaker):
         """Whether it has found another way to take a collider out of the mover's way."""
         return False
 
-    def make_way(self, mover: Mover, hit: ObstacleHit, sweep: Sweep) -> ObstacleHit | None:
+    def make_way(self, mover: Mover, hit: SweepHit, dx: float, dy: float) -> SweepHit | None:
         if self.planned > 0:
-            return self._collect(mover, hit, sweep)
+            return self._collect(mover, hit, dx, dy)
         start = mover.mark()
-        last = self._clear(mover, hit, sweep)
-        if last is None or not self.moved or self.moved == {last.obstacle.other.root}:
+        last = self._clear(mover, hit, dx, dy)
+        if last is None or not self.moved or self.moved == {last.other.root}:
             return last
         # Some went further than the mover will get: do it again for the shorter way.
         mover.rewind(start)
         dx, dy = last.x - mover.x, last.y - mover.y
-        first = mover.cast(dx, dy, sweep[2], sweep[3]) if last.distance > 0.0 else None
-        sooner = None if first is None else self._clear(mover, first, (dx, dy, sweep[2], sweep[3]))
-        # The Move is to name all that stopped it there.
-        mover.obstacles.gather_round(last.x, last.y, 1.0)
-        return sooner or last
+        first = mover.cast(dx, dy) if last.distance > 0.0 else None
+        return self._clear(mover, first, dx, dy) or last
 
-    def _clear(self, mover: Mover, first: ObstacleHit, sweep: Sweep) -> ObstacleHit | None:
+    def _clear(self, mover: Mover, hit: SweepHit | None, dx: float, dy: float) -> SweepHit | None:
         self.stuck.clear()
         self.moved.clear()
-        self.ahead_x, self.ahead_y = sweep[0], sweep[1]
-        hit: ObstacleHit | None = first
+        self.ahead_x, self.ahead_y = dx, dy
         for _ in range(_MAX_ROUNDS):
-            if hit is None:
-                break
-            hit = self._collect(mover, hit, sweep)
+            hit = self._collect(mover, hit, dx, dy)
             if not self.loads:
                 break
             self._move_loads(mover)
-            hit = mover.cast(sweep[0], sweep[1], sweep[2], sweep[3])
+            hit = mover.cast(dx, dy)
         return hit
 
-    def _collect(self, body: Mover, first: ObstacleHit, sweep: Sweep) -> ObstacleHit | None:
+    def _collect(self, body: Mover, hit: SweepHit | None, dx: float, dy: float) -> SweepHit | None:
         """Note all that can make way for a sweep. Returns the first thing that cannot."""
-        dx, dy, preferred_x, preferred_y = sweep
         passed: list[Collider] = []
-        hit: ObstacleHit | None = first
         while hit is not None:
-            other, share_left = hit.obstacle.other, 1.0 - hit.distance / length(dx, dy)
+            other, share_left = hit.other, 1.0 - hit.distance / length(dx, dy)
             if self.planned > 0 or not self.lets_through(body, other):
                 if not self._add_load(body, hit, dx * share_left, dy * share_left):
                     break
                 passed.append(other)
-                body.obstacles.ignore([other])
-            hit = body.cast(dx, dy, preferred_x, preferred_y)
-        body.obstacles.heed(passed)
+                body.surroundings.ignore([other])
+            hit = body.cast(dx, dy)
+        body.surroundings.heed(passed)
         return hit
 
-    def _add_load(self, body: Mover, hit: ObstacleHit, dx: float, dy: float) -> bool:
+    def _add_load(self, body: Mover, hit: SweepHit, dx: float, dy: float) -> bool:
         """Whether what a body has hit can make way for the rest of its sweep."""
-        other, frame = hit.obstacle.other, body.move._frame
+        other, frame = hit.other, body.move._frame
         if other.shape._static or other.root in self.stuck:
             return False
         is_lifted = self.planned > 0 and self.loads[self.planned - 1].is_lifted
@@ -156,15 +141,15 @@ class Shover(WayMaker):
             load.need(away_x, away_y, depth)
         return load is not None
 
-    def _load_of(self, body: Mover, hit: ObstacleHit, is_lifted: bool) -> _Load | None:
-        other, speculation = hit.obstacle.other, body.speculation
+    def _load_of(self, body: Mover, hit: SweepHit, is_lifted: bool) -> _Load | None:
+        other, speculation = hit.other, body.speculation
         load = self.by_root.get(other.root)
         if load is not None or not speculation.may_move_another():
             return load
         mover = _walker(body, other) if is_lifted else _crate(body, other)
         if mover is None:
             return None
-        x, y = mover.centre()
+        x, y = mover.surroundings.body.centre()
         rank = (mover.x + x) * self.ahead_x + (mover.y + y) * self.ahead_y
         load = self.by_root[other.root] = _Load(mover, is_lifted, hit, body, rank)
         at: i64 = len(self.loads)
@@ -176,13 +161,13 @@ class Shover(WayMaker):
     def _move_loads(self, mover: Mover) -> None:
         speculation, first = mover.speculation, self.loads[0].hit
         # The mover will get this far at least, so nothing may be squeezed into it there.
-        shown, is_hidden = speculation.displacement(mover.root), speculation.is_hidden(mover.root)
+        shown, is_hidden = speculation.displacement(mover.root), mover.root in speculation.hidden
         while self.planned < len(self.loads):
             load = self.loads[self.planned]
             self.planned += 1
             body, x, y = load.body, load.body.x, load.body.y
             if self.drift > 0.0:
-                predict_round(body, self.drift + length(load.dx, load.dy))
+                body.predict_round(self.drift + length(load.dx, load.dy))
                 ride = speculation.displacement(body.root)
                 x, y = (x, y) if ride is None else (ride.x, ride.y)
             # This sweep only finds what is in the way, and is taken back.
@@ -199,41 +184,42 @@ class Shover(WayMaker):
         self.by_root.clear()
         self.planned = 0
 
-    def _force(self, load: _Load) -> ObstacleHit | None:
+    def _force(self, load: _Load) -> SweepHit | None:
         body, walk = load.body, self.walk
         speculation, posed = body.speculation, body.speculation.posed
         grip = GRIP if walk is None else max(walk._frame.cos_max_slope, NOISE)
-        if posed is not None:
-            speculation.pose(_posed_for(body, posed))
+        state, memory = speculation.state, speculation.state.movers.get(body.root)
+        if posed and memory is not None:
+            # It sees on their way only the solids that have moved since it did.
+            tick = memory.tick
+            speculation.posed = [
+                one for one in posed if state.solids.has_moved_since(one.collider.key, tick)
+            ]
         # Concave shapes may be hooked into each other, and then only move together.
-        is_hooked = not (_is_convex(body) and _is_convex(load.by))
+        is_hooked = not (
+            body.surroundings.body.is_convex() and load.by.surroundings.body.is_convex()
+        )
         if is_hooked:
-            speculation.hide(load.by.root)
+            speculation.hidden.append(load.by.root)
         stop = force(body, load.dx, load.dy, _RIGID if load.is_lifted else grip, walk, False)
         if is_hooked:
-            speculation.unhide()
-        if posed is not None:
-            speculation.pose(posed)
+            speculation.hidden.pop()
+        speculation.posed = posed
         return stop
 
     def _move(self, load: _Load) -> None:
         body, x, y = load.body, load.body.x, load.body.y
         stop = self._force(load)
-        blocker = None if stop is None else self.by_root.get(stop.obstacle.other.root)
-        is_jammed = (
-            self.walk is None and blocker is not None and blocker.body.root not in self.stuck
-        )
+        blocker = None if stop is None else self.by_root.get(stop.other.root)
+        is_blocked_by_load = blocker is not None and blocker.body.root not in self.stuck
         dx, dy, speculation = body.x - x, body.y - y, body.speculation
         has_moved = length(dx, dy) > SLOP * 0.25
         if has_moved:
             before, known = speculation.mark(), speculation.displacement(body.root)
             new = body.show_at(body.x, body.y)
             if known is not None:
-                new.followed, new.shove_x, new.shove_y = (
-                    known.followed,
-                    known.shove_x,
-                    known.shove_y,
-                )
+                new.followed = known.followed
+                new.shove_x, new.shove_y = known.shove_x, known.shove_y
                 new.is_shoved, new.is_lifted = known.is_shoved, known.is_lifted
             if load.is_lifted:
                 new.is_lifted = True
@@ -245,47 +231,25 @@ class Shover(WayMaker):
                 has_moved = False
         if has_moved:
             self.moved.add(body.root)
-        if is_jammed:
+        if is_blocked_by_load and self.walk is None:
             self.is_jammed = True
         elif stop is not None or not has_moved:
             self.stuck.add(body.root)
 
 
-def _is_convex(body: Mover) -> bool:
-    own = body.surroundings.own
-    return len(own) == 1 and own[0].form.is_convex()
-
-
 def _crate(body: Mover, other: Collider) -> Mover | None:
     crate = family_of(body.speculation, other, body.move._frame)
-    for member in crate.surroundings.own:
-        if member.shape._static:
-            return None
-    return crate
+    return None if any(member.shape._static for member in crate.surroundings.own) else crate
 
 
 def _walker(body: Mover, other: Collider) -> Mover | None:
-    speculation = body.speculation
-    memory, known = (
-        speculation.state.active_walker(other.root),
-        speculation.displacement(other.root),
-    )
+    speculation, root = body.speculation, other.root
+    memory, known = speculation.state.active_walker(root), speculation.displacement(root)
     if memory is None or memory.walk is None or (known is not None and known.is_shoved):
         return None
-    return walker_of(speculation, other.root, memory.walk, True)
+    return walker_of(speculation, root, memory.walk, True)
 
 
 def _is_in_shover(load: _Load) -> bool:
-    for member in load.body.surroundings.own:
-        if load.by.surroundings.overlaps(member, load.hit.x, load.hit.y, EPSILON, True):
-            return True
-    return False
-
-
-def _posed_for(body: Mover, posed: list[PosedSolid]) -> list[PosedSolid]:
-    """The solids that another mover sees on their way: those that have moved since it did."""
-    state = body.speculation.state
-    memory = state.movers.get(body.root)
-    if memory is None:
-        return posed
-    return [each for each in posed if state.solids.has_moved_since(each.collider.key, memory.tick)]
+    shover, x, y = load.by.surroundings, load.hit.x, load.hit.y
+    return any(shover.overlaps(each, x, y, EPSILON, True) for each in load.body.surroundings.own)

@@ -15,7 +15,7 @@ from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import Collider
 from ..geometry.basis import Basis
-from ..geometry.scalars import Bounds, length, within_horizon
+from ..geometry.scalars import Bounds, length
 
 # For movers that skip frames.
 _MAX_POSES: Final = 32
@@ -28,11 +28,7 @@ class Pose:
     """Where a solid was until it moved, at a tick of a frame."""
 
     def __init__(self, tick: i64, frame: i64, x: float, y: float, angle: float) -> None:
-        self.tick: Final = tick
-        self.frame: Final = frame
-        self.x: Final = x
-        self.y: Final = y
-        self.angle: Final = angle
+        self.tick, self.frame, self.x, self.y, self.angle = tick, frame, x, y, angle
 
 
 @final
@@ -98,15 +94,6 @@ class SolidPaths:
         """Since when a collider that has not moved in this frame is known to be in its place."""
         return self.late_arrivals.get(key, self.frame_end_tick)
 
-    def any_near(self, box: Bounds) -> bool:
-        left, top = within_horizon(box[0]), within_horizon(box[1])
-        window = left, top, within_horizon(box[2]), within_horizon(box[3])
-        for group in self.index.groups:
-            for grid in group.grids:
-                if grid.search(window) > 0:
-                    return True
-        return False
-
     def near(self, box: Bounds) -> list[SolidPath]:
         """The paths that may have touched a box, by key."""
         entries: list[Entry] = []
@@ -135,7 +122,7 @@ class SolidPaths:
             path = self.restart(collider)
         old, new, bounds = path.basis, collider.basis(), _own_bounds(collider)
         flipped = old.flip_x != new.flip_x or old.flip_y != new.flip_y
-        resized = old.scale != new.scale or not _are_equal(bounds, path.own_bounds)
+        resized = old.scale != new.scale or bounds != path.own_bounds
         if collider.shape._pushes and (flipped or resized or collider.position._is_new):
             self.restart(collider)
             return
@@ -191,21 +178,14 @@ def _box_round(path: SolidPath, collider: Collider) -> Bounds:
         left, right = min(left, pose.x), max(right, pose.x)
         top, bottom = min(top, pose.y), max(bottom, pose.y)
         has_turned = has_turned or pose.angle != path.basis.angle
-    form = collider.form
-    extent: Bounds = (form.left, form.top, form.right, form.bottom)
-    if has_turned:
-        extent = turning_extent(collider)
+    extent = turning_extent(collider) if has_turned else collider.form.bounds()
     return left + extent[0], top + extent[1], right + extent[2], bottom + extent[3]
 
 
 def _own_bounds(collider: Collider) -> Bounds:
     form = collider.shape._form
     assert form is not None
-    return form.left, form.top, form.right, form.bottom
-
-
-def _are_equal(one: Bounds, other: Bounds) -> bool:
-    return one[0] == other[0] and one[1] == other[1] and one[2] == other[2] and one[3] == other[3]
+    return form.bounds()
 
 
 def _key_of(path: SolidPath) -> int:

@@ -6,16 +6,14 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ..colliders.collider import Collider
 from ..components.responses import Slide, Walk
 from ..geometry.convex import ONE_WAY
-from ..geometry.scalars import length
-from ..geometry.tolerances import EPSILON, PAD
+from ..geometry.scalars import Pair, length
+from ..geometry.tolerances import EPSILON
 from ..geometry.up_frame import UPRIGHT
 from ..world import CollisionWorld
 from .commit import commit, move_freely
-from .depenetrate import depenetrate, is_shut_in
-from .floors import drift_of, note_neighbours
+from .depenetrate import depenetrate, depth_of, is_shut_in
 from .follow import follow_solids, speculate
 from .move_result import Move
 from .mover import Mover, mover_of, walker_of
@@ -37,18 +35,22 @@ def slider_of(world: CollisionWorld, entity: i64, layers: i64, trait: i64) -> Mo
 
 
 def slide_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, options: Slide) -> Move:
-    return _slide(world, entity, dx, dy, options._layers, 0, options._nudge, options._push_layers)
+    mover = slider_of(world, entity, options._layers, 0)
+    if mover is None:
+        return move_freely(world, entity, dx, dy, Move(UPRIGHT, False))
+    return _slide(mover, entity, dx, dy, options._nudge, options._push_layers)
 
 
 def slide_body(
     world: CollisionWorld, entity: i64, dx: float, dy: float, layers: i64, trait: i64
 ) -> Move:
-    return _slide(world, entity, dx, dy, layers, trait, 0.0, 0)
+    mover = slider_of(world, entity, layers, trait)
+    if mover is None:
+        return move_freely(world, entity, dx, dy, Move(UPRIGHT, False))
+    return _slide(mover, entity, dx, dy, 0.0, 0)
 
 
-def displacement_by_solids(
-    world: CollisionWorld, entity: i64, layers: i64, trait: i64
-) -> tuple[float, float]:
+def displacement_by_solids(world: CollisionWorld, entity: i64, layers: i64, trait: i64) -> Pair:
     """How far solids that have moved will take a body at its next slide."""
     mover = slider_of(world, entity, layers, trait)
     if mover is None:
@@ -56,31 +58,16 @@ def displacement_by_solids(
     memory = mover.speculation.state.memory_of(entity)
     follow_solids(mover, memory, None, 0, 0.0)
     if not mover.move.crushed:
-        _starts_clear(mover, memory, 0.0, 0.0, PAD, 0)
-    mover.speculation.close()
+        _starts_clear(mover, memory, 0)
     return mover.moved()
 
 
-def _slide(
-    world: CollisionWorld,
-    entity: i64,
-    dx: float,
-    dy: float,
-    layers: i64,
-    trait: i64,
-    nudge: float,
-    push_layers: i64,
-) -> Move:
-    mover = slider_of(world, entity, layers, trait)
-    if mover is None:
-        return move_freely(world, entity, dx, dy, Move(UPRIGHT, False))
+def _slide(mover: Mover, entity: i64, dx: float, dy: float, nudge: float, push_layers: i64) -> Move:
     move, memory = mover.move, mover.speculation.state.memory_of(entity)
     mover.start(length(dx, dy), nudge)
     follow_solids(mover, memory, None, push_layers, -dy)
     is_pinned = move.crushed
-    # Sliding can turn the motion to any side.
-    margin = mover.whole_distance + nudge + 0.5
-    if not is_pinned and _starts_clear(mover, memory, 0.0, 0.0, margin, push_layers):
+    if not is_pinned and _starts_clear(mover, memory, push_layers):
         mover.way_maker = Shover(push_layers, None, False) if push_layers else None
         slide(mover, dx, dy, True)
         mover.follow_floor_cell()
@@ -102,21 +89,19 @@ def walk_entity(
     follow_solids(mover, memory, options, push_layers, frame.rise(dx, dy))
     is_pinned = move.crushed
     neighbours: list[Neighbour] | None = None
-    if not is_pinned:
-        if mover.was_carried:
-            mover.show_at(mover.x, mover.y)
-            neighbours = note_neighbours(mover)
+    if mover.was_carried and not is_pinned:
+        # All that the next carry could run into, with riders where they will be.
+        mover.show_at(mover.x, mover.y)
+        near = mover.predict_round(mover.drift() + mover.whole_distance)
+        poses = [mover.speculation.pose_of(other) for other in near]
+        neighbours = [Neighbour(each.collider.key, each.x, each.y) for each in poses]
+    if not is_pinned and _starts_clear(mover, memory, push_layers):
+        if push_layers:
+            mover.way_maker = shover = Shover(push_layers, options, False)
+            shover.drift = mover.drift() if mover.was_carried else 0.0
         walker = Walker(mover, options)
-        downhill = abs(frame.across(dx, dy)) * frame.tan_max_slope
-        margin = max(options._snap, downhill) + max(options._step, options._nudge) + 0.5
-        # The last walk tells whether this one is likely to have to judge pixel terrain.
-        margin += walker.ground.pixel_margin(memory.pixel_size)
-        if _starts_clear(mover, memory, dx, dy, margin, push_layers):
-            if push_layers:
-                mover.way_maker = shover = Shover(push_layers, options, False)
-                shover.drift = drift_of(mover) if mover.was_carried else 0.0
-            walker.lifted = mover.off_ground
-            walker.walk(dx, dy)
+        walker.lifted = mover.off_ground
+        walker.walk(dx, dy)
     finish(mover, memory, is_pinned, options, is_extra)
     memory.neighbours, memory.drop = neighbours, None if move.on_floor else drop
     return move
@@ -138,44 +123,28 @@ def _go_on_dropping(mover: Mover, memory: MoverMemory, options: Walk) -> Neighbo
     if height < -mover.size() or not memory.is_at(mover.x, mover.y):
         return None
     if height >= -EPSILON:
-        dropped: list[Collider] = []
-        for path in speculation.state.solids.near(mover.box(mover.whole_distance + EPSILON)):
-            solid = speculation.world.collider(path.key)
-            if solid is not None and path.pose_at(memory.tick) is not None:
-                dropped.append(solid)
-        mover.surroundings.dropped = dropped
+        paths = speculation.state.solids.near(mover.box(mover.whole_distance + EPSILON))
+        moved = [speculation.world.collider(one.key) for one in paths if one.pose_at(memory.tick)]
+        mover.surroundings.dropped = [solid for solid in moved if solid is not None]
     return drop
 
 
-def _starts_clear(
-    mover: Mover, memory: MoverMemory, dx: float, dy: float, margin: float, push_layers: i64
-) -> bool:
-    """Gather the obstacles for a motion, and get out of any. If it cannot, it is crushed."""
+def _starts_clear(mover: Mover, memory: MoverMemory, push_layers: i64) -> bool:
+    """Get out of any solid. If it cannot, it is crushed, unless it can shove all that it is in."""
     if not is_shut_in(mover, memory):
-        mover.look_ahead(dx, dy, margin)
-        if _depenetrate_among_crates(mover, push_layers):
+        depth, limit = depth_of(mover), mover.size() + EPSILON
+        if push_layers and EPSILON < depth < limit / _DEPTHS_AMONG_CRATES:
+            others = mover.surroundings.solids_at(mover.x, mover.y)
+            if all(each.shape._layer & push_layers and not each.shape._static for each in others):
+                depenetrate(mover, depth, depth * _DEPTHS_AMONG_CRATES)
+                return True
+        if depenetrate(mover, depth, limit):
             return True
     mover.move.crushed = True
     if not mover.was_pushed:
         mover.rewind((mover.surroundings.origin_x, mover.surroundings.origin_y, 0.0, 0, 0))
         mover.move._carried_x = mover.move._carried_y = 0.0
     return False
-
-
-def _depenetrate_among_crates(mover: Mover, push_layers: i64) -> bool:
-    """Crates that hem a mover in do not crush it, as it can shove them."""
-    obstacles, x, y = mover.obstacles, mover.x, mover.y
-    deepest, depth = obstacles.deepest_at(x, y)
-    if deepest is None:
-        mover.is_clear = True
-        return True
-    limit = mover.size() + EPSILON
-    if push_layers and EPSILON < depth < limit / _DEPTHS_AMONG_CRATES:
-        others = [obstacle.other for obstacle in obstacles.solids_at(x, y)]
-        if all(other.shape._layer & push_layers and not other.shape._static for other in others):
-            depenetrate(mover, depth * _DEPTHS_AMONG_CRATES)
-            return True
-    return depenetrate(mover, limit)
 
 
 def finish(
@@ -188,7 +157,7 @@ def finish(
     """
     speculation = mover.speculation
     is_first_turn = memory.frame < speculation.state.solids.frame
-    if speculation.displaced is None or not (is_first_turn or is_extra):
+    if not speculation.displaced or not (is_first_turn or is_extra):
         commit(mover, memory, is_pinned, walk)
         return
     late = _left_in_the_way(mover)
@@ -204,16 +173,14 @@ def finish(
 
 def _left_in_the_way(mover: Mover) -> list[MoverMemory]:
     speculation = mover.speculation
-    displaced, state = speculation.displaced or {}, speculation.state
-    speculation.displaced = None
+    displaced, state = speculation.displaced, speculation.state
+    speculation.displaced = {}
     late: list[MoverMemory] = []
     for root in sorted(displaced):
-        other, displacement = state.movers.get(root), displaced[root]
+        other, moved = state.movers.get(root), displaced[root]
         if other is not None and other.frame == state.solids.frame:
-            is_whole = displacement.is_lifted or (
-                displacement.is_shoved and not displacement.followed
-            )
-            members = [] if is_whole else displacement.members
+            is_whole = moved.is_lifted or (moved.is_shoved and not moved.followed)
+            members = [] if is_whole else moved.members
             x, y = mover.x, mover.y
             if any(mover.surroundings.overlaps(each, x, y, EPSILON, False) for each in members):
                 late.append(other)

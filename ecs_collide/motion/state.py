@@ -11,7 +11,7 @@ from ..colliders.listener import ColliderListener
 from ..components.responses import Walk
 from ..forms.form import Form
 from ..geometry.basis import IDENTITY
-from ..geometry.convex import Convex
+from ..geometry.scalars import Pair
 from ..world import CollisionWorld
 from .solid_paths import SolidPaths
 
@@ -26,9 +26,7 @@ class Neighbour:
     """A collider, and a position that a rider remembers for it."""
 
     def __init__(self, key: i64, x: float, y: float) -> None:
-        self.key: Final = key
-        self.x: Final = x
-        self.y: Final = y
+        self.key, self.x, self.y = key, x, y
 
 
 # What a prediction was worked out from: the rider's position, and its floor's position and angle.
@@ -41,14 +39,7 @@ class PredictedPose:
     """Where a rider is going to be. It is kept so that a row of them is solved only once."""
 
     def __init__(self, given: Given, x: float, y: float, tick: i64, frame: i64) -> None:
-        self.given: Final = given
-        self.x: Final = x
-        self.y: Final = y
-        self.tick: Final = tick
-        self.frame: Final = frame
-
-    def is_for(self, given: Given) -> bool:
-        return given == self.given
+        self.given, self.x, self.y, self.tick, self.frame = given, x, y, tick, frame
 
 
 @final
@@ -66,9 +57,8 @@ class MoverMemory:
         self.crushed = False
         # The form of that collider when a move last left it clear.
         self.clear_form: Form | None = None
-        # The options of the move if it was a walk, and the size of any pixels that were near.
+        # The options of the move, if it was a walk.
         self.walk: Walk | None = None
-        self.pixel_size = 0.0
         # The floor that it stood on, how that lay, and the point of contact.
         self.floor_key: i64 = NO_KEY
         self.floor_basis = IDENTITY
@@ -98,6 +88,12 @@ class MoverMemory:
         """If not, the game has placed it since."""
         return self.x == x and self.y == y
 
+    def has_floor_at(self, floor: Collider, position: Pair) -> bool:
+        """Whether its floor, at a position, lies as it did when it was stood on."""
+        old, new = self.floor_basis, floor.basis()
+        has_turned = old is not new and (old.angle != new.angle or old.scale != new.scale)
+        return position[0] == self.floor_x and position[1] == self.floor_y and not has_turned
+
     def count_prediction(self, by: i64) -> None:
         if self.predicted_by == NO_KEY:
             self.predicted_by = by
@@ -112,8 +108,8 @@ class MotionState(ColliderListener):
         self.movers: dict[int, MoverMemory] = {}
         # A cache: by a floor's key, those whose latest floor it was. They may have left it since.
         self.riders: dict[int, dict[int, MoverMemory]] = {}
-        # Caches too: idle buffers for obstacles, and the latest proof that a heap is shut in.
-        self.spare_buffers: list[list[Convex]] = []
+        # Caches too: each floor's support spans, and the latest proof that a heap is shut in.
+        self.spans: dict[int, dict[object, object]] = {}
         self.heap_proof: list[Collider] | None = None
 
     def memory_of(self, entity: i64) -> MoverMemory:
@@ -131,17 +127,12 @@ class MotionState(ColliderListener):
         """Remember a move that has been written to the world, and has left its mover clear."""
         memory.key, memory.walk, memory.clear_form = own.key, walk, own.form
         memory.x, memory.y = own.place()
-        memory.neighbours, memory.drop, memory.pixel_size = None, None, 0.0
+        memory.neighbours = memory.drop = None
         memory.tick, memory.frame = self.solids.now(), self.solids.frame
         memory.prediction, memory.predicted_by, memory.predictions = None, NO_KEY, 0
 
-    def keep_prediction(
-        self, memory: MoverMemory, given: Given, x: float, y: float
-    ) -> PredictedPose:
-        prediction = memory.prediction = PredictedPose(
-            given, x, y, self.solids.now(), self.solids.frame
-        )
-        return prediction
+    def keep_prediction(self, memory: MoverMemory, given: Given, x: float, y: float) -> None:
+        memory.prediction = PredictedPose(given, x, y, self.solids.now(), self.solids.frame)
 
     def prediction_of(self, memory: MoverMemory) -> PredictedPose | None:
         known, solids = memory.prediction, self.solids
@@ -212,6 +203,8 @@ class MotionState(ColliderListener):
 
     def on_removed(self, collider: Collider) -> None:
         self.solids.forget(collider.key)
+        if self.spans:
+            self.spans.pop(collider.key, None)
         if self.solids.late_arrivals:
             self.solids.late_arrivals.pop(collider.key, None)
         memory = self._end_rides(collider)

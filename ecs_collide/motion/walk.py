@@ -14,7 +14,7 @@ from ..geometry.up_frame import split_motion, turned_by_wall
 from .ground import Ground
 from .move_result import meet_floor, meet_wall
 from .mover import CollisionResponse, Mover
-from .obstacle_cast import ObstacleHit
+from .sweep import SweepHit
 
 # Ground this near is being stood on.
 _CONTACT: Final = 2.0 * PAD
@@ -30,7 +30,7 @@ class Walker(CollisionResponse):
         super().__init__(mover)
         self.move = mover.move
         self.frame = options._frame
-        self.preferred_x, self.preferred_y = self.frame.up_x, self.frame.up_y
+        self.preferred = self.frame.up_x, self.frame.up_y
         self.ground = Ground(mover, self.frame, options._step)
         self.snap = options._snap
         # Whether to reach down as far as the steepest floor could have fallen, in place of `snap`.
@@ -42,9 +42,9 @@ class Walker(CollisionResponse):
         # Since it last touched the ground: how far it went, and how far it overshot a crest.
         self.floated = self.lifted = 0.0
         # The floor that ended a move through the air.
-        self.landing: ObstacleHit | None = None
+        self.landing: SweepHit | None = None
         # The last wall that it met, if that was made of pixels.
-        self.pixel_wall: ObstacleHit | None = None
+        self.pixel_wall: SweepHit | None = None
 
     def walk(self, move_x: float, move_y: float) -> None:
         self.across, self.rise = split_motion(self.frame, move_x, move_y)
@@ -57,68 +57,54 @@ class Walker(CollisionResponse):
                 self.mover.record(floor)
         if floor is not None and self.across != 0.0:
             self._move_on_ground()
-            floor = self._further_along(floor) or self._snap_down()
+            floor = self._snap_down()
             if floor is None and self.rise < 0.0:
                 floor = self._move_in_air()
         if floor is not None:
             meet_floor(self.move, self.mover.record(floor))
-        if self.mover.obstacles.largest_pixel > 0.0:
+        if self.mover.surroundings.pixel_size > 0.0:
             self._judge_pixel_normals(floor)
 
-    def _judge_pixel_normals(self, floor: ObstacleHit | None) -> None:
+    def _judge_pixel_normals(self, floor: SweepHit | None) -> None:
         move, wall = self.move, self.pixel_wall
-        if floor is not None and floor.obstacle.pixel_size > 0.0:
+        if floor is not None and floor.pixel_size > 0.0:
             move._floor_x, move._floor_y = self.ground.pixel_floor_normal(floor)
         if wall is not None:
             side = math.copysign(1.0, self.frame.across(move._wall_x, move._wall_y))
             move._wall_x, move._wall_y = self.ground.pixel_wall_normal(wall, side)
 
-    def _further_along(self, floor: ObstacleHit) -> ObstacleHit | None:
-        """The same floor, if the mover has only slid along the top of that box."""
-        obstacle, x, y = floor.obstacle, self.mover.x, self.mover.y
-        blocked = obstacle.minkowski
-        is_plain = blocked.is_aabb and obstacle.pixel_size == 0.0 and not obstacle.is_one_way()
-        if (
-            is_plain
-            and floor.normal_x == 0.0
-            and y == floor.y
-            and blocked.left + PAD < x < blocked.right - PAD
-        ):
-            return ObstacleHit(obstacle, 0.0, x, y, 0.0, floor.normal_y)
-        return None
-
-    def _advance(self, across: float, rise: float) -> ObstacleHit | None:
+    def _advance(self, across: float, rise: float) -> SweepHit | None:
         x, y = self.frame.vector(across, rise)
-        return self.mover.advance(x, y, self.frame.up_x, self.frame.up_y)
+        return self.mover.advance(x, y, self.preferred)
 
-    def _look_down(self, reach: float) -> ObstacleHit | None:
-        up_x, up_y = self.frame.up_x, self.frame.up_y
-        return self.mover.cast(-up_x * (reach + _CONTACT), -up_y * (reach + _CONTACT), up_x, up_y)
+    def _look_down(self, reach: float) -> SweepHit | None:
+        dx, dy = self.frame.vector(0.0, -(reach + _CONTACT))
+        return self.mover.cast_from(self.mover.x, self.mover.y, dx, dy, self.preferred)
 
-    def _land_within(self, reach: float) -> ObstacleHit | None:
+    def _land_within(self, reach: float) -> SweepHit | None:
         return self._land_on(self._look_down(reach))
 
-    def _land_on(self, hit: ObstacleHit | None) -> ObstacleHit | None:
+    def _land_on(self, hit: SweepHit | None) -> SweepHit | None:
         if hit is None or not self.ground.supports(hit):
             return None
         self.mover.go_to(hit)
         self.floated = self.lifted = 0.0
         return hit
 
-    def _snap_down(self) -> ObstacleHit | None:
+    def _snap_down(self) -> SweepHit | None:
         automatic = self.snaps_to_slope
         snap = self.floated * self.frame.tan_max_slope * (1.0 + EPSILON) if automatic else self.snap
         reach = max(snap, -self.rise) + self.lifted
         hit = self._look_down(reach)
-        pixel_size = self.mover.obstacles.largest_pixel
+        pixel_size = self.mover.surroundings.pixel_size
         if hit is None and automatic and pixel_size > 0.0:
             # Pixel terrain drops a whole riser at once, however short the stride.
             hit = self._look_down(reach + self.ground.tallest_riser(pixel_size))
-            if hit is not None and hit.obstacle.pixel_size == 0.0:
+            if hit is not None and hit.pixel_size == 0.0:
                 return None
         return self._land_on(hit)
 
-    def _move_in_air(self) -> ObstacleHit | None:
+    def _move_in_air(self) -> SweepHit | None:
         """Go on in a straight line, turning along walls and ceilings, until it lands."""
         wanted = self.across
         self.sweep_x, self.sweep_y = self.frame.vector(self.across, self.rise)
@@ -131,7 +117,7 @@ class Walker(CollisionResponse):
         self.across = 0.0
         return self._land_within(0.0) if self.rise <= 0.0 else None
 
-    def respond(self, hit: ObstacleHit, stalls: i64) -> bool:
+    def respond(self, hit: SweepHit, stalls: i64) -> bool:
         if stalls > _MAX_STALLS + 1:
             return False
         share_left = 1.0 - hit.distance / length(self.across, self.rise)
@@ -148,19 +134,19 @@ class Walker(CollisionResponse):
         self.sweep_x, self.sweep_y = self.frame.vector(self.across, self.rise)
         return True
 
-    def _landing(self, hit: ObstacleHit) -> ObstacleHit | None:
+    def _landing(self, hit: SweepHit) -> SweepHit | None:
         ground = self.ground
         if self.rise > 0.0:
             # A slope that rises faster than the jump takes it over.
             return hit if ground.normal_up(hit) >= self.frame.cos_max_slope else None
         if ground.supports(hit):
             return hit
-        if hit.obstacle.pixel_size > 0.0 and self.across != 0.0:
+        if hit.pixel_size > 0.0 and self.across != 0.0:
             side = math.copysign(1.0, self.across)
             return self._land_within(min(ground.climbable_riser(hit, side), -self.rise))
         return None
 
-    def _corrects_corner(self, hit: ObstacleHit) -> bool:
+    def _corrects_corner(self, hit: SweepHit) -> bool:
         if self.mover.nudge_left <= 0.0:
             return False
         up_x, up_y = self.frame.up_x, self.frame.up_y
@@ -171,13 +157,11 @@ class Walker(CollisionResponse):
         ahead_x, ahead_y = self.frame.vector(math.copysign(1.0, self.across), 0.0)
         return self.mover.correct_corner(ahead_x, ahead_y, 0.0)
 
-    def _turn_along(self, hit: ObstacleHit) -> None:
+    def _turn_along(self, hit: SweepHit) -> None:
         normal_across, normal_up = self.ground.normal_across(hit), self.ground.normal_up(hit)
         self.mover.record(hit)
         is_flat = abs(normal_up) >= self.frame.cos_max_slope
-        side = (
-            self.ground.pixel_wall_side(hit) if is_flat and hit.obstacle.pixel_size > 0.0 else 0.0
-        )
+        side = self.ground.pixel_wall_side(hit) if is_flat and hit.pixel_size > 0.0 else 0.0
         if side != 0.0:
             self._slip_off_pixels(hit, side)
         elif is_flat and normal_up < 0.0:
@@ -189,11 +173,11 @@ class Walker(CollisionResponse):
                 self.across, self.rise, normal_across, normal_up
             )
 
-    def _meet_wall(self, hit: ObstacleHit, normal_x: float, normal_y: float) -> None:
+    def _meet_wall(self, hit: SweepHit, normal_x: float, normal_y: float) -> None:
         meet_wall(self.move, normal_x, normal_y)
-        self.pixel_wall = hit if hit.obstacle.pixel_size > 0.0 else None
+        self.pixel_wall = hit if hit.pixel_size > 0.0 else None
 
-    def _slip_off_pixels(self, hit: ObstacleHit, side: float) -> None:
+    def _slip_off_pixels(self, hit: SweepHit, side: float) -> None:
         """A steep pixel wall has flat steps: spend some motion on reaching the next riser."""
         side_x, side_y = self.frame.vector(side, 0.0)
         self._meet_wall(hit, side_x, side_y)
@@ -211,7 +195,7 @@ class Walker(CollisionResponse):
         side = math.copysign(1.0, self.across)
         self.stride = abs(self.across)
         self.across = 0.0
-        hit: ObstacleHit | None = None
+        hit: SweepHit | None = None
         stalls: i64 = 0
         for _ in range(_MAX_SWEEPS):
             sweep, grade = self.stride, 0.0
@@ -241,21 +225,21 @@ class Walker(CollisionResponse):
             if hit is None and self.stride <= 0.0:
                 return
 
-    def _sweep_up(self, hit: ObstacleHit, side: float, way: float, grade: float) -> float:
+    def _sweep_up(self, hit: SweepHit, side: float, way: float, grade: float) -> float:
         """How far across to follow a slope: to its end, so that a ramp does not launch."""
         ahead_x, ahead_y = self.frame.vector(side, 0.0)
         normal_up = self.ground.normal_up(hit)
         on_face = max(hit.face_ahead(ahead_x, ahead_y), 0.0) * normal_up
         # A curve has no straight part; follow its tangent a little way, and come down after.
         sweep = min(
-            max(on_face, max(hit.obstacle.minkowski.radius * 0.25 * normal_up, _SHORTEST_SWEEP)),
+            max(on_face, max(hit.radius * 0.25 * normal_up, _SHORTEST_SWEEP)),
             way,
         )
         self.floated = -min(sweep, on_face)
         self.lifted = max(sweep - on_face, 0.0) * grade
         return sweep
 
-    def _stop_at(self, hit: ObstacleHit) -> None:
+    def _stop_at(self, hit: SweepHit) -> None:
         self.mover.record(hit)
         normal_up = self.ground.normal_up(hit)
         if normal_up <= -self.frame.cos_max_slope:
@@ -263,14 +247,14 @@ class Walker(CollisionResponse):
         elif normal_up < self.frame.cos_max_slope:
             self._meet_wall(hit, hit.normal_x, hit.normal_y)
 
-    def _gets_over(self, hit: ObstacleHit, side: float) -> bool:
+    def _gets_over(self, hit: SweepHit, side: float) -> bool:
         """Try to get past a wall, by coming down to the ground or by stepping up."""
         floor = self._snap_down()
         if floor is None:
             return False
         if floor.distance > EPSILON:
             return True
-        pixel_size, step, stride = hit.obstacle.pixel_size, self.ground.step, self.stride
+        pixel_size, step, stride = hit.pixel_size, self.ground.step, self.stride
         if pixel_size > 0.0:
             riser = self.ground.climbable_riser(hit, side)
             if self._steps_up(side, min(stride, pixel_size), riser, False):
@@ -287,9 +271,8 @@ class Walker(CollisionResponse):
         mover, frame = self.mover, self.frame
         x, y, start = mover.x, mover.y, mover.mark()
         ahead_x, ahead_y = frame.vector(side * forward, 0.0)
-        needed = mover.obstacles.clearance(
-            x + ahead_x, y + ahead_y, frame.up_x, frame.up_y, max_height, False
-        )
+        probe = mover.surroundings.probe(x + ahead_x, y + ahead_y, max_height, SLOP)
+        needed = probe.exit_distance(frame.up_x, frame.up_y, max_height, False)
         # No higher than needed at first: there may be a lintel just above.
         for height in (min(needed, max_height), max_height):
             self._advance(0.0, height)
@@ -298,7 +281,7 @@ class Walker(CollisionResponse):
             gone = forward if blocked is None else blocked.distance
             floor = self._land_within(raised) if blocked is None or gone > _CONTACT else None
             if floor is not None:
-                ledge = raised - floor.distance + self.ground.height_of_contact(floor)
+                ledge = raised - floor.distance + floor.height
                 if not is_step or ledge <= max_height + EPSILON:
                     self.stride -= gone
                     return True

@@ -9,20 +9,29 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
-from ..geometry.convex import Convex
+from ..forms.form import Form
+from ..forms.inner_boxes import inner_box
+from ..geometry.convex import PIXEL, SEGMENT, Convex
+from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import exit_distance
-from ..geometry.scalars import clamp, length
+from ..geometry.scalars import Pair, clamp, length
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, HORIZON, INFINITY, NOISE, PAD, SLOP
 from ..geometry.trig import cos_sin
-from .overlap_probe import OverlapProbe
+from .overlap import DeepestPair
+from .piece_pairs import KEPT
 
 # Probes grow with the square of the depth, so a deeply buried form settles for a straight exit.
 _MOST_PROBES: Final = 160
 _EXIT_DIRECTIONS: Final = 16
 _MOST_SIDES: Final = 24
+_PAIRS_PER_PROBE: Final = 64
+# A mask is made of thin rows, each worth only a short push. One that is still blocked after this
+# many probes is tested by large boxes within it first, each of which is worth a long push.
+_PROBES_WITHOUT_BOXES: Final = 4
+_MOST_BOXES: Final = 32
 
 
 @final
@@ -57,10 +66,56 @@ class _Push:
 
 
 @final
-class Depenetration(OverlapProbe):
-    """Finds the push that frees the moving forms of a probe."""
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Depenetration:
+    """A form at (x, y), in one at the origin. It is free where no pair exceeds `min_depth`."""
 
-    def shortest(self, limit: float) -> tuple[float, float] | None:
+    def __init__(
+        self, moving: Form, x: float, y: float, fixed: Form, min_depth: float, skipped_flags: i64
+    ) -> None:
+        self.moving, self.x, self.y, self.fixed = moving, x, y, fixed
+        self.min_depth = min_depth
+        self.skipped_flags = self.skipped_moving_flags = skipped_flags
+        # Whether what blocks it only touches, being a segment and a piece on one side of a seam.
+        self.in_seam = self.or_pinch = False
+        self.probes: i64 = 0
+        # Boxes within a moving mask, the largest first.
+        self.inner_boxes: list[Form] = []
+
+    def depth_at(self, push_x: float, push_y: float) -> float:
+        """How deep it is after a push, or 0 if it is free. What blocks it is KEPT."""
+        x, y = self.x + push_x, self.y + push_y
+        self.probes, self.in_seam = self.probes + 1, False
+        search = DeepestPair(x, y, self.min_depth, self.skipped_flags, self.skipped_moving_flags)
+        search.wanted, search.or_pinch = _PAIRS_PER_PROBE, self.or_pinch
+        for box in self.inner_boxes:
+            if search.among(box, self.fixed):
+                return search.depth
+        if not search.among(self.moving, self.fixed):
+            self.in_seam = self._has_segment_in_seam(x, y)
+            return PAD if self.in_seam else 0.0
+        if KEPT.moving.flags & PIXEL and self.probes > _PROBES_WITHOUT_BOXES:
+            self._add_inner_box()
+        return search.depth
+
+    def _add_inner_box(self) -> None:
+        boxes = self.inner_boxes
+        box = inner_box(self.moving, KEPT.moving) if len(boxes) < _MOST_BOXES else None
+        if box is not None:
+            larger = [each for each in boxes if each.half_perimeter() >= box.half_perimeter()]
+            boxes.insert(len(larger), box)
+
+    def _has_segment_in_seam(self, x: float, y: float) -> bool:
+        """Only moving segments are checked against seams, so see it from the other side."""
+        if not self.fixed.any_flags() & SEGMENT or self.moving.is_convex():
+            return False
+        reverse = DeepestPair(-x, -y, EPSILON, self.skipped_moving_flags, self.skipped_flags)
+        reverse.wanted, reverse.or_pinch = _PAIRS_PER_PROBE, self.or_pinch
+        if reverse.among(self.fixed, self.moving):
+            minkowski_difference(KEPT.difference, KEPT.fixed, KEPT.moving)
+        return reverse.found > 0
+
+    def shortest(self, limit: float) -> Pair | None:
         """The push, or None if there is none within `limit`."""
         queue = [_Push(None, 0.0, 0.0, 0.0)]
         tried: list[_Push] = []
@@ -68,13 +123,14 @@ class Depenetration(OverlapProbe):
             push = _pop_shortest(queue)
             if push.length > limit:
                 break
-            if _is_among(push, tried):
+            if any(max(abs(old.x - push.x), abs(old.y - push.y)) <= NOISE for old in tried):
                 continue
             tried.append(push)
-            if not self.is_blocked(push.x, push.y):
+            if self.depth_at(push.x, push.y) == 0.0:
                 return push.x, push.y
-            self._branch(push, self.deepest.difference, queue)
-        return self._shortest_straight_exit(limit)
+            self._branch(push, KEPT.difference, queue)
+        exits = self.straight_exits(limit, True)
+        return exits[0] if exits else None
 
     def _branch(self, push: _Push, blocker: Convex, queue: list[_Push]) -> None:
         # A rounded corner has endless sides: try those nearest to this push and to no push.
@@ -100,28 +156,31 @@ class Depenetration(OverlapProbe):
         if longer.length < INFINITY:
             queue.append(longer)
 
-    def _shortest_straight_exit(self, limit: float) -> tuple[float, float] | None:
-        best: tuple[float, float] | None = None
+    def straight_exits(self, limit: float, only_shortest: bool) -> list[Pair]:
+        """The shortest first. Ties go clockwise from straight up."""
+        exits: list[Pair] = []
         for step in range(_EXIT_DIRECTIONS):
-            # Clockwise from straight up, which wins a tie.
             dx, dy = cos_sin(360.0 * step / _EXIT_DIRECTIONS - 90.0)
-            distance = self._exit_distance(dx, dy, limit)
+            distance = self.exit_distance(dx, dy, limit, False)
             if distance <= limit:
-                best = (dx * distance, dy * distance)
-                limit = distance - EPSILON
-        return best
+                place = len([x for x, y in exits if length(x, y) < distance + EPSILON])
+                exits.insert(place, (dx * distance, dy * distance))
+                limit = distance - EPSILON if only_shortest else limit
+        return exits
 
-    def _exit_distance(self, dx: float, dy: float, limit: float) -> float:
-        """Hop out of one piece after another, in growing strides once that has gone on long."""
-        distance = 0.0
-        hops = 0
-        while distance <= limit and self.is_blocked(dx * distance, dy * distance):
-            x, y = self.x + dx * distance, self.y + dy * distance
-            hops += 1
-            least_hop = distance * 0.25 if hops > 48 else 0.0
-            distance += max(
-                max(exit_distance(self.deepest.difference, x, y, dx, dy), least_hop), EPSILON
-            )
+    def exit_distance(self, dx: float, dy: float, limit: float, whole: bool) -> float:
+        """Hop out of one piece after another, in growing strides once that has gone on long.
+
+        With `whole`, it clears each piece's whole width, not just the part that is in its way.
+        """
+        distance, hops, blocker = 0.0, 0, KEPT.difference
+        while distance <= limit and self.depth_at(dx * distance, dy * distance) > 0.0:
+            x, y, hops = self.x + dx * distance, self.y + dy * distance, hops + 1
+            if whole or self.in_seam:
+                hop = blocker.support_distance(x, y, dx, dy)
+            else:
+                hop = exit_distance(blocker, x, y, dx, dy)
+            distance += max(max(hop, distance * 0.25 if hops > 48 else 0.0), EPSILON)
             if not distance < 4.0 * HORIZON:
                 return 4.0 * HORIZON
         return distance
@@ -133,10 +192,3 @@ def _pop_shortest(queue: list[_Push]) -> _Push:
         if queue[i].length < queue[shortest].length - NOISE:
             shortest = i
     return queue.pop(shortest)
-
-
-def _is_among(push: _Push, others: list[_Push]) -> bool:
-    for other in others:
-        if abs(other.x - push.x) <= NOISE and abs(other.y - push.y) <= NOISE:
-            return True
-    return False

@@ -10,14 +10,13 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..geometry.convex import Convex
+from ..geometry.scalars import Pair
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .piece_pairs import PlacedSearch
 
 # The first and last outward normal at a point of an outline, clockwise. On a face they are equal.
 Cone = tuple[float, float, float, float]
-
-Normal = tuple[float, float]
 
 _MOST_CONES: Final = 32
 # The slope of a step that goes along a face and only just leaves it.
@@ -98,9 +97,9 @@ class Cones:
             least = min(least, _agreement(cone, x, y))
         return least
 
-    def exposed_normals(self, motion_x: float, motion_y: float, among: Cones) -> list[Normal]:
+    def exposed_normals(self, motion_x: float, motion_y: float, among: Cones) -> list[Pair]:
         """Those that oppose a motion, of the faces that no piece of `among` covers."""
-        normals: list[Normal] = []
+        normals: list[Pair] = []
         for cone in self.cones:
             # The first face runs anticlockwise from the point, and the last one clockwise.
             for x, y, turn in ((cone[0], cone[1], -1.0), (cone[2], cone[3], 1.0)):
@@ -128,7 +127,7 @@ class Cones:
         return best_x, best_y
 
 
-def choose_face(normals: list[Normal], motion_x: float, motion_y: float, head_on: bool) -> Normal:
+def choose_face(normals: list[Pair], motion_x: float, motion_y: float, head_on: bool) -> Pair:
     """Of several faces at one point, the one that is met most glancingly, or else most head-on.
 
     A beam that is reflected in a corner needs both faces in turn, so a ray that arrives takes the

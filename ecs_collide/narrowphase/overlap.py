@@ -13,7 +13,7 @@ from ..geometry.scalars import Bounds
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .internal_edges import enters_seam, segment_ray
-from .piece_pairs import PlacedSearch
+from .piece_pairs import KEPT, PlacedSearch
 
 
 def least_depth(touching: bool) -> float:
@@ -29,19 +29,14 @@ def overlap(a: Form, x: float, y: float, b: Form, depth: float) -> bool:
         return pixels_overlap(a, x, y, b, depth)
     if should_be_first(b, a):
         a, b, x, y = b, a, -x, -y
-    search = DeepestPair(x, y, depth, 1, None)
-    search.among(a, b, 0.0, 0.0)
-    return search.found > 0
+    return DeepestPair(x, y, depth, 0, 0).among(a, b)
 
 
 def overlap_except(a: Form, x: float, y: float, b: Form, depth: float, skipped_flags: i64) -> bool:
     """As `overlap`, without the pieces of `b` that have any of these flags."""
     if not b.any_flags() & skipped_flags:
         return overlap(a, x, y, b, depth)
-    search = DeepestPair(x, y, depth, 1, None)
-    search.skipped_flags = skipped_flags
-    search.among(a, b, 0.0, 0.0)
-    return search.found > 0
+    return DeepestPair(x, y, depth, skipped_flags, 0).among(a, b)
 
 
 def should_be_first(a: Form, b: Form) -> bool:
@@ -80,39 +75,29 @@ def cores_within(a: Bounds, x: float, y: float, b: Bounds, distance: float) -> b
 
 
 @final
-@mypyc_attr(acyclic=True)
-class PiecePair:
-    """Copies of two pieces and of their Minkowski difference."""
-
-    def __init__(self) -> None:
-        self.moving = Convex()
-        self.fixed = Convex()
-        self.difference = Convex()
-
-
-@final
 @mypyc_attr(acyclic=True, free_list_len=1)
 class DeepestPair(PlacedSearch):
-    """Counts, up to `enough`, the pairs more than `min_depth` deep. The deepest goes to `out`."""
+    """Looks for pairs that are more than `min_depth` deep, with the fixed form at the origin."""
 
     def __init__(
-        self, x: float, y: float, min_depth: float, enough: i64, out: PiecePair | None
+        self, x: float, y: float, min_depth: float, skipped_flags: i64, skipped_moving_flags: i64
     ) -> None:
         super().__init__(x, y)
         self.min_depth = min_depth
-        self.enough = enough
-        self.out = out
+        self.skipped_flags, self.skipped_moving_flags = skipped_flags, skipped_moving_flags
+        # With more than one wanted, it compares so many, and the deepest is KEPT.
+        self.wanted: i64 = 1
+        # For a mover, a segment is also in where it is pinched between two corners.
+        self.or_pinch = False
         self.found: i64 = 0
         self.depth = -INFINITY
         self.fixed: Form | None = None
-        self.fixed_x = self.fixed_y = 0.0
         self.segment_touches: i64 = 0
 
-    def among(self, moving: Form, fixed: Form, x: float, y: float) -> None:
+    def among(self, moving: Form, fixed: Form) -> bool:
         self.fixed = fixed
-        self.fixed_x = x
-        self.fixed_y = y
-        self.search(moving, fixed, x, y)
+        self.search(moving, fixed, 0.0, 0.0)
+        return self.found > 0
 
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
@@ -127,23 +112,19 @@ class DeepestPair(PlacedSearch):
             self._keep(difference, fixed, PAD)
 
     def finish_moving_piece(self) -> None:
-        fixed = self.fixed
-        if self.segment_touches > 1 and self.found == 0 and fixed is not None:
+        if self.segment_touches > 1 and self.found == 0 and self.fixed is not None:
             ray = segment_ray(self.moving, self.x, self.y)
-            if enters_seam(ray, fixed, self.fixed_x, self.fixed_y, self.skipped_flags) < INFINITY:
+            if enters_seam(ray, self.fixed, 0.0, 0.0, self.skipped_flags, self.or_pinch) < INFINITY:
                 self.depth = PAD
                 self._count()
         self.segment_touches = 0
 
     def _keep(self, difference: Convex, fixed: Convex, grow: float) -> None:
-        out = self.out
-        if out is not None:
-            out.moving.set_copy(self.moving)
-            out.fixed.set_copy(fixed)
-            out.difference.set_copy(difference)
-            out.difference.radius += grow
+        if self.wanted > 1:
+            KEPT.set(self.moving, fixed, difference)
+            KEPT.difference.radius += grow
 
     def _count(self) -> None:
         self.found += 1
-        if self.found >= self.enough:
+        if self.found >= self.wanted:
             self.stop()

@@ -12,11 +12,10 @@ from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, PAD, SLOP
 from .depenetration import Depenetration
 from .normal_cones import ConeSearch
-from .overlap import DeepestPair, PiecePair, should_be_first
+from .overlap import DeepestPair, should_be_first
+from .piece_pairs import KEPT
 
 _PAIRS_TO_COMPARE: Final = 256
-# Scratch, which only `compute_contact` uses: see scratch.py.
-_DEEPEST: Final = PiecePair()
 
 
 def compute_contact(
@@ -28,13 +27,13 @@ def compute_contact(
         normal_x, normal_y = without_negative_zero(-normal_x), without_negative_zero(-normal_y)
         return normal_x, normal_y, depth, point_x + x, point_y + y
 
-    search = DeepestPair(x, y, -PAD, _PAIRS_TO_COMPARE, _DEEPEST)
-    search.among(a, b, 0.0, 0.0)
-    if search.found == 0:
+    search = DeepestPair(x, y, -PAD, 0, 0)
+    search.wanted = _PAIRS_TO_COMPARE
+    if not search.among(a, b):
         # Only a hit that is read after its map or mask has been rewritten gets here.
         return 0.0, -1.0, 0.0, x, y
-    gap, normal_x, normal_y = separation(_DEEPEST.difference, x, y)
-    point_x, point_y = shared_point(_DEEPEST.moving, x, y, _DEEPEST.fixed, gap, normal_x, normal_y)
+    gap, normal_x, normal_y = separation(KEPT.difference, x, y)
+    point_x, point_y = shared_point(KEPT.moving, x, y, KEPT.fixed, gap, normal_x, normal_y)
     depth = max(0.0, -gap)
     if not (a.is_convex() and b.is_convex()):
         normal_x, normal_y, depth = _push_out_of_all(a, x, y, b, depth)
@@ -52,9 +51,7 @@ def _push_out_of_all(
     a: Form, x: float, y: float, b: Form, deepest: float
 ) -> tuple[float, float, float]:
     # A real overlap is pushed well clear of EPSILON, so that rounding cannot leave it over.
-    depenetration = Depenetration(x, y, SLOP if deepest > EPSILON else EPSILON, 0)
-    depenetration.add(a, b, 0.0, 0.0)
-    push = depenetration.shortest(INFINITY)
+    push = Depenetration(a, x, y, b, SLOP if deepest > EPSILON else EPSILON, 0).shortest(INFINITY)
     assert push is not None
     depth = length(push[0], push[1])
     if depth > 0.0:

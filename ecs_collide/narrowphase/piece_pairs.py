@@ -1,8 +1,12 @@
-"""Searching through pairs of convex pieces, one from each of two forms."""
+"""Searching through pairs of convex pieces, one from each of two forms.
+
+Searches share their buffers, as allocating them would cost more than most searches do. That is why
+the library is not thread-safe.
+"""
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
@@ -13,7 +17,32 @@ from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import Ray
 from ..geometry.signed_distance import distance_to_box
 from ..geometry.tolerances import INFINITY, PAD
-from .scratch import DIFFERENCE, FIXED_PIECE, MOVING_PIECE
+
+_MOVING_PIECE: Final = Convex()
+_FIXED_PIECE: Final = Convex()
+_DIFFERENCE: Final = Convex()
+# For a search through one form. It may run inside a pair search, but starts no search itself.
+LONE_PIECE: Final = Convex()
+
+
+@final
+@mypyc_attr(acyclic=True)
+class PiecePair:
+    """Copies of two pieces and of their Minkowski difference."""
+
+    def __init__(self) -> None:
+        self.moving: Final = Convex()
+        self.fixed: Final = Convex()
+        self.difference: Final = Convex()
+
+    def set(self, moving: Convex, fixed: Convex, difference: Convex) -> None:
+        self.moving.set_copy(moving)
+        self.fixed.set_copy(fixed)
+        self.difference.set_copy(difference)
+
+
+# The best pair of the latest search that kept one: the deepest, or the first that was hit.
+KEPT: Final = PiecePair()
 
 
 @mypyc_attr(acyclic=True)
@@ -25,8 +54,8 @@ class PairSearch(Visitor):
     """
 
     def __init__(self) -> None:
-        super().__init__(FIXED_PIECE)
-        self.moving = MOVING_PIECE
+        super().__init__(_FIXED_PIECE)
+        self.moving = _MOVING_PIECE
         self.positions = (0.0, 0.0, 0.0, 0.0)
         self.skipped_moving_flags: i64 = 0
 
@@ -41,8 +70,8 @@ class PairSearch(Visitor):
         """Called after all pairs of one moving piece."""
 
     def take(self, piece: Convex) -> None:
-        minkowski_difference(DIFFERENCE, self.moving, piece)
-        self.on_pair(DIFFERENCE, piece)
+        minkowski_difference(_DIFFERENCE, self.moving, piece)
+        self.on_pair(_DIFFERENCE, piece)
 
     def search(self, moving: Form, fixed: Form, x: float, y: float) -> None:
         """Search with `fixed` at (x, y), and `moving` anywhere in `positions`."""

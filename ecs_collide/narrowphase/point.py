@@ -14,7 +14,7 @@ from ..geometry.scalars import length, snap_to_zero
 from ..geometry.signed_distance import distance_to_box, piece_contains, separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
 from .penetration import compute_contact
-from .scratch import LONE_PIECE
+from .piece_pairs import LONE_PIECE
 
 
 @mypyc_attr(acyclic=True)

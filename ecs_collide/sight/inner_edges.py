@@ -11,7 +11,7 @@ from ..geometry.ray import grazing_ray
 from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import INFINITY
 from ..narrowphase.cast_rules import JUST_OUTSIDE, is_inner_edge
-from ..narrowphase.scratch import LONE_PIECE
+from ..narrowphase.piece_pairs import LONE_PIECE
 from .angles import FLATNESS, unit
 from .face import Face
 
@@ -79,7 +79,7 @@ class InnerEdges(Visitor):
     def _is_inner(self, share: float, height: float) -> bool:
         x, y, up_x, up_y = self._point(share)
         up_x, up_y = up_x * height, up_y * height
-        return is_inner_edge(self.form, self.x, self.y, self.one_way, (x, y), up_x, up_y)
+        return is_inner_edge(self.form, self.x, self.y, self.one_way, (x, y), (up_x, up_y))
 
     def _change(self, low: float, high: float, starts_inner: bool, height: float) -> float:
         """By bisection."""

@@ -90,7 +90,7 @@ class BlockerSearch(FrontFaces):
         if not self.is_one_way(piece) or collider is None:
             return True
         return faces_up(piece, normal_x, normal_y) and not is_inner_edge(
-            collider.form, self.x, self.y, piece, (0.0, 0.0), normal_x, normal_y
+            collider.form, self.x, self.y, piece, (0.0, 0.0), (normal_x, normal_y)
         )
 
 

@@ -31,7 +31,7 @@ def load_movers(state: MotionState, value: Any) -> None:
     for entity, move, walk, floor, neighbours, predictions, *since_format_1 in movers:
         memory = state.memory_of(entity)
         memory.key, memory.x, memory.y, memory.tick, memory.frame = move[:5]
-        memory.crushed, memory.pixel_size = bool(move[5]), move[6]
+        memory.crushed = bool(move[5])
         memory.walk = _load_walk(walk)
         memory.predicted_by, memory.predictions = predictions[:2]
         for given, x, y in predictions[2:]:
@@ -54,7 +54,8 @@ def _age(solids: SolidPaths, frame: i64) -> i64:
 
 def _save_mover(state: MotionState, memory: MoverMemory, ticks: list[int]) -> tuple[Any, ...]:
     tick, frame = bisect_right(ticks, memory.tick), _age(state.solids, memory.frame)
-    move = memory.key, memory.x, memory.y, tick, frame, int(memory.crushed), memory.pixel_size
+    # The stored format has room for one more number here.
+    move = memory.key, memory.x, memory.y, tick, frame, int(memory.crushed), 0.0
     floor: object = ()
     if memory.floor_key != NO_KEY:
         positions = memory.floor_x, memory.floor_y, memory.foot_x, memory.foot_y

@@ -18,6 +18,7 @@ from ..geometry.ray import INSIDE, event_ray
 from ..geometry.scalars import clamp
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY
+from ..narrowphase.cast_rules import LETS_PASS, STOPS_AT_START
 from ..narrowphase.coverage import Cell, cells_under, earliest_first
 from ..narrowphase.distance import GapSearch
 from ..narrowphase.overlap import overlap
@@ -73,7 +74,8 @@ class Advancement(GapSearch):
             return None
         # One piece alone may name an edge that its neighbour hides.
         whole = ShapeCast(self.a, touch.ray, 0)
-        whole.honours_one_way, whole.leaves_start = False, leaves_start
+        whole.honours_one_way = False
+        whole.start_rule = LETS_PASS if leaves_start else STOPS_AT_START
         return whole if whole.run(self.b, 0.0, 0.0, INFINITY) else touch
 
     def cells_met(self) -> list[Cell]:
@@ -133,5 +135,5 @@ class Advancement(GapSearch):
         self.entered[cell] = min(time, self.entered.get(cell, time))
         if time < self.touch_time:
             touch = self.touch = ShapeCast(self.a, ray, 0)
-            touch.keep(max(distance, 0.0), normal_x, normal_y, (x, y))
+            touch.keep(max(distance, 0.0), (x, y), (normal_x, normal_y))
             self.touch_time, self.touch_place = time, (b_x + b_dx * share, b_y + b_dy * share)

@@ -10,17 +10,17 @@ from ..broadphase.find_pairs import packed
 from ..broadphase.layers import layers_agree
 from ..colliders.collider import Collider
 from ..forms.form import Box, Disc
-from ..geometry.ray import Ray
-from ..geometry.scalars import length
+from ..geometry.clipping import touch_point
+from ..geometry.convex import ONE_WAY, SEGMENT, Convex
+from ..geometry.scalars import around, length
 from ..geometry.signed_distance import separation
-from ..geometry.tolerances import INFINITY, NOISE, PAD, SLOP
+from ..geometry.tolerances import NOISE, PAD, SLOP
 from ..motion.move_result import Move, add_contact
 from ..motion.mover import Mover
-from ..motion.obstacle_cast import ObstacleHit, strike_on
-from ..motion.obstacles import UNLIMITED, Obstacle
 from ..motion.open_space import is_undisturbed
 from ..motion.solve import displacement_by_solids, slide_body, slider_of
 from ..motion.state import motion_state
+from ..motion.sweep import SweepHit
 from ..motion.velocity import (
     Velocity,
     add_motion,
@@ -29,6 +29,7 @@ from ..motion.velocity import (
     note_move,
     note_only_contact,
 )
+from ..narrowphase.piece_pairs import PairSearch
 from ..world import CollisionWorld
 from .clearings import Clearings
 from .moving import Body
@@ -45,20 +46,61 @@ _GRAZE: Final = SLOP * 0.25
 class Wall:
     """A plane with an obstacle behind it. The body may go no more than `gap` against it."""
 
-    def __init__(self, body: i64, own: Collider, other: Collider, hit: ObstacleHit) -> None:
+    def __init__(self, body: i64, hit: SweepHit) -> None:
         self.body: Final = body
         self.gap = hit.distance
         self.normal_x: Final = hit.normal_x
         self.normal_y: Final = hit.normal_y
-        self.own: Final = own
-        self.other: Final = other
+        self.own: Final = hit.own
+        self.other: Final = hit.other
         # Where the body would be if it touched, and the point that it would touch.
         self.x: Final = hit.x
         self.y: Final = hit.y
-        self.point: Final = hit.point()
+        self.point: Final = hit.point_x, hit.point_y
 
     def excess(self, move_x: float, move_y: float) -> float:
         return -(move_x * self.normal_x + move_y * self.normal_y) - self.gap
+
+
+@final
+class _NearestPlane(PairSearch):
+    """Finds the nearest piece that is not wholly behind one of a body's planes."""
+
+    def __init__(self, mover: Mover, body: Body, walls: list[Wall]) -> None:
+        super().__init__()
+        self.surroundings, self.body, self.walls = mover.surroundings, body, walls
+        self.x, self.y = mover.x + body.forced_x, mover.y + body.forced_y
+        self.positions = around(self.x, self.y, body.margin)
+        self.scene = mover.surroundings.scene(self.positions)
+        self.nearest: SweepHit | None = None
+        self.is_clear = True
+
+    def result(self) -> SweepHit | None:
+        return self.nearest
+
+    def on_pair(self, difference: Convex, fixed: Convex) -> None:
+        body, x, y, other = self.body, self.x, self.y, self.scene.member_at_hand().collider
+        if (self.moving.flags | fixed.flags) & (SEGMENT | ONE_WAY):
+            body.must_slide = True
+        for number in range(body.first_wall, len(self.walls)):
+            wall = self.walls[number]
+            front = difference.support_distance(wall.x, wall.y, wall.normal_x, wall.normal_y)
+            if front <= PAD:
+                body.must_slide = body.must_slide or front > _GRAZE
+                return
+        gap, normal_x, normal_y = separation(difference, x, y)
+        if fixed.flags & ONE_WAY:
+            if normal_x * fixed.up_x + normal_y * fixed.up_y <= PAD:
+                return
+        elif gap < -2.0 * _GRAZE:
+            body.must_slide, self.is_clear = True, self.is_clear and other.shape._static
+        if -PAD <= gap < (body.margin if self.nearest is None else self.nearest.distance):
+            x, y, own = x - normal_x * gap, y - normal_y * gap, self.surroundings.own_at_hand()
+            hit = self.nearest = SweepHit(own, other, x, y, (normal_x, normal_y))
+            hit.distance = gap
+            hit.point_x, hit.point_y = touch_point(
+                self.moving, x, y, fixed, normal_x, normal_y, fixed.radius
+            )
 
 
 @final
@@ -104,7 +146,6 @@ class Walls:
             body.look_past(wish_x + x, wish_y + y)
             self._add_planes(mover, body, number)
         body.end_wall = len(self.walls)
-        mover.speculation.close()
 
     def may_be_pushed(self, body: Body, reach: float) -> bool:
         state, own = self.state, body.collider
@@ -122,52 +163,19 @@ class Walls:
         Returns False if the body is inside a solid that is not static. The solver must then know
         how far that will move it, so that the bodies behind it give way.
         """
-        x, y, reach = (
-            mover.x + body.forced_x,
-            mover.y + body.forced_y,
-            body.margin,
-        )
-        obstacles = mover.obstacles
-        obstacles.gather(x - reach, y - reach, x + reach, y + reach, UNLIMITED)
-        body.must_slide = body.must_slide or obstacles.has_segments
-        is_clear = True
+        search = _NearestPlane(mover, body, self.walls)
         while True:
-            nearest: ObstacleHit | None = None
-            for obstacle in obstacles.found:
-                if self._is_hidden(body, obstacle):
-                    continue
-                gap, normal_x, normal_y = separation(obstacle.minkowski, x, y)
-                if obstacle.is_one_way():
-                    body.must_slide = True
-                    probe = Ray(x, y, -normal_x * reach, -normal_y * reach, SLOP)
-                    if gap < -PAD or strike_on(obstacles, obstacle, probe)[0] == INFINITY:
-                        continue
-                elif gap < -2.0 * _GRAZE:
-                    body.must_slide = True
-                    is_clear = is_clear and obstacle.other.shape._static
-                if -PAD <= gap < (reach if nearest is None else nearest.distance):
-                    at_x, at_y = x - normal_x * gap, y - normal_y * gap
-                    nearest = ObstacleHit(obstacle, gap, at_x, at_y, normal_x, normal_y)
+            search.nearest = None
+            mover.surroundings.search(search, search.scene)
+            nearest = search.result()
             if nearest is None:
-                return is_clear
+                return search.is_clear
             if len(self.walls) - body.first_wall == _MOST_WALLS:
                 body.must_slide = True
-                return is_clear
-            own = nearest.obstacle.own
-            wall = Wall(number, own, nearest.obstacle.other, nearest)
+                return search.is_clear
+            wall = Wall(number, nearest)
             wall.gap -= body.forced_x * wall.normal_x + body.forced_y * wall.normal_y
             self.walls.append(wall)
-
-    def _is_hidden(self, body: Body, obstacle: Obstacle) -> bool:
-        for number in range(body.first_wall, len(self.walls)):
-            wall = self.walls[number]
-            front = obstacle.minkowski.support_distance(
-                wall.x, wall.y, wall.normal_x, wall.normal_y
-            )
-            if front <= PAD:
-                body.must_slide = body.must_slide or front > _GRAZE
-                return True
-        return False
 
     def constrain(self, solver: Solver, ground: i64) -> None:
         """`ground` is the solver's number for the body that stands for all walls."""

@@ -94,6 +94,8 @@ def test_a_segment_is_not_impaled_on_a_joint(collisions, call, is_one_entity, di
         esper.create_entity(Position(), shape)
     position = Position(0, -10)
     pole = esper.create_entity(position, Segment((0, -12), (0, 0)))
+    cast = collisions.shapecast(Segment((0, -12), (0, 0)), (0, -10), (0, 20), ignore=pole)
+    assert not is_one_entity or cast.distance == approx(10 + dip)
     assert getattr(collisions, call)(pole, (0, 20)).on_floor
     assert position.y == approx(dip * (1 - abs(position.x) / 40))
     assert getattr(collisions, call)(pole, (5, 0)).moved.x == approx(5, abs=0.1)

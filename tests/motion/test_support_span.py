@@ -62,6 +62,7 @@ def walks(seed, way):
             move = collisions.walk(hero, (dx, dy), step=options.step, snap=options.snap)
         if way == "fresh":
             motion_state(world).movers[hero].span = None
+            motion_state(world).spans.clear()
         casts = [(c.entity, *c.point, *c.normal, c.time, c.distance, c.cell) for c in move.contacts]
         numbers = (position.x - x, position.y - y, *move.moved, *move.clip((3, 4)))
         yield numbers, (move.floor, move.on_wall, move.on_ceiling, move.crushed), casts
@@ -93,13 +94,12 @@ def test_the_short_cut_is_taken(collisions, body, rows, start):
     collisions.walk(hero, (0, 99))
     memory, spans = motion_state(collisions._worlds.synced()).movers[hero], []
     for _ in range(8):
-        # Only a full walk gathers obstacles, for which it takes these buffers and gives them back.
-        spare = motion_state(collisions._worlds.synced()).spare_buffers
-        spare.clear()
+        # Only a full walk looks at this, and then drops it.
+        memory.heap_proof = []
         assert collisions.walk(hero, (1, 0.25)).on_floor
-        spans.append((memory.span, len(spare)))
+        spans.append((memory.span, memory.heap_proof))
     assert position.x == start[0] + 8
-    assert spans[1:] == [(spans[0][0], 0)] * 7
+    assert spans[1:] == [(spans[0][0], [])] * 7
 
 
 def test_an_edit_renews_only_the_spans_near_it(collisions):
