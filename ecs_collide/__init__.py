@@ -9,21 +9,15 @@ from math import inf  # noqa: F401
 from . import build_info as _build_info
 from .build_info import COMPILED
 from .checks import ALL
-from .components import (
-    AABB,
-    Capsule,
-    Circle,
-    Compound,
-    Parent,
-    PixelMask,
-    Polygon,
-    Position,
-    Segment,
-    Shape,
-    TileMap,
-)
-from .components.outline import trace_outline
+from .components.compound import Compound
+from .components.parent import Parent
+from .components.pixelmask import PixelMask
+from .components.polygon import Polygon, trace_outline
+from .components.position import Position
+from .components.primitives import AABB, Capsule, Circle, Segment
 from .components.responses import Bounce, Crowd, Response, Slide, Walk
+from .components.shape import Shape
+from .components.tilemap import TileMap
 from .contacts.hit import Hit
 from .debug import draw_debug
 from .events.handlers import HIT, HIT_ENTER, HIT_EXIT

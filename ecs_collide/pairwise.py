@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from . import checks
 from .checks import Point
-from .components import Position, Shape
+from .components.position import Position
+from .components.shape import Shape
 from .geometry.scalars import length
 from .geometry.tolerances import EPSILON
 from .placing import contact_between

@@ -13,7 +13,9 @@ from pygame import FRect, Rect, Vector2
 from . import checks
 from .build_info import COMPILED
 from .checks import ALL, Point
-from .components import Position, Shape, check_subclasses
+from .components.position import Position
+from .components.shape import Shape
+from .components.subclasses import check_subclasses
 from .contacts.hit import Hit
 from .esper_link.tables import component_types
 from .events.handlers import Channel, TypeFilter

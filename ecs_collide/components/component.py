@@ -248,5 +248,6 @@ def watchers_of(component: Component) -> list[Watcher]:
 
 
 def report_change(component: Component) -> None:
-    for watcher in watchers_of(component):
-        watcher.changed()
+    if component._watcher is not None or component._more_watchers is not None:
+        for watcher in watchers_of(component):
+            watcher.changed()

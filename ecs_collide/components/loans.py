@@ -1,11 +1,9 @@
 """Copy on write, so that a snapshot need not copy cells or pixels that are never edited."""
 
-from __future__ import annotations
-
-from weakref import ref
+from weakref import WeakValueDictionary
 
 from ..forms.bitmap import Bitmap
-from .tile_values import TileValues
+from .tile_grid import TileValues
 
 Grid = Bitmap | TileValues
 
@@ -19,31 +17,16 @@ class Loan:
         self.digest: str | None = None
 
 
-class Lender:
-    """Lends a shape's grid to snapshots, and copies it for them before the shape edits it."""
+# By the id of the grid, which its loan keeps alive.
+_loans: WeakValueDictionary[int, Loan] = WeakValueDictionary()
 
-    __slots__ = ("_latest",)
 
-    def __init__(self) -> None:
-        self._latest: ref[Loan] | None = None
+def lend(grid: Grid) -> Loan:
+    return _loans.setdefault(id(grid), Loan(grid))
 
-    def lend(self, grid: Grid) -> Loan:
-        loan = self._loan_of(grid) or Loan(grid)
-        self._latest = ref(loan)
-        return loan
 
-    def take_back(self, loan: Loan) -> Grid:
-        """The lent grid, to be the shape's own again. The loan goes on."""
-        self._latest = ref(loan)
-        return loan.grid
-
-    def before_edit(self, grid: Grid) -> None:
-        """The loan gets the copy, since forms refer to the grid itself."""
-        loan = self._loan_of(grid)
-        if loan is not None:
-            loan.grid = grid.copy()
-        self._latest = None
-
-    def _loan_of(self, grid: Grid) -> Loan | None:
-        loan = None if self._latest is None else self._latest()
-        return loan if loan is not None and loan.grid is grid else None
+def end_loan(grid: Grid) -> None:
+    """Before an edit. The loan gets a copy, since forms refer to the grid itself."""
+    if loan := _loans.pop(id(grid), None):
+        loan.grid = grid.copy()
+        _loans[id(loan.grid)] = loan

@@ -1,7 +1,5 @@
 """The Parent component."""
 
-from __future__ import annotations
-
 from typing import Any, SupportsIndex
 
 from mypy_extensions import mypyc_attr
@@ -22,8 +20,7 @@ class Parent(Component):
     def __init__(self, entity: SupportsIndex) -> None:
         self._entity = checks.entity_id(entity, "entity")
         super().__init__()
-        if self._watcher is not None or self._more_watchers is not None:
-            report_change(self)
+        report_change(self)
 
     @property
     def entity(self) -> int:

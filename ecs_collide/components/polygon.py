@@ -1,4 +1,4 @@
-"""The Polygon component."""
+"""The Polygon component, and tracing polygons round an image."""
 
 from __future__ import annotations
 
@@ -7,23 +7,28 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from pygame import Vector2
+from pygame import Mask, Surface, Vector2
 
 from .. import checks
 from ..checks import Point
 from ..forms.bvh import CompoundForm
+from ..forms.contours import Corner, outer_contours
 from ..forms.decompose import decompose
 from ..forms.form import Form, Hull
+from ..geometry.simplify import simplify
 from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
-from .anchors import Anchor, anchored, checked_anchor
 from .component import Summary
-from .shape import Shape, ShapeOptions
+from .compound import Compound
+from .pixelmask import checked_threshold, read_bitmap
+from .shape import Anchor, Shape, ShapeOptions, anchored, checked_anchor
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 _ELLIPSE_ERROR = 0.1
+# Where two pixels meet only at a corner, the outline keeps this far from it, along each axis.
+_BRIDGE = 1 / 8
 
 
 class Polygon(Shape):
@@ -50,9 +55,8 @@ class Polygon(Shape):
         **options: Unpack[ShapeOptions],
     ) -> Self:
         """A rectangle that turns with its Position, which an AABB does not."""
-        left, top, right, bottom = anchored(
-            checked_anchor(anchor), checks.size(width, "width"), checks.size(height, "height")
-        )
+        size = checks.size(width, "width"), checks.size(height, "height")
+        left, top, right, bottom = anchored(checked_anchor(anchor), *size)
         return cls([(left, top), (right, top), (right, bottom), (left, bottom)], **options)
 
     @classmethod
@@ -91,9 +95,6 @@ class Polygon(Shape):
         self._points, self._pieces = _points_and_pieces(points)
         self._reshape()
 
-    def _has_geometry(self) -> bool:
-        return True
-
     def _make_form(self) -> Form:
         first = self._pieces[0]
         if len(self._pieces) == 1 and isinstance(first, Hull):
@@ -117,3 +118,40 @@ def _points_and_pieces(points: Iterable[Point]) -> tuple[list[tuple[float, float
     if len(checked) > MAX_POLYGON_POINTS:
         raise ValueError(f"points: a polygon has a limit of {MAX_POLYGON_POINTS:,} points")
     return checked, decompose(checked)
+
+
+def trace_outline(
+    source: Surface | Mask,
+    *,
+    tolerance: float = 1,
+    threshold: int = 127,
+    anchor: Anchor = "topleft",
+) -> Polygon | Compound:
+    """A Polygon within `tolerance` pixels of an image's set pixels, with holes filled.
+
+    Several islands give a Compound of one Polygon each. `threshold` and `anchor` are as for
+    PixelMask, so the outline lies where that would.
+    """
+    tolerance, anchor = checks.size(tolerance, "tolerance"), checked_anchor(anchor)
+    bitmap = read_bitmap(source, checked_threshold(threshold), "source")
+    left, top, _, _ = anchored(anchor, float(bitmap.columns), float(bitmap.rows))
+    polygons = [
+        Polygon([(left + x, top + y) for x, y in _simplified(contour, tolerance)])
+        for contour in outer_contours(bitmap)
+    ]
+    if not polygons:
+        raise ValueError("source has no set pixels to trace")
+    return polygons[0] if len(polygons) == 1 else Compound(polygons)
+
+
+def _simplified(contour: list[Corner], tolerance: float) -> list[tuple[float, float]]:
+    points = [point for point, _ in contour]
+    if tolerance >= _BRIDGE * 2:
+        nudged = [(x + dx * _BRIDGE, y + dy * _BRIDGE) for (x, y), (dx, dy) in contour]
+        points = simplify(points, nudged, tolerance)
+    if len(points) > MAX_POLYGON_POINTS:
+        raise ValueError(
+            f"source has an island whose outline is past the limit of {MAX_POLYGON_POINTS:,} "
+            "points: raise the tolerance, or use a PixelMask"
+        )
+    return points

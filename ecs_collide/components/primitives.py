@@ -10,8 +10,7 @@ from pygame import Vector2
 from .. import checks
 from ..checks import Point
 from ..forms.form import Box, Disc, Form, capsule_form
-from .anchors import Anchor, Unchecked, anchored, checked_anchor
-from .shape import Shape, ShapeOptions
+from .shape import Anchor, Shape, ShapeOptions, Unchecked, anchored, checked_anchor
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -70,9 +69,6 @@ class AABB(Shape):
         self._anchor = checked_anchor(value)
         self._reshape()
 
-    def _has_geometry(self) -> bool:
-        return True
-
     def _make_form(self) -> Form | None:
         if self._width == 0.0 or self._height == 0.0:
             return None
@@ -109,17 +105,13 @@ class Circle(Shape):
         self._radius = checks.size(value, "radius")
         self._reshape()
 
-    def _has_geometry(self) -> bool:
-        return True
-
     def _make_form(self) -> Form | None:
         if self._radius == 0.0:
             return None
         return Disc(self._offset_x, self._offset_y, self._radius, self._flags)
 
     def _keywords(self) -> dict[str, Any]:
-        keywords: dict[str, Any] = {"radius": self._radius}
-        return keywords | super()._keywords()
+        return {"radius": self._radius, **super()._keywords()}
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -131,12 +123,10 @@ class _Line(Shape):
     def __init__(
         self, start: Point, end: Point, radius: SupportsFloat, **options: Unpack[ShapeOptions]
     ) -> None:
-        checked_start, checked_end = checks.pair(start, "start"), checks.pair(end, "end")
+        ends = checks.pair(start, "start"), checks.pair(end, "end")
         checked_radius = checks.size(radius, "radius")
         super().__init__(**options)
-        self._start = checked_start
-        self._end = checked_end
-        self._radius = checked_radius
+        self._start, self._end, self._radius = ends[0], ends[1], checked_radius
         self._reshape()
 
     @property
@@ -159,15 +149,9 @@ class _Line(Shape):
         self._end = checks.pair(value, "end")
         self._reshape()
 
-    def _has_geometry(self) -> bool:
-        return True
-
     def _make_form(self) -> Form | None:
-        x, y = self._offset_x, self._offset_y
-        start, end = self._start, self._end
-        return capsule_form(
-            x + start[0], y + start[1], x + end[0], y + end[1], self._radius, self._flags
-        )
+        x, y, (x0, y0), (x1, y1) = self._offset_x, self._offset_y, self._start, self._end
+        return capsule_form(x + x0, y + y0, x + x1, y + y1, self._radius, self._flags)
 
     def _keywords(self) -> dict[str, Any]:
         keywords: dict[str, Any] = {"start": self._start, "end": self._end}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, SupportsFloat, SupportsIndex, TypeVar, final
+from typing import Any, Final, SupportsFloat, SupportsIndex, TypeVar, final
 
 from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
@@ -14,6 +14,19 @@ from ..geometry.up_frame import UPRIGHT, UpFrame
 from ..pickling import check_format, stored
 
 _Kind = TypeVar("_Kind", bound="Response")
+# The settings of all the responses, in the order in which each takes its own.
+_DEFAULTS: Final[dict[str, object]] = {
+    "restitution": 1.0,
+    "weight": 1.0,
+    "layers": ALL,
+    "nudge": 0.0,
+    "up": (0.0, -1.0),
+    "max_slope": 45.0,
+    "snap": None,
+    "step": 0.0,
+    "drop": False,
+    "push_layers": 0,
+}
 
 
 @mypyc_attr(acyclic=True)
@@ -36,7 +49,7 @@ class Response:
 
     def replace(self: _Kind, /, **changes: Any) -> _Kind:
         """A copy with those settings changed."""
-        settings = {name: value for name, value, _ in self._settings()}
+        settings = self._settings()
         kind: Any = type(self)
         for name in changes:
             if name not in settings:
@@ -48,20 +61,20 @@ class Response:
     def __replace__(self: _Kind, /, **changes: Any) -> _Kind:
         return self.replace(**changes)
 
-    def _settings(self) -> list[tuple[str, object, object]]:
-        """The name, value and default of each constructor argument."""
-        return [("layers", self._layers, ALL)]
+    def _settings(self) -> dict[str, Any]:
+        settings = {name: getattr(self, name) for name in _DEFAULTS if hasattr(self, name)}
+        if isinstance(self, Walk):
+            settings["up"] = self._up_x, self._up_y
+        return settings
 
     def _keywords(self) -> dict[str, Any]:
-        return {name: value for name, value, default in self._settings() if value != default}
+        return {name: value for name, value in self._settings().items() if value != _DEFAULTS[name]}
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Response) or type(other) is not type(self):
-            return False
-        return other._settings() == self._settings()
+        return isinstance(other, Response) and other._settings() == self._settings()
 
     def __hash__(self) -> int:
-        return hash(tuple(self._settings()))
+        return hash(tuple(self._settings().items()))
 
     def __repr__(self) -> str:
         arguments = ", ".join([f"{name}={value!r}" for name, value in self._keywords().items()])
@@ -111,13 +124,6 @@ class Slide(Response):
     def push_layers(self) -> int:
         """The layers whose solids it shoves ahead."""
         return self._push_layers
-
-    def _settings(self) -> list[tuple[str, object, object]]:
-        return [
-            ("layers", self._layers, ALL),
-            ("nudge", self._nudge, 0.0),
-            ("push_layers", self._push_layers, 0),
-        ]
 
 
 @final
@@ -196,18 +202,6 @@ class Walk(Response):
         """The layers whose solids it shoves sideways."""
         return self._push_layers
 
-    def _settings(self) -> list[tuple[str, object, object]]:
-        return [
-            ("layers", self._layers, ALL),
-            ("nudge", self._nudge, 0.0),
-            ("up", (self._up_x, self._up_y), (0.0, -1.0)),
-            ("max_slope", self._max_slope, 45.0),
-            ("snap", self.snap, None),
-            ("step", self._step, 0.0),
-            ("drop", self._drop, False),
-            ("push_layers", self._push_layers, 0),
-        ]
-
 
 @final
 @mypyc_attr(acyclic=True)
@@ -243,13 +237,6 @@ class Bounce(Response):
         """The heavier of two yields less."""
         return self._weight
 
-    def _settings(self) -> list[tuple[str, object, object]]:
-        return [
-            ("restitution", self._restitution, 1.0),
-            ("weight", self._weight, 1.0),
-            ("layers", self._layers, ALL),
-        ]
-
 
 @final
 @mypyc_attr(acyclic=True)
@@ -266,9 +253,6 @@ class Crowd(Response):
     def weight(self) -> float:
         """The heavier of two yields less."""
         return self._weight
-
-    def _settings(self) -> list[tuple[str, object, object]]:
-        return [("weight", self._weight, 1.0), ("layers", self._layers, ALL)]
 
 
 def _checked_weight(value: object) -> float:

@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, SupportsIndex, TypedDict
+from typing import Any, Final, Literal, Protocol, SupportsIndex, TypedDict, cast, get_args
 from weakref import ref
 
 from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
-from ..checks import ALL, Point
+from ..checks import ALL, Point, wrong_type
 from ..forms.form import Form
 from ..forms.visitor import PartId
 from ..geometry.convex import ONE_WAY, SENSOR
 from ..geometry.tolerances import HORIZON
 from .component import Component, report_change, require_constructed, watchers_of
+
+# In reading order, three to a row.
+Anchor = Literal[
+    "topleft", "midtop", "topright",
+    "midleft", "center", "midright",
+    "bottomleft", "midbottom", "bottomright",
+]  # fmt: skip
+_SHARES: Final[dict[str, tuple[float, float]]] = {
+    name: (i % 3 / 2, i // 3 / 2) for i, name in enumerate(get_args(Anchor))
+}
+
+
+class Unchecked(Protocol):
+    """Matches nothing. In a union, it stops mypyc's own type check, which names no field."""
+
+    def _matches_nothing(self) -> None: ...
 
 
 class ShapeOptions(TypedDict, total=False):
@@ -78,9 +94,10 @@ class Shape(Component):
         pushes: object = False,
         collision_group: SupportsIndex = 0,
     ) -> None:
-        if not self._has_geometry():
+        kind: Any = type(self)
+        if kind._make_form is _NO_GEOMETRY:
             raise TypeError(
-                f"{type(self).__name__} has no geometry: use or subclass a shape such as AABB, "
+                f"{kind.__name__} has no geometry: use or subclass a shape such as AABB, "
                 "Circle or Polygon, not Shape itself"
             )
         offset_x, offset_y = checks.pair(offset, "offset")
@@ -90,10 +107,7 @@ class Shape(Component):
         is_static = checks.flag(static, "static")
         is_swept, swings = _sweeping(swept)
         is_enabled, does_push = checks.flag(enabled, "enabled"), checks.flag(pushes, "pushes")
-        flags: i64 = SENSOR if checks.flag(sensor, "sensor") else 0
-        if checks.flag(one_way, "one_way"):
-            flags |= ONE_WAY
-
+        is_sensor, is_one_way = checks.flag(sensor, "sensor"), checks.flag(one_way, "one_way")
         if not self._constructed:
             # The compounds and tile maps that this is a part of. Weak: parts outlive levels.
             self._owners: dict[int, ref[Shape]] | None = None
@@ -103,7 +117,7 @@ class Shape(Component):
         self._collision_group = group
         self._static, self._swept, self._swings = is_static, is_swept, swings
         self._enabled, self._pushes = is_enabled, does_push
-        self._flags = flags
+        self._flags: i64 = (SENSOR if is_sensor else 0) | (ONE_WAY if is_one_way else 0)
         self._latest_form: Form | None = None
         self._form_is_stale = False
         # What a snapshot has saved of its parts, until one of them changes.
@@ -213,9 +227,6 @@ class Shape(Component):
         self._flags = self._flags | flag if on else self._flags & ~flag
         self._reshape()
 
-    def _has_geometry(self) -> bool:
-        return False
-
     @property
     def _form(self) -> Form | None:
         """Its geometry, or None while it has no extent."""
@@ -226,9 +237,6 @@ class Shape(Component):
 
     def _make_form(self) -> Form | None:
         raise NotImplementedError
-
-    def _inner_shapes(self) -> list[Shape]:
-        return []
 
     def _shape_of(self, part: PartId | None) -> Shape:
         """The part or tile that some pieces came from. Those that are its own give itself."""
@@ -244,8 +252,7 @@ class Shape(Component):
         self._spread_change()
 
     def _spread_change(self) -> None:
-        if self._watcher is not None or self._more_watchers is not None:
-            report_change(self)
+        report_change(self)
         if self._owners is not None:
             for owner in owners_of(self):
                 owner._saved_parts = None
@@ -278,6 +285,9 @@ class Shape(Component):
         return {name: value for name, value, default in settings if value != default}
 
 
+_NO_GEOMETRY: Final[object] = vars(Shape)["_make_form"]
+
+
 def _sweeping(value: object) -> tuple[bool, bool]:
     """Whether a shape is swept, and whether along an arc."""
     if not isinstance(value, str):
@@ -288,15 +298,12 @@ def _sweeping(value: object) -> tuple[bool, bool]:
 
 
 def owners_of(part: Shape) -> list[Shape]:
-    found: list[Shape] = []
-    owners = part._owners
-    if owners is not None:
-        for key, link in list(owners.items()):
-            owner = link()
-            if owner is None:
-                del owners[key]
-            else:
-                found.append(owner)
+    """Those that are still alive. The others are forgotten."""
+    if not part._owners:
+        return []
+    found = [owner for link in part._owners.values() if (owner := link()) is not None]
+    if len(found) < len(part._owners):
+        part._owners = {id(owner): ref(owner) for owner in found}
     return found
 
 
@@ -305,3 +312,18 @@ def checked_shape(value: object, field: str) -> Shape:
         raise checks.wrong_type(field, "a shape such as AABB or Circle", value)
     require_constructed(value)
     return value
+
+
+def checked_anchor(value: object) -> Anchor:
+    if not isinstance(value, str):
+        raise wrong_type("anchor", "a name such as 'topleft' or 'center'", value)
+    if value not in _SHARES:
+        raise ValueError(f"anchor must be one of {', '.join(_SHARES)}; not {value!r}")
+    return cast(Anchor, str(value))
+
+
+def anchored(anchor: Anchor, width: float, height: float) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom of a box whose anchor is at the origin."""
+    across, down = _SHARES[anchor]
+    # Subtracting from zero, unlike negating, never gives -0.0.
+    return 0.0 - width * across, 0.0 - height * down, width * (1.0 - across), height * (1.0 - down)

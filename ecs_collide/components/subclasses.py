@@ -9,8 +9,6 @@ lies behind it. A subclass can hide that property:
 - With a method, or a value of another type. The name then means something else, and is left alone.
 """
 
-from __future__ import annotations
-
 import dis
 import inspect
 import sys
@@ -76,10 +74,9 @@ class _Field:
         self.real.__delete__(component)
 
 
-def _ahead(kind: type) -> Iterator[type]:
+def _ahead(kind: type) -> tuple[type, ...]:
     """The classes that come before the library's in a look-up."""
-    base = library_class(kind)
-    return takewhile(lambda each: each is not base, kind.__mro__)
+    return kind.__mro__[: kind.__mro__.index(library_class(kind))]
 
 
 def _declared(kind: type, name: str) -> Any:
@@ -135,13 +132,17 @@ def _set_early(kind: type) -> Iterator[str]:
             else:
                 yield from vars(each).get("__annotations__", ())
             yield from (n for n, v in vars(each).items() if type(v).__module__ == "attr._make")
-            if inspect.isfunction(constructor := vars(each).get("__init__")):
-                steps = dis.get_instructions(constructor)
+            # The list grows by the methods that are called on the way.
+            methods = [vars(each).get("__init__")]
+            for method in filter(inspect.isfunction, methods):
+                steps = dis.get_instructions(method)
                 for step in takewhile(lambda step: step.argval != "__init__", steps):
                     if step.opname == "STORE_ATTR":
                         yield step.argval
                     elif step.argval == "setattr":
                         yield from fields_of(library_class(kind))
+                    elif inspect.isfunction(helper := _declared(kind, str(step.argval))):
+                        methods += [] if helper in methods else [helper]
 
 
 def _supply_defaults(base: Any) -> None:
@@ -150,7 +151,8 @@ def _supply_defaults(base: Any) -> None:
     if hasattr(constructor, "__wrapped__"):
         return
     signature = inspect.signature(base)
-    positional = [p.name for p in signature.parameters.values() if p.kind < p.VAR_POSITIONAL]
+    parameters = signature.parameters.values()
+    positional = [p.name for p in parameters if p.kind < p.VAR_POSITIONAL]
 
     @wraps(constructor)
     def construct(self: Any, /, *arguments: Any, **keywords: Any) -> None:
@@ -160,9 +162,7 @@ def _supply_defaults(base: Any) -> None:
         constructor(self, *arguments, **keywords)
 
     own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
-    vars(construct)["__signature__"] = signature.replace(
-        parameters=[own, *signature.parameters.values()]
-    )
+    vars(construct)["__signature__"] = signature.replace(parameters=[own, *parameters])
     base.__init__ = construct
 
 

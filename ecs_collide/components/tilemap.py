@@ -14,13 +14,19 @@ from ..forms.form import Form, PartForm
 from ..forms.history import before_edit
 from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
-from ..forms.visitor import PartId
 from .component import Summary
-from .loans import Lender
-from .nesting import PartRecord, adopt, check_nesting, disown
+from .compound import Assembly
+from .loans import end_loan
 from .shape import Shape, ShapeOptions, checked_shape
-from .tile_geometry import Orientation, StaggerAxis, StaggerIndex, TileGeometry
-from .tile_values import TileValues, Value
+from .tile_grid import (
+    Orientation,
+    StaggerAxis,
+    StaggerIndex,
+    TileGeometry,
+    TileValues,
+    Value,
+    checked_geometry,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,7 +35,7 @@ _NOTHING = Tile(False, None)
 _FILLED = Tile(True, None)
 
 
-class TileMap(Shape):
+class TileMap(Assembly):
     """A grid of cells, with its top-left corner at the position. Static unless told otherwise.
 
     rows: rows of integers (lists, a 2-D numpy array) or of characters (a list of strings, or one
@@ -47,16 +53,7 @@ class TileMap(Shape):
     `tilemap[column, row]` reads and writes a cell. Outside the map it reads as empty.
     """
 
-    __slots__ = (
-        "_fill_unlisted",
-        "_geometry",
-        "_grid",
-        "_lender",
-        "_palette",
-        "_part_ids",
-        "_part_record",
-        "_tiles",
-    )
+    __slots__ = ("_fill_unlisted", "_geometry", "_grid", "_palette", "_tile_ids", "_tiles")
 
     def __init__(
         self,
@@ -73,29 +70,19 @@ class TileMap(Shape):
         **options: Unpack[ShapeOptions],
     ) -> None:
         options.setdefault("static", True)
-        geometry = TileGeometry.checked(
-            tile_size, orientation, stagger_axis, stagger_index, hex_side
-        )
+        geometry = checked_geometry(tile_size, orientation, stagger_axis, stagger_index, hex_side)
         fills = checks.flag(fill_unlisted, "fill_unlisted")
         # The library itself may pass a grid that is ready made. The map then owns it.
         grid = rows if isinstance(rows, TileValues) else TileValues(rows, empty)
         checked_tiles = self._checked_tiles(grid, tiles)
-        if not self._constructed:
-            self._tiles: dict[Value, Shape | None] = {}
-            self._part_record = PartRecord()
-            self._lender = Lender()
         super().__init__(**options)
-        self._geometry = geometry
-        self._fill_unlisted = fills
+        self._geometry, self._fill_unlisted = geometry, fills
         self._set_cells(grid, checked_tiles)
 
     @property
     def size(self) -> tuple[int, int]:
         """The number of columns and of rows."""
-        return self._size()
-
-    def _size(self) -> tuple[int, int]:
-        return self._grid.cells.columns, self._grid.cells.rows
+        return self._grid.size
 
     @property
     def rows(self) -> list[Any]:
@@ -152,7 +139,7 @@ class TileMap(Shape):
         self._lay_out(hex_side=value)
 
     def _lay_out(self, **fields: object) -> None:
-        self._geometry = self._geometry.updated(**fields)
+        self._geometry = checked_geometry(**self._geometry._asdict() | fields)
         self._reshape()
 
     @property
@@ -190,66 +177,48 @@ class TileMap(Shape):
         column, row = _checked_cell(cell)
         grid = self._grid
         if not grid.has(column, row):
-            columns, rows = self._size()
+            columns, rows = grid.size
             raise IndexError(f"cell ({column}, {row}) is outside this {columns}x{rows} map")
         value = grid.checked_cell(value, "a cell")
         if value == grid.get(column, row):
             return
-        self._lender.before_edit(grid)
-        entry = grid.entry_for(value)
-        if entry is None:
-            self._write_through_fresh_palette(column, row, value)
+        end_loan(grid)
+        if (entry := grid.entry_for(value)) is None:
+            # In a new grid, the values that are no longer in any cell give up their places.
+            lines = [list(line) for line in grid.to_rows()]
+            lines[row][column] = value
+            return self._replace(TileValues(lines, grid.empty), self._tiles)
+        form = self._form
+        before_edit(grid.cells, (column, row, column + 1, row + 1))
+        grid.cells.put(column, row, entry)
+        if entry == len(self._palette) or not isinstance(form, Tiles):
+            self._reshape()
         else:
-            bounds = self._cell_bounds(column, row)
-            before_edit(grid.cells, (column, row, column + 1, row + 1))
-            grid.cells.put(column, row, entry)
-            if entry == len(self._palette):
-                self._reshape()
-            else:
-                self._after_edit(*bounds)
+            self._after_edit(*form.cell_bounds(column, row))
 
     # Without this, `for x in tilemap` would try __getitem__ with plain numbers.
     __iter__ = None
-
-    def _cell_bounds(self, column: int, row: int) -> tuple[float, float, float, float]:
-        """All that any tile of the palette could cover in a cell."""
-        form = self._form
-        return form.cell_bounds(column, row) if isinstance(form, Tiles) else (0.0, 0.0, 0.0, 0.0)
-
-    def _write_through_fresh_palette(self, column: int, row: int, value: Value) -> None:
-        """Values that are no longer in any cell give up their places."""
-        rows = [list(line) for line in self._grid.to_rows()]
-        rows[row][column] = value
-        self._replace(TileValues(rows, self._grid.empty), self._tiles)
 
     def _replace(self, grid: TileValues, tiles: object) -> None:
         self._set_cells(grid, self._checked_tiles(grid, tiles))
 
     def _checked_tiles(self, grid: TileValues, tiles: object) -> dict[Value, Shape | None]:
-        if tiles is None:
-            tiles = {}
-        if not isinstance(tiles, Mapping):
+        if tiles is not None and not isinstance(tiles, Mapping):
             raise checks.wrong_type("tiles", "a dict from cell values to shapes", tiles)
         checked = {
             grid.checked(value, "each key of tiles"): (
                 None if shape is None else checked_shape(shape, f"tiles[{value!r}]")
             )
-            for value, shape in tiles.items()
+            for value, shape in (tiles or {}).items()
         }
-        check_nesting(self, [shape for shape in checked.values() if shape is not None], "tiles")
+        self._check_nesting([shape for shape in checked.values() if shape is not None], "tiles")
         return checked
 
     def _set_cells(self, grid: TileValues, tiles: dict[Value, Shape | None]) -> None:
-        for shape in self._inner_shapes():
-            disown(self, shape)
-        self._grid = grid
-        self._tiles, self._saved_parts = tiles, None
-        shapes = self._inner_shapes()
-        for shape in shapes:
-            adopt(self, shape)
-        values = [value for value, shape in tiles.items() if shape is not None]
-        self._part_ids = dict(zip(values, self._part_record.new_ids(shapes), strict=True))
-        self._part_changed()
+        shapes = {value: shape for value, shape in tiles.items() if shape is not None}
+        self._grid, self._tiles = grid, tiles
+        self._set_parts(tuple(shapes.values()))
+        self._tile_ids = dict(zip(shapes, self._part_ids, strict=True))
 
     def _part_changed(self) -> None:
         # `_make_form` fills it again.
@@ -263,24 +232,12 @@ class TileMap(Shape):
             return _FILLED if self._fill_unlisted else _NOTHING
         shape = self._tiles[value]
         form = shape._form if shape is not None and shape._enabled else None
-        return _NOTHING if form is None else Tile(False, PartForm(form, self._part_ids[value]))
-
-    def _shape_of(self, part: PartId | None) -> Shape:
-        return self._part_record.shape_of(part, self)
-
-    def _id_of(self, index: int, part: Shape) -> PartId | None:
-        return self._part_record.id_of(index, part)
-
-    def _inner_shapes(self) -> list[Shape]:
-        return [shape for shape in self._tiles.values() if shape is not None]
-
-    def _has_geometry(self) -> bool:
-        return True
+        return _NOTHING if form is None else Tile(False, PartForm(form, self._tile_ids[value]))
 
     def _make_form(self) -> Form | None:
         new_values = self._grid.values[len(self._palette) :]
         self._palette = self._palette + [self._tile_for(value) for value in new_values]
-        if 0 in self._size() or not self._geometry.has_area():
+        if 0 in self._grid.size or not self._geometry.has_area():
             return None
         cells, x, y = self._grid.cells, self._offset_x, self._offset_y
         if layout := self._geometry.slanted_layout(cells.rows):
@@ -288,7 +245,8 @@ class TileMap(Shape):
         return Tiles(cells, self._palette, *self._geometry.tile_size, x, y, self._flags)
 
     def _settings(self) -> dict[str, Any]:
-        settings = self._geometry.keywords()
+        geometry, defaults = self._geometry._asdict(), TileGeometry._field_defaults
+        settings = {name: value for name, value in geometry.items() if value != defaults.get(name)}
         if self._tiles:
             settings["tiles"] = dict(self._tiles)
         if self._grid.empty is not None:
@@ -304,7 +262,7 @@ class TileMap(Shape):
         return {"rows": self._grid.to_rows()} | self._settings()
 
     def _shown(self) -> dict[str, Any]:
-        shown = {"rows": Summary("{}x{} cells".format(*self._size()))} | self._settings()
+        shown = {"rows": Summary("{}x{} cells".format(*self._grid.size))} | self._settings()
         if self._tiles:
             shown["tiles"] = Summary(f"{len(self._tiles)} values")
         return shown

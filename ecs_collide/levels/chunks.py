@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..components.tile_values import TileValues
+from ..components.tile_grid import TileValues
 from .errors import LevelError
 from .record import to_integer
 

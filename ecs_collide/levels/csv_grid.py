@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..components import TileMap
+from ..components.tilemap import TileMap
 from ..limits import MAX_TILE_VALUES
 from .errors import LevelError, check_cells, inside, quote
 from .files import FilePath, read_bytes

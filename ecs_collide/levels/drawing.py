@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import product, starmap
 from typing import Any
 
-from ..components.tile_values import TileValues
+from ..components.tile_grid import TileValues
 from ..geometry.scalars import Bounds
 from .affine import Point
 from .chunks import Cell, filled_cells, unpack

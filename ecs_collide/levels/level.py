@@ -11,9 +11,10 @@ import esper
 from pygame import Color, FRect, Rect, Surface, Vector2
 
 from .. import checks
-from ..components import Position, Shape, TileMap
-from ..components.shape import ShapeOptions
-from ..components.tile_values import TileValues
+from ..components.position import Position
+from ..components.shape import Shape, ShapeOptions
+from ..components.tile_grid import TileValues
+from ..components.tilemap import TileMap
 from .affine import Point
 from .drawing import Drawing, GridDrawing
 from .errors import LevelError, inside, listed, quote

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ..components.tile_geometry import TileGeometry
+from ..components.tile_grid import TileGeometry
 from .affine import IDENTITY, Affine, Point
 from .chunks import Area, Cell, Chunk
 

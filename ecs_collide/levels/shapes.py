@@ -4,7 +4,10 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ..components import AABB, Capsule, Circle, Compound, Polygon, Segment, Shape
+from ..components.compound import Compound
+from ..components.polygon import Polygon
+from ..components.primitives import AABB, Capsule, Circle, Segment
+from ..components.shape import Shape
 from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
 from .affine import Affine, Point

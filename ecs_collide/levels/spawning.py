@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from ..components import AABB, Position, Shape, TileMap
+from ..components.position import Position
+from ..components.primitives import AABB
+from ..components.shape import Shape
+from ..components.tilemap import TileMap
 from .affine import IDENTITY, Point
 from .chunks import unpack
 from .errors import LevelError, listed

@@ -7,7 +7,8 @@ from ..colliders.collider import Collider
 from ..colliders.pairing import are_related
 from ..colliders.positions import parent_in
 from ..colliders.registry import ColliderRegistry
-from ..components import Position, Shape
+from ..components.position import Position
+from ..components.shape import Shape
 from ..geometry.tolerances import EPSILON, INFINITY
 from ..narrowphase.distance import nearest_points
 from ..narrowphase.overlap import overlap

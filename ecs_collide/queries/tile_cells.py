@@ -9,7 +9,7 @@ from typing import Any
 from pygame import Vector2
 
 from .. import checks
-from ..components import TileMap
+from ..components.tilemap import TileMap
 from ..forms.form import Transformed
 from ..forms.slanted_layout import SlantedLayout
 from ..forms.tiles import Tile, Tiles

@@ -12,7 +12,7 @@ from typing import Any, Final, final
 
 from ..components.component import Component
 from ..components.loans import Loan
-from ..components.mask_io import bytes_from_bitmap
+from ..components.pixelmask import bytes_from_bitmap
 from ..components.responses import Response
 from ..components.shape import Shape
 from ..forms.bitmap import Bitmap

@@ -7,7 +7,8 @@ from typing import Any, Final, final
 from mypy_extensions import i64
 
 from ..components.component import Component, reconstruct
-from ..components.loans import Grid, Loan
+from ..components.compound import parts_of
+from ..components.loans import Grid, Loan, lend
 from ..components.pixelmask import PixelMask
 from ..components.shape import Shape
 from ..components.tilemap import TileMap
@@ -36,7 +37,7 @@ class SavedShape(SavedComponent):
         # Cells and pixels are not among the keywords.
         self.loan: Loan | None = None
         if isinstance(shape, (TileMap, PixelMask)):
-            self.loan = shape._lender.lend(_grid_of(shape))
+            self.loan = lend(_grid_of(shape))
             self.keywords = shape._settings()
         else:
             self.keywords = shape._keywords()
@@ -60,7 +61,7 @@ class SavedShape(SavedComponent):
         """Its parts must come first, as a change of theirs gives it a new form."""
         if not self.is_current():
             shape: Any = self.shape
-            grid = None if self.loan is None else shape._lender.take_back(self.loan)
+            grid = None if self.loan is None else self.loan.grid
             has_its_tiles = isinstance(shape, TileMap) and shape._saved_parts is self.parts
             if has_its_tiles and shape._settings() == self.keywords:
                 # Only cells differ, so a large tileset need not be taken on again.
@@ -115,7 +116,7 @@ def _saved_parts(shape: Shape, earlier: Records | None) -> SavedParts | None:
     known = shape._saved_parts
     if isinstance(known, SavedParts):
         return known
-    parts = shape._inner_shapes()
+    parts = list(parts_of(shape))
     shape._saved_parts = saved = SavedParts(parts, earlier) if parts else None
     return saved
 

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from ..components.component import Component
-from ..components.tile_values import TileValues
+from ..components.tile_grid import TileValues
 from ..components.tilemap import TileMap
 from ..esper_link.rewriting import EntityTable
 from ..pickling import check_format

@@ -88,6 +88,14 @@ def by_early_assignment(base, name, value, rest, **namespace):
     return type("Sub", (base,), {"__init__": scope["init"], **namespace})(value)
 
 
+def by_helper(base, name, value, rest):
+    scope = {"base": base, "rest": rest}
+    exec(f"def store(self, value): self.{name} = value", scope)
+    exec("def load(self, value): self.store(*value) if value else self.load(1)", scope)
+    exec("def __init__(self, value): self.load([value]); base.__init__(self, **rest)", scope)
+    return type("Sub", (base,), {key: scope[key] for key in ("store", "load", "__init__")})(value)
+
+
 def by_slot(base, name, value, rest):
     return by_early_assignment(base, name, value, rest, __slots__=(name,))
 
@@ -112,6 +120,7 @@ WAYS = {
     "attribute": by_attribute,
     "mixin": by_mixin,
     "early": by_early_assignment,
+    "helper": by_helper,
     "slot": by_slot,
     "dataclass": by_dataclass,
     "default": functools.partial(by_dataclass, default=lambda value: field(default=value)),

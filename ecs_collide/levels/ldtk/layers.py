@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ...components.tile_geometry import TileGeometry
+from ...components.tile_grid import TileGeometry
 from ..affine import Affine
 from ..chunks import Area, Chunk, enclose, pack_list, scattered
 from ..errors import LevelError, check_cells, inside, quote

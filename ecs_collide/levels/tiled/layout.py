@@ -1,9 +1,9 @@
 """Where Tiled puts a map's cells and objects, in each orientation."""
 
 import re
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
-from ...components.tile_geometry import Orientation, TileGeometry
+from ...components.tile_grid import Orientation, TileGeometry, checked_geometry
 from ..affine import IDENTITY, Affine, Point
 from ..chunks import Area
 from ..errors import LevelError, inside, quote
@@ -39,8 +39,8 @@ class MapLayout(NamedTuple):
         geometry = self.geometry
         first_line = area.left if geometry.stagger_axis == "x" else area.top
         if geometry.orientation in ("staggered", "hexagonal") and first_line % 2:
-            other = "even" if geometry.stagger_index == "odd" else "odd"
-            geometry = geometry.updated(stagger_index=other)
+            other: Any = "even" if geometry.stagger_index == "odd" else "odd"
+            geometry = geometry._replace(stagger_index=other)
         x, y = self.geometry.corner(area.left, area.top, self.rows)
         own_x, own_y = geometry.corner(0, 0, area.rows)
         return geometry, (x - own_x, y - own_y)
@@ -80,6 +80,6 @@ def read_layout(tiled_map: Record) -> MapLayout:
         across, down = (side, 0) if axis == "x" else (0, side)
         width, height = across + int((width - across) / 2) * 2, down + int((height - down) / 2) * 2
     with inside("its grid", ValueError):
-        geometry = TileGeometry.checked((width, height), orientation, axis, index, side)
+        geometry = checked_geometry((width, height), orientation, axis, index, side)
     rows = tiled_map.count("height", 0) if orientation == "isometric" else 0
     return MapLayout(geometry, rows, stated)

@@ -1,16 +1,79 @@
-"""The values in a tile map's cells: reading them from rows, and keeping them in two bytes each."""
+"""A tile map's cells: their size and arrangement, and their values in two bytes each."""
 
 from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 from .. import checks
 from ..forms.cells import Cells
+from ..forms.slanted_layout import IsometricLayout, SlantedLayout, StaggeredLayout
 from ..limits import MAX_CELLS, MAX_TILE_VALUES
 
+Orientation = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
+StaggerAxis = Literal["x", "y"]
+StaggerIndex = Literal["odd", "even"]
 Value = int | str
+
+
+class TileGeometry(NamedTuple):
+    """The fields are TileMap's keywords, with their defaults."""
+
+    tile_size: tuple[float, float]
+    orientation: Orientation = "orthogonal"
+    stagger_axis: StaggerAxis = "y"
+    stagger_index: StaggerIndex = "odd"
+    hex_side: float = 0.0
+
+    def has_area(self) -> bool:
+        # Slanted layouts divide by half a cell.
+        return min(self.tile_size) * 0.5 > 0.0
+
+    def slanted_layout(self, rows: int) -> SlantedLayout | None:
+        """Where the cells of a map with so many rows lie, unless it is orthogonal."""
+        width, height = self.tile_size
+        if self.orientation == "orthogonal":
+            return None
+        if self.orientation == "isometric":
+            return IsometricLayout(width, height, rows)
+        side = self.hex_side if self.orientation == "hexagonal" else 0.0
+        by_column, shifts_odd = self.stagger_axis == "x", self.stagger_index == "odd"
+        return StaggeredLayout(width, height, side, by_column, shifts_odd)
+
+    def corner(self, column: int, row: int, rows: int) -> tuple[float, float]:
+        """The top-left of a cell's box, in a map with so many rows. The cell may be off the map."""
+        layout = self.slanted_layout(rows)
+        width, height = self.tile_size
+        return (column * width, row * height) if layout is None else layout.corner(column, row)
+
+
+def checked_geometry(
+    tile_size: Any, orientation: Any, stagger_axis: Any, stagger_index: Any, hex_side: object
+) -> TileGeometry:
+    is_pair = hasattr(tile_size, "__len__")
+    sides = checks.pair(tile_size, "tile_size") if is_pair else (tile_size, tile_size)
+    width, height = (checks.size(side, "tile_size") for side in sides)
+    orientation = _one_of(Orientation, orientation, "orientation")
+    axis = _one_of(StaggerAxis, stagger_axis, "stagger_axis")
+    index = _one_of(StaggerIndex, stagger_index, "stagger_index")
+    side = checks.size(hex_side, "hex_side")
+    name, room = ("width", width) if axis == "x" else ("height", height)
+    if orientation == "hexagonal" and 0 < room < side:
+        raise ValueError(
+            f"hex_side is {side:g}, which is more than the {name} in tile_size, {room:g}"
+        )
+    return TileGeometry((width, height), orientation, axis, index, side)
+
+
+def _one_of(kind: object, value: object, field: str) -> Any:
+    words = get_args(kind)
+    wanted = " or ".join(map(repr, words))
+    if not isinstance(value, str):
+        raise checks.wrong_type(field, wanted, value)
+    if value not in words:
+        raise ValueError(f"{field} must be {wanted}, not {value!r}")
+    return words[words.index(value)]
 
 
 class TileValues:
@@ -26,8 +89,7 @@ class TileValues:
         self._entries: dict[Value, int] = {blank: 0}
         self.cells = Cells(columns, len(lines))
         for row, line in enumerate(lines):
-            values = line.tolist() if hasattr(line, "tolist") else line
-            self.fill(0, row, (0, columns), values)
+            self.fill(0, row, (0, columns), line.tolist() if hasattr(line, "tolist") else line)
 
     @staticmethod
     def blank(columns: int, rows: int) -> TileValues:
@@ -44,8 +106,7 @@ class TileValues:
     def copy(self) -> TileValues:
         """A grid of its own, for the price of copying two bytes a cell."""
         twin = copy.copy(self)
-        twin.values = self.values.copy()
-        twin._entries = self._entries.copy()
+        twin.values, twin._entries = self.values.copy(), self._entries.copy()
         twin.cells = self.cells.copy()
         return twin
 
@@ -86,6 +147,10 @@ class TileValues:
     def is_empty(self, value: Value) -> bool:
         return value == self.values[0] or (value == "." and self.empty is None)
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.cells.columns, self.cells.rows
+
     def has(self, column: int, row: int) -> bool:
         return 0 <= column < self.cells.columns and 0 <= row < self.cells.rows
 
@@ -110,10 +175,8 @@ class TileValues:
         return entry
 
     def to_rows(self) -> list[Any]:
-        rows: list[list[Any]] = [
-            [self.values[entry] for entry in self.cells.row_entries(row)]
-            for row in range(self.cells.rows)
-        ]
+        entries = map(self.cells.row_entries, range(self.cells.rows))
+        rows: list[list[Any]] = [[self.values[entry] for entry in row] for row in entries]
         return ["".join(row) for row in rows] if self.is_text else rows
 
 
@@ -143,9 +206,5 @@ def _lines(rows: Any) -> Any:
 
 
 def _is_row_of_characters(line: Any) -> bool:
-    return (
-        isinstance(line, Sized)
-        and hasattr(line, "__iter__")
-        and len(line) > 0
-        and all(isinstance(value, str) and len(value) == 1 for value in line)
-    )
+    is_row = isinstance(line, Sized) and hasattr(line, "__iter__") and len(line) > 0
+    return is_row and all(isinstance(value, str) and len(value) == 1 for value in line)
