@@ -32,9 +32,7 @@ UNCOMPILED = [
     "queries/explain.py",
     "queries/tile_cells.py",
     "snapshots/listed_checksum.py",
-    "snapshots/saved_world.py",
     "snapshots/snapshot.py",
-    "snapshots/storage.py",
     "startup/*.py",
 ]
 

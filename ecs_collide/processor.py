@@ -31,7 +31,7 @@ from .queries.explain import explain
 from .results import Cast, Gap, Nearest
 from .selection import Selection
 from .sight import view
-from .snapshots.snapshot import Recorder, Snapshot
+from .snapshots.snapshot import Snapshot, restore_snapshot, take_snapshot
 from .world import CollisionWorld, Settings
 from .worlds import Worlds
 
@@ -101,7 +101,6 @@ class CollisionProcessor(esper.Processor):
             ),
             MotionState,
         )
-        self._recorder = Recorder(self._worlds)
         if not COMPILED and not CollisionProcessor._has_warned:
             CollisionProcessor._has_warned = True
             warnings.warn(
@@ -209,14 +208,14 @@ class CollisionProcessor(esper.Processor):
 
         This library's components, and all that its processors remember, are always saved.
         """
-        return self._recorder.take(self, (*types, LevelObject))
+        return take_snapshot(self._worlds, self, (*types, LevelObject))
 
     def restore(self, state: Snapshot) -> None:
         """Bring a snapshot back into the current world, announcing nothing.
 
         The values are written into the same component objects. If it raises, nothing has changed.
         """
-        self._recorder.restore(state)
+        restore_snapshot(self._worlds, state)
 
     # Questions about particular entities
 

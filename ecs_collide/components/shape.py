@@ -74,6 +74,7 @@ class Shape(Component):
         "_offset_y",
         "_owners",
         "_pushes",
+        "_saved",
         "_saved_parts",
         "_static",
         "_swept",
@@ -120,8 +121,9 @@ class Shape(Component):
         self._flags: i64 = (SENSOR if is_sensor else 0) | (ONE_WAY if is_one_way else 0)
         self._latest_form: Form | None = None
         self._form_is_stale = False
-        # What a snapshot has saved of its parts, until one of them changes.
-        self._saved_parts: object = None
+        # A snapshot's record of it, and that of its parts: each until what it describes changes.
+        self._saved: Any = None
+        self._saved_parts: Any = None
 
     @property
     def offset(self) -> Vector2:
@@ -252,6 +254,7 @@ class Shape(Component):
         self._spread_change()
 
     def _spread_change(self) -> None:
+        self._saved = None
         report_change(self)
         if self._owners is not None:
             for owner in owners_of(self):
@@ -263,6 +266,7 @@ class Shape(Component):
 
     def _after_edit(self, left: float, top: float, right: float, bottom: float) -> None:
         """Announce an edit within bounds, in the form's frame. An owner is edited all over."""
+        self._saved = None
         for watcher in watchers_of(self):
             watcher.edited(left, top, right, bottom)
         for owner in owners_of(self):

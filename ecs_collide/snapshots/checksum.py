@@ -3,8 +3,6 @@
 It is stored with a saved game, so what goes into it, and how, is part of the stored format.
 """
 
-from __future__ import annotations
-
 from hashlib import blake2b
 from operator import itemgetter
 from struct import pack
@@ -18,13 +16,13 @@ from ..components.shape import Shape
 from ..forms.bitmap import Bitmap
 from .memory import DECISIVE, plain
 from .saved_world import SavedWorld
-from .shapes import SavedShape
+from .values import SavedShape
 
 _FIRST: Final = itemgetter(0)
 
 
 def checksum_of(saved: SavedWorld) -> int:
-    records, hasher = saved.components.all_saved(), _Hasher(saved.components.shapes, {})
+    records, hasher = saved.all_saved(), _Hasher(saved.shapes, {})
     numbers = {kind: number for number, kind in saved.kinds.items()}
     for entity, components in saved.table.rows.items():
         values: list[Any] = []
@@ -35,7 +33,9 @@ def checksum_of(saved: SavedWorld) -> int:
             elif isinstance(component, Component):
                 values.append(records[id(component)].plain())
         # The order in which they were added does not count.
-        hasher.write((entity, _by_first(values), _by_first(shapes)))
+        values.sort(key=_FIRST)
+        shapes.sort(key=_FIRST)
+        hasher.write((entity, values, shapes))
     hasher.write((saved.table.next_id, saved.table.dying))
     memory = plain(saved.memory)
     hasher.write([memory[name] for name in DECISIVE])
@@ -47,10 +47,6 @@ def number_for(value: object, shapes: dict[int, SavedShape] | None = None) -> in
     hasher = _Hasher(shapes, {})
     hasher.write(value)
     return hasher.number()
-
-
-def _by_first(records: list[Any]) -> list[Any]:
-    return records if len(records) < 2 else sorted(records, key=_FIRST)
 
 
 @final
@@ -101,7 +97,9 @@ class _Hasher:
         if isinstance(value, Component):
             if self.shapes is None or not isinstance(value, Shape):
                 return "component"
-            return self._shape_hash(self.shapes[id(value)])
+            saved = self.shapes[id(value)]
+            saved.digest = saved.digest or self._apart(saved.plain())
+            return saved.digest
         if isinstance(value, Loan):
             value.digest = value.digest or self._grid_hash(value)
             return value.digest
@@ -111,10 +109,6 @@ class _Hasher:
             settings = type(value).__name__, sorted(value._keywords().items())
             self.known[id(value)] = self._apart(settings)
         return self.known[id(value)]
-
-    def _shape_hash(self, saved: SavedShape) -> str:
-        saved.digest = saved.digest or self._apart(saved.plain())
-        return saved.digest
 
     def _grid_hash(self, loan: Loan) -> str:
         grid = loan.grid

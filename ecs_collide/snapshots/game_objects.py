@@ -1,11 +1,9 @@
 """Saving what a game's own classes hold, by the protocol of `copy` and `pickle`."""
 
-from __future__ import annotations
-
 import copyreg
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any, Final, final
+from typing import Any, Final
 
 from pygame import FRect, Rect, Vector2
 from pygame.sprite import Sprite
@@ -14,71 +12,53 @@ from ..components.component import Component, subclass_attributes
 
 # For `deepcopy`: by an object's id, what stands for it in the copy.
 Memo = dict[int, Any]
+# All that is in one object, apart from a library component's own values. First its attributes and
+# its slots, or instead the state for its `__setstate__`. Then its members, or a mapping's pairs.
+Contents = tuple[dict[str, Any], dict[str, Any], Any, list[Any] | None, list[Any] | None]
 
 _ATOMS: Final = frozenset([int, float, bool, str, bytes, type(None)])
 # These give their contents to the constructor when they are copied, but can be overwritten.
 _UPDATABLE: Final[list[Any]] = [set, Vector2, Rect, FRect]
+EMPTY: Final[Any] = {}, {}, None, None, None
 _NEW_OBJECT: Final[object] = vars(copyreg)["__newobj__"]
-
-
-@final
-class Contents:
-    """All that is in one object, apart from a library component's own values."""
-
-    def __init__(self) -> None:
-        self.attributes: dict[str, Any] | None = None
-        self.slots: dict[str, Any] | None = None
-        # Instead of those two, for a class that has `__setstate__`.
-        self.state: object = None
-        # The members of a container; of a mapping, as pairs.
-        self.items: list[Any] | None = None
-        self.pairs: list[Any] | None = None
-
-    def is_bare(self) -> bool:
-        is_container = self.items is not None or self.pairs is not None
-        return not (self.attributes or self.slots or is_container) and self.state is None
-
-    def parts(self) -> list[object]:
-        return [self.attributes, self.slots, self.state, self.items, self.pairs]
-
-    def deep_copy(self, owner: object, memo: Memo) -> Contents:
-        twin = Contents()
-        twin.attributes = _copy_fields(owner, self.attributes, memo)
-        twin.slots = _copy_fields(owner, self.slots, memo)
-        twin.state = copy_part(owner, self.state, memo)
-        twin.items = copy_part(owner, self.items, memo)
-        twin.pairs = copy_part(owner, self.pairs, memo)
-        return twin
 
 
 def contents_of(thing: Any) -> Contents | None:
     """A shallow copy. None if the object cannot be written in place."""
     kind: Any = type(thing)
-    contents = Contents()
     if isinstance(thing, Component) or _updatable_base(thing) is not None:
-        contents.attributes = dict(getattr(thing, "__dict__", {}))
-        everything = subclass_attributes(thing).items()
-        contents.slots = {name: v for name, v in everything if name not in contents.attributes}
-        contents.items = None if isinstance(thing, Component) else list(thing)
-        return contents
+        own = dict(getattr(thing, "__dict__", {}))
+        slots = {name: v for name, v in subclass_attributes(thing).items() if name not in own}
+        return own, slots, None, None if isinstance(thing, Component) else list(thing), None
     if hasattr(thing, "__deepcopy__") or is_frozen(thing):
         return None
     try:
         recipe = kind.__reduce_ex__(thing, 4)
     except TypeError:
         return None
-    if not isinstance(recipe, tuple) or not _starts_blank(kind, recipe[0], recipe[1]):
+    # A copy must be made from nothing but the class, and be filled afterwards.
+    if not isinstance(recipe, tuple) or not (
+        len(recipe[1]) == 1 if recipe[0] is _NEW_OBJECT else recipe[0] is kind and not recipe[1]
+    ):
         return None
     state, items, pairs = (*recipe, None, None, None)[2:5]
+    items, pairs = None if items is None else list(items), None if pairs is None else list(pairs)
     if hasattr(thing, "__setstate__"):
         # It may be the object's own `__dict__`.
-        contents.state = state.copy() if type(state) is dict else state
-    else:
-        attributes, contents.slots = state if isinstance(state, tuple) else (state, None)
-        contents.attributes = None if attributes is None else dict(attributes)
-    contents.items = None if items is None else list(items)
-    contents.pairs = None if pairs is None else list(pairs)
-    return contents
+        return {}, {}, state.copy() if type(state) is dict else state, items, pairs
+    in_dict, in_slots = state if isinstance(state, tuple) else (state, None)
+    return dict(in_dict or ()), in_slots or {}, None, items, pairs
+
+
+def copy_contents(owner: object, contents: Contents, memo: Memo) -> Contents:
+    attributes, slots, state, items, pairs = contents
+    return (
+        {name: copy_part(owner, value, memo) for name, value in attributes.items()},
+        {name: copy_part(owner, value, memo) for name, value in slots.items()},
+        copy_part(owner, state, memo),
+        copy_part(owner, items, memo),
+        copy_part(owner, pairs, memo),
+    )
 
 
 def blank_like(thing: Any) -> Any:
@@ -92,27 +72,25 @@ def blank_like(thing: Any) -> Any:
 
 def overwrite(thing: Any, new: Contents, old: Contents) -> None:
     """Make an object that holds `old` hold `new`. Properties and `__setattr__` do not run."""
+    attributes, slots, state, items, pairs = new
     groups = groups_of(thing)
-    if old.attributes:
-        for name in old.attributes:
-            if new.attributes is None or name not in new.attributes:
-                vars(thing).pop(name, None)
-    if new.attributes:
-        vars(thing).update(new.attributes)
-    if old.slots:
-        for name in old.slots:
-            if (new.slots is None or name not in new.slots) and hasattr(thing, name):
-                getattr(type(thing), name).__delete__(thing)
-    if new.slots:
-        for name, value in new.slots.items():
-            getattr(type(thing), name).__set__(thing, value)
-    if new.state is not None:
-        thing.__setstate__(new.state)
-    if new.items is not None:
-        _refill(thing, new.items)
-    if new.pairs is not None:
+    for name in old[0]:
+        if name not in attributes:
+            vars(thing).pop(name, None)
+    if attributes:
+        vars(thing).update(attributes)
+    for name in old[1]:
+        if name not in slots and hasattr(thing, name):
+            getattr(type(thing), name).__delete__(thing)
+    for name, value in slots.items():
+        getattr(type(thing), name).__set__(thing, value)
+    if state is not None:
+        thing.__setstate__(state)
+    if items is not None:
+        _refill(thing, items)
+    if pairs is not None:
         thing.clear()
-        for key, value in new.pairs:
+        for key, value in pairs:
             thing[key] = value
     # A Sprite and its Groups each note the other.
     for group in groups:
@@ -136,7 +114,7 @@ def overwrite_all(things: list[Any], contents: list[Contents]) -> None:
     olds: list[Contents] = []
     for i in range(len(things)):
         try:
-            olds.append(contents_of(things[i]) or Contents())
+            olds.append(contents_of(things[i]) or EMPTY)
             overwrite(things[i], contents[i], olds[i])
         except Exception as error:
             for done in range(len(olds)):
@@ -171,27 +149,9 @@ def copy_part(owner: object, value: Any, memo: Memo) -> Any:
         raise TypeError(f"a {type(owner).__name__} cannot be copied: {error!r}") from error
 
 
-def _copy_fields(owner: object, fields: dict[str, Any] | None, memo: Memo) -> dict[str, Any] | None:
-    if not fields:
-        return None
-    return {name: copy_part(owner, value, memo) for name, value in fields.items()}
-
-
 def _is_plain(value: object) -> bool:
     """Whether it is its own deep copy. Asking `deepcopy` takes ten times as long."""
-    if type(value) is not tuple:
-        return type(value) in _ATOMS
-    for member in value:
-        if not _is_plain(member):
-            return False
-    return True
-
-
-def _starts_blank(kind: type, make: object, arguments: Any) -> bool:
-    """Whether a copy is made from nothing but its class, and filled afterwards."""
-    if make is _NEW_OBJECT:
-        return len(arguments) == 1
-    return make is kind and len(arguments) == 0
+    return type(value) in _ATOMS or (type(value) is tuple and all(_is_plain(m) for m in value))
 
 
 def is_frozen(thing: object) -> bool:
@@ -200,10 +160,7 @@ def is_frozen(thing: object) -> bool:
 
 
 def _updatable_base(thing: object) -> Any:
-    for base in _UPDATABLE:
-        if isinstance(thing, base):
-            return base
-    return None
+    return next((base for base in _UPDATABLE if isinstance(thing, base)), None)
 
 
 def _refill(thing: Any, items: list[Any]) -> None:

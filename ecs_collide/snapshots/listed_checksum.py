@@ -1,7 +1,5 @@
 """`Snapshot.checksum_with`: a game's own saved values, as plain data for the hash."""
 
-from __future__ import annotations
-
 import numbers
 from collections import OrderedDict, deque
 from collections.abc import Mapping, Set
@@ -15,18 +13,16 @@ from ..components.component import Component, subclass_attributes
 from ..components.responses import Response
 from ..components.shape import Shape
 from .checksum import number_for
-from .components import SavedComponents
 from .game_objects import Contents, contents_of, is_frozen
+from .saved_world import SavedWorld
 
 _COLLECTIONS = (tuple, list, deque, Set, range, Vector2, Vector3, Rect, FRect, Color)
 
 
-def checksum_with(saved: SavedComponents, checksum: int, types: tuple[type, ...]) -> int:
-    if not types:
-        return checksum
+def checksum_with(saved: SavedWorld, checksum: int, types: tuple[type, ...]) -> int:
     asked = [
         (entity, kind.__name__, component)
-        for entity, components in saved.rows.items()
+        for entity, components in saved.table.rows.items()
         for kind, component in components.items()
         if isinstance(component, types) or kind in types
     ]
@@ -44,14 +40,14 @@ def checksum_with(saved: SavedComponents, checksum: int, types: tuple[type, ...]
 class _Speller:
     """Turns values into tuples of numbers and text that depend on no address and no hash seed."""
 
-    def __init__(self, saved: SavedComponents) -> None:
+    def __init__(self, saved: SavedWorld) -> None:
         self.saved, self.records = saved, saved.all_saved()
         self.contents = dict(zip(saved.objects, saved.contents, strict=True))
         self.not_saved = {*map(id, saved.references), *saved.groups}
         # What stands for an object, by its id: a component's entity, or else the order in which it
         # was first met, which also ends cycles. The object is held so that its id stays its own.
         self.names: dict[int, tuple[object, object]] = {}
-        for entity, components in saved.rows.items():
+        for entity, components in saved.table.rows.items():
             for component in components.values():
                 if id(component) not in saved.replaced:
                     self.names.setdefault(id(component), (("of", entity), component))
@@ -78,18 +74,16 @@ class _Speller:
             # A random generator's state is hundreds of these.
             return "tuple", " ".join(map(hex, value))
         contents = self.contents.get(id(value)) or self._contents_of(value, where)
-        fields = (contents.attributes or {}) | (contents.slots or {})
-        if type(contents.state) is dict and all(type(name) is str for name in contents.state):
-            fields, state = fields | contents.state, None
-        else:
-            state = self.spell(contents.state, where)
+        fields, state = contents[0] | contents[1], contents[2]
+        if type(state) is dict and all(type(name) is str for name in state):
+            fields, state = fields | state, None
+        state = self.spell(state, where)
         # Groups are not part of the world.
         fields.pop("_Sprite__g", None)
         spelt = [(name, self.spell(fields[name], f"{where}.{name}")) for name in sorted(fields)]
-        items, pairs = contents.items or [], contents.pairs or []
+        items, pairs = contents[3] or [], contents[4] or []
         if isinstance(value, Set):
-            items = [self._hash_alone(item, where) for item in items]
-            items.sort()
+            items = sorted(self._hash_alone(item, where) for item in items)
         if not isinstance(value, OrderedDict):
             pairs = sorted(pairs, key=lambda pair: self._hash_alone(pair[0], where))
         members = [self.spell(item, f"{where}[{i}]") for i, item in enumerate(items)]
@@ -114,17 +108,13 @@ class _Speller:
         if id(value) not in self.not_saved:
             if (contents := contents_of(value)) is not None:
                 return contents
-            contents = Contents()
-            contents.attributes = dict(getattr(value, "__dict__", {}))
+            attributes = dict(getattr(value, "__dict__", {}))
             if isinstance(value, Mapping):
-                contents.pairs = list(value.items())
-                return contents
+                return attributes, {}, None, None, list(value.items())
             if isinstance(value, _COLLECTIONS):
-                contents.items = list(value)
-                return contents
+                return attributes, {}, None, list(value), None
             if kind.__new__ is object.__new__ and kind.__module__ != "ecs_collide":
-                contents.slots = subclass_attributes(value)
-                return contents
+                return attributes, subclass_attributes(value), None, None, None
         raise TypeError(
             f"checksum_with cannot take {where}, which is a {kind.__name__}. Keep it in a "
             "component of another type, or leave it out by __getstate__"

@@ -1,19 +1,27 @@
-"""The public Snapshot, and the two calls behind it. Uncompiled, for its docstrings."""
+"""The public Snapshot: taking one, restoring it, and the form that docs/snapshots.md describes."""
 
 from __future__ import annotations
 
 import copyreg
+import sys
 from typing import Any
-from weakref import ref
 
 from .. import checks
-from ..esper_link.rewriting import processors
+from ..colliders.keys import kind_of
+from ..components.component import Component
+from ..components.tilemap import TileMap
+from ..esper_link.rewriting import EntityTable, processors, read_entities, write_entities
+from ..pickling import check_format
 from ..world import CollisionWorld
 from ..worlds import Worlds
-from .checksum import checksum_of
+from .checksum import checksum_of, number_for
+from .game_objects import contents_of
 from .listed_checksum import checksum_with
-from .saved_world import SavedWorld, save_world
-from .storage import from_stored, to_stored
+from .memory import INCIDENTAL, Memory, load_memory, save_memory
+from .saved_world import SavedWorld
+
+# Format 2 only adds rows and values to the memory, and each loader takes them as optional.
+FORMAT = 2
 
 
 class Snapshot:
@@ -45,7 +53,7 @@ class Snapshot:
         components, and containers and plain objects of those. Anything else is a TypeError.
         """
         checks.component_types(types, "checksum_with")
-        return checksum_with(self._saved.components, self.checksum, types)
+        return checksum_with(self._saved, self.checksum, types) if types else self.checksum
 
     def __repr__(self) -> str:
         return f"<Snapshot of {len(self._saved.table.rows)} entities>"
@@ -57,10 +65,10 @@ class Snapshot:
         return _snapshot_of(self._saved.twin())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return vars(copyreg)["__newobj__"], (Snapshot,), to_stored(self._saved, self.checksum)
+        return vars(copyreg)["__newobj__"], (Snapshot,), _to_stored(self._saved, self.checksum)
 
     def __setstate__(self, state: object) -> None:
-        self._saved, self._checksum = from_stored(state)
+        self._saved, self._checksum = _from_stored(state)
 
 
 def _snapshot_of(saved: SavedWorld) -> Snapshot:
@@ -69,36 +77,128 @@ def _snapshot_of(saved: SavedWorld) -> Snapshot:
     return snapshot
 
 
-class Recorder:
-    """Takes and restores one processor's snapshots."""
+def take_snapshot(worlds: Worlds, processor: object, types: tuple[type, ...]) -> Snapshot:
+    checks.component_types(types, "snapshot")
+    world, own_position = _between_frames(worlds, "snapshot"), worlds.settings.position_class
+    listed = types if own_position is None else (*types, own_position)
+    references = [processor, *processors()]
+    world.sync_foreign()
+    table = read_entities(world.registry.view)
+    saved = SavedWorld(table, save_memory(world, table.rows), listed, references)
+    saved.kinds = {kind_of(world.registry.kinds.key(0, kind)): kind for kind in saved.shape_kinds}
+    return _snapshot_of(saved)
 
-    def __init__(self, worlds: Worlds) -> None:
-        self._worlds = worlds
-        # The next snapshot shares what it can with this one, if the game still has it.
-        self._latest: ref[Snapshot] | None = None
 
-    def take(self, processor: object, types: tuple[type, ...]) -> Snapshot:
-        checks.component_types(types, "snapshot")
-        world, own_position = self._world_for("snapshot"), self._worlds.settings.position_class
-        listed = types if own_position is None else (*types, own_position)
-        latest = None if self._latest is None else self._latest()
-        earlier = None if latest is None else latest._saved
-        snapshot = _snapshot_of(save_world(world, listed, [processor, *processors()], earlier))
-        self._latest = ref(snapshot)
-        return snapshot
+def restore_snapshot(worlds: Worlds, snapshot: object) -> None:
+    if not isinstance(snapshot, Snapshot):
+        raise checks.wrong_type("state", "a Snapshot", snapshot)
+    if not hasattr(snapshot, "_saved"):
+        raise ValueError("this Snapshot is damaged: it is empty")
+    saved, world = snapshot._saved, _between_frames(worlds, "restore")
+    # Only this step can fail, and it then changes nothing.
+    table = EntityTable(saved.write_back(), saved.table.dying, saved.table.next_id)
+    # These hold what the world lets go of until it is whole, as a `__del__` may do anything.
+    dropped: list[object] = [world.pair_cache.table, world.pair_cache.log]
+    dropped.append(write_entities(world.registry.view, table))
+    if not world.registry.kinds.adopt(saved.kinds):
+        for entity in table.rows:
+            world.look_again(entity)
+    world.sync_foreign()
+    load_memory(world, saved.memory)
+    dropped.clear()
 
-    def restore(self, snapshot: object) -> None:
-        if not isinstance(snapshot, Snapshot):
-            raise checks.wrong_type("state", "a Snapshot", snapshot)
-        if not hasattr(snapshot, "_saved"):
-            raise ValueError("this Snapshot is damaged: it is empty")
-        snapshot._saved.restore(self._world_for("restore"))
-        self._latest = ref(snapshot)
 
-    def _world_for(self, call: str) -> CollisionWorld:
-        if any(world.in_frame for world in self._worlds.worlds):
-            raise RuntimeError(
-                f"{call} was called from a hit handler, in the middle of a frame. Note the wish "
-                "there, and act on it once process has returned"
-            )
-        return self._worlds.current()
+def _between_frames(worlds: Worlds, call: str) -> CollisionWorld:
+    if any(world.in_frame for world in worlds.worlds):
+        raise RuntimeError(
+            f"{call} was called from a hit handler, in the middle of a frame. Note the wish "
+            "there, and act on it once process has returned"
+        )
+    return worlds.current()
+
+
+def _to_stored(saved: SavedWorld, checksum: int) -> tuple[int, dict[str, Any]]:
+    twin = saved.twin()
+    entities = {
+        entity: {kind: each for kind, each in components.items() if _is_stored(each, twin)}
+        for entity, components in twin.table.rows.items()
+    }
+    maps = [each.shape for each in twin.shapes.values()]
+    palettes = [(each, each._grid.values) for each in maps if isinstance(each, TileMap)]
+    memory = twin.memory | {"routes": _map_routes(twin.memory, _name_of)}
+    return FORMAT, {
+        "entities": entities,
+        "deleted": twin.table.dying,
+        "next_id": twin.table.next_id,
+        "listed": list(twin.listed),
+        "shape_types": twin.kinds,
+        "palettes": palettes,
+        "memory": memory,
+        "seal": _seal(checksum, memory, palettes),
+    }
+
+
+def _from_stored(stored: Any) -> tuple[SavedWorld, int]:
+    """The saved world, and its checksum."""
+    if not (isinstance(stored, tuple) and stored and isinstance(stored[0], int)):
+        raise ValueError("this Snapshot is damaged: it has no format number")
+    check_format("Snapshot", stored[0], FORMAT)
+    try:
+        fields = stored[1]
+        saved = _assemble(fields)
+        checksum = checksum_of(saved)
+        is_whole = fields["seal"] == _seal(checksum, fields["memory"], fields["palettes"])
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"this Snapshot is damaged: {error!r}") from error
+    if not is_whole:
+        raise ValueError("this Snapshot is damaged: its contents do not match its checksum")
+    return saved, checksum
+
+
+def _assemble(fields: dict[str, Any]) -> SavedWorld:
+    for tilemap, values in fields["palettes"]:
+        # A map's bounds allow for every tile that it has ever held, but its rows show only some.
+        for value in values:
+            tilemap._grid.entry_for(value)
+        tilemap._reshape()
+    memory = fields["memory"] | {"routes": _map_routes(fields["memory"], _type_named)}
+    table = EntityTable(fields["entities"], fields["deleted"], fields["next_id"])
+    saved = SavedWorld(table, memory, tuple(fields["listed"]), [])
+    saved.kinds = fields["shape_types"]
+    return saved
+
+
+def _seal(checksum: int, memory: Memory, palettes: list[Any]) -> int:
+    """Covers what the checksum leaves out too, so that no restore can fail halfway."""
+    names = [*INCIDENTAL, "trails"] if "trails" in memory else INCIDENTAL
+    return number_for((checksum, [memory[name] for name in names], palettes))
+
+
+def _is_stored(component: object, saved: SavedWorld) -> bool:
+    """The library's are, and listed ones, and markers, which hold nothing."""
+    if isinstance(component, Component) or type(component) in saved.listed:
+        return True
+    if (contents := contents_of(component)) is None:
+        # A frozen dataclass is not written in place, but may have no fields all the same.
+        return getattr(type(component), "__dataclass_fields__", None) == {}
+    return not any(contents[:2]) and all(part is None for part in contents[2:])
+
+
+def _map_routes(memory: Memory, convert: Any) -> list[Any]:
+    """Routes name types that are left out of the pickle too, which need not exist on loading."""
+    return [
+        tuple(None if kinds is None else tuple(filter(None, map(convert, kinds))) for kinds in pair)
+        for pair in memory["routes"]
+    ]
+
+
+def _name_of(kind: object) -> tuple[str, str] | None:
+    return (kind.__module__, kind.__qualname__) if isinstance(kind, type) else None
+
+
+def _type_named(name: tuple[str, str]) -> type | None:
+    """No module is imported for it: a handler can only ask for a type that has been."""
+    found: object = sys.modules.get(name[0])
+    for step in name[1].split("."):
+        found = getattr(found, step, None)
+    return found if isinstance(found, type) else None

@@ -72,9 +72,9 @@ def test_the_fields_of_a_subclassed_part_are_saved_every_time(collisions):
 
 def test_a_tileset_that_stays_as_it_is_is_neither_saved_nor_restored_again(collisions):
     level, tiles = two_layers()
-    record, form = collisions.snapshot()._saved.components.shapes[id(tiles[2])], tiles[2]._form
+    record, form = collisions.snapshot()._saved.shapes[id(tiles[2])], tiles[2]._form
     part_ids, state = level._part_ids, collisions.snapshot()
     level[0, 0] = 2
     collisions.restore(state)
-    assert collisions.snapshot()._saved.components.shapes[id(tiles[2])] is record
+    assert collisions.snapshot()._saved.shapes[id(tiles[2])] is record
     assert tiles[2]._form is form and level._part_ids is part_ids
