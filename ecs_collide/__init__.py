@@ -22,7 +22,11 @@ from .contacts.hit import Hit
 from .debug import draw_debug
 from .events.handlers import HIT, HIT_ENTER, HIT_EXIT
 from .geometry.tolerances import EPSILON
-from .levels import Level, LevelError, LevelObject, load_csv, load_ldtk, load_levels, load_tiled
+from .levels.csv_grid import load_csv
+from .levels.level import Level
+from .levels.loading import load_ldtk, load_levels, load_tiled
+from .levels.reading import LevelError
+from .levels.spawning import LevelObject
 from .motion.move_result import Move
 from .motion.velocity import Velocity
 from .motion_processor import MotionProcessor

@@ -19,7 +19,7 @@ from .components.subclasses import check_subclasses
 from .contacts.hit import Hit
 from .esper_link.tables import component_types
 from .events.handlers import Channel, TypeFilter
-from .levels import LevelObject
+from .levels.spawning import LevelObject
 from .motion import calls, probes
 from .motion.move_result import Move
 from .motion.nearest_fit import nearest_fit

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..components.tile_grid import TileValues
-from .errors import LevelError
-from .record import to_integer
+from .reading import LevelError, to_integer
 
 # Cells are decoded and kept in batches of this many, so a huge layer is never whole in memory at
 # four bytes a cell.

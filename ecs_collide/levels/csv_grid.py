@@ -10,9 +10,7 @@ from typing import Any
 
 from ..components.tilemap import TileMap
 from ..limits import MAX_TILE_VALUES
-from .errors import LevelError, check_cells, inside, quote
-from .files import FilePath, read_bytes
-from .record import to_integer
+from .reading import FilePath, LevelError, check_cells, inside, quote, read_bytes, to_integer
 
 _SEPARATORS = ",;\t"
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,15 +16,10 @@ from ..components.position import Position
 from ..components.shape import Shape, ShapeOptions
 from ..components.tile_grid import TileValues
 from ..components.tilemap import TileMap
-from .affine import Point
-from .drawing import Drawing, GridDrawing
-from .errors import LevelError, inside, listed, quote
-from .images import Images, parse_color
-from .level_object import LevelObject
-from .model import GridLayer, Layer, LevelData, Tile
-from .names import Names
-from .record import copy_value
-from .spawning import Geometry, Spawner
+from .drawing import Drawing, GridDrawing, Images, parse_color
+from .model import GridLayer, Layer, LevelData, Point, Tile
+from .reading import LevelError, copy_value, inside, listed, quote
+from .spawning import Geometry, LevelObject, Spawner
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -162,7 +158,7 @@ class Level:
         with inside(place, ValueError, TypeError):
             spawner = Spawner(_origin(at), *how)
             made = make(spawner, layer)
-        for message in spawner.shapes.warnings.values():
+        for message in spawner.warnings.values():
             warnings.warn(f"{place}: {message}", stacklevel=3)
         return made
 
@@ -221,13 +217,12 @@ class Level:
         `layer` is needed only in LDtk, when several layers use the value for different things.
         """
         with inside(self._path):
+            names = self._names.unique
+            asked = range(len(names)) if layer is None else [self._names.index(layer)]
+            tables = {names[index]: self._layers[index].tiles for index in asked}
             if layer is None and self._data.tiles is not None:
-                found = {"": self._data.tiles.get(value)}
-            else:
-                layers = dict(zip(self._names.unique, self._layers, strict=False))
-                asked = layers if layer is None else [self._names.unique[self._names.index(layer)]]
-                found = {name: layers[name].tiles.get(value) for name in asked}
-            tiles = {name: tile for name, tile in found.items() if tile}
+                tables = {"": self._data.tiles}
+            tiles = {name: tile for name, table in tables.items() if (tile := table.get(value))}
             first, *others = tiles.values() or [Tile({})]
             if any(tile != first for tile in others):
                 raise LevelError(
@@ -255,3 +250,51 @@ def _origin(at: Iterable[float]) -> Point:
         raise LevelError(f"at must be a pair of numbers, not {quote(at)}") from None
     with inside("at", ValueError, TypeError):
         return checks.pair((x, y), "each of its numbers")
+
+
+class Names:
+    """The names of several things, each given as its groups' names followed by its own."""
+
+    def __init__(self, what: str, paths: Sequence[tuple[str, ...]]) -> None:
+        self._what, self._paths = what, paths
+        own_names = Counter(path[-1] for path in paths)
+        names = [path[-1] if own_names[path[-1]] == 1 else "/".join(path) for path in paths]
+        uses, numbers = Counter(names), Counter[str]()
+        # One name each: its own, else `group/name`, else `group/name#2`.
+        self.unique: list[str] = []
+        for name in names:
+            numbered = name
+            # The loop also steps over a name such as "walls#1" that the file itself uses.
+            while uses[name] > 1 and numbered in uses:
+                numbers[name] += 1
+                numbered = f"{name}#{numbers[name]}"
+            self.unique.append(numbered)
+
+    def extended(self, paths: Sequence[tuple[str, ...]]) -> Names:
+        """Return these names as they are, followed by names for more things."""
+        names = Names(self._what, [*self._paths, *paths])
+        taken = set(self.unique)
+        for index in range(len(self.unique), len(names.unique)):
+            while names.unique[index] in taken:
+                names.unique[index] += "#2"
+            taken.add(names.unique[index])
+        names.unique[: len(self.unique)] = self.unique
+        return names
+
+    def matches(self, name: object) -> list[int]:
+        """Return the places of the things that `name` may mean."""
+        if name in self.unique:
+            return [self.unique.index(name)]
+        endings = (["/".join(path[start:]) for start in range(len(path))] for path in self._paths)
+        return [index for index, choices in enumerate(endings) if name in choices]
+
+    def index(self, name: str) -> int:
+        if len(matches := self.matches(name)) == 1:
+            return matches[0]
+        if matches:
+            choices = listed(self.unique[index] for index in matches)
+            raise LevelError(f"the {self._what} name {name!r} is ambiguous: use one of {choices}")
+        raise self.unknown(name)
+
+    def unknown(self, wanted: object) -> LevelError:
+        return LevelError(f"no {self._what} {wanted!r}; its {self._what}s: {listed(self.unique)}")

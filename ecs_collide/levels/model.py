@@ -2,16 +2,66 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..components.tile_grid import TileGeometry
-from .affine import IDENTITY, Affine, Point
+from ..geometry.scalars import length
+from ..geometry.trig import cos_sin
 from .chunks import Area, Cell, Chunk
 
-Properties = dict[str, Any]
+Point = tuple[float, float]
 
+Properties = dict[str, Any]
 # Old Tiled maps hold every property as text, and a flag may have been made an int or a float.
 _FLAG_VALUES = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
+
+
+class Affine(NamedTuple):
+    """Takes (u, v) to (xx * u + xy * v + x, yx * u + yy * v + y). By default, to itself."""
+
+    xx: float = 1.0
+    xy: float = 0.0
+    yx: float = 0.0
+    yy: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+
+    @staticmethod
+    def turned(degrees: float, x: float, y: float) -> "Affine":
+        """Turn x towards y, exactly for quarter turns, then move to (x, y)."""
+        cos, sin = cos_sin(degrees)
+        return Affine(cos, -sin, sin, cos, x, y)
+
+    def apply(self, u: float, v: float) -> Point:
+        return self.xx * u + self.xy * v + self.x, self.yx * u + self.yy * v + self.y
+
+    def then(self, outer: "Affine") -> "Affine":
+        """Return the affine that applies this one first and `outer` second."""
+        return Affine(
+            outer.xx * self.xx + outer.xy * self.yx,
+            outer.xx * self.xy + outer.xy * self.yy,
+            outer.yx * self.xx + outer.yy * self.yx,
+            outer.yx * self.xy + outer.yy * self.yy,
+            *outer.apply(self.x, self.y),
+        )
+
+    @property
+    def linear(self) -> "Affine":
+        """This one without its shift."""
+        return Affine(self.xx, self.xy, self.yx, self.yy)
+
+    @property
+    def scales(self) -> Point:
+        """Every 2x2 matrix is the sum of a scaled turn and a scaled mirror.
+
+        The sum of these is the most that a length grows. With only one, circles stay circles.
+        """
+        xx, xy, yx, yy = self[:4]
+        return length(xx + yy, yx - xy) / 2, length(xx - yy, yx + xy) / 2
+
+
+IDENTITY = Affine()
 
 
 class Flags(NamedTuple):
@@ -153,6 +203,26 @@ class LevelData:
     depth: int = 0
     # Tiled numbers its tiles across the map. LDtk does so for each layer, and leaves this None.
     tiles: Mapping[int, Tile] | None = None
+
+
+@dataclass
+class Listing:
+    """What a world says about one of its levels. `read` and `measure` may open its file.
+
+    `path` ends with its name, and `world` tells apart the worlds of one LDtk project.
+    """
+
+    path: tuple[str, ...]
+    topleft: Point
+    measure: Callable[[], Point]
+    read: Callable[[], LevelData]
+    depth: int = 0
+    world: int = 0
+    iid: str = ""
+
+    @cached_property
+    def size(self) -> Point:
+        return self.measure()
 
 
 def describe(name: str, identity: object) -> str:

@@ -115,7 +115,7 @@ class TestTiled:
         with pytest.raises(LevelError, match="limit of 16,384 px"):
             level.images("things")
         for name in ("MAX_LAYER_PIXELS", "MAX_PICTURES"):
-            monkeypatch.setattr(f"ecs_collide.levels.images.{name}", 2)
+            monkeypatch.setattr(f"ecs_collide.levels.drawing.{name}", 2)
             with pytest.raises(
                 LevelError, match="limit of 2 " + ("in" if "PICT" in name else "pixels")
             ):

@@ -585,7 +585,7 @@ class TestRefusals:
         assert not esper.get_component(Position)
 
     def test_a_layer_has_a_limit_on_all_its_points(self, load, monkeypatch):
-        monkeypatch.setattr("ecs_collide.levels.shapes.MAX_LAYER_POINTS", 10)
+        monkeypatch.setattr("ecs_collide.levels.spawning.MAX_LAYER_POINTS", 10)
         with pytest.raises(LevelError, match="limit of 10 points"):
             load(objects(SLOPE * 4)).spawn("things")
 

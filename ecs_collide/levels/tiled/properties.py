@@ -4,10 +4,21 @@ import os
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from ..errors import LevelError, check_nesting, inside
-from ..files import FilePath, beside, parse_json, read_bytes
 from ..model import Properties
-from ..record import Record, copy_value, to_boolean, to_integer, to_number
+from ..reading import (
+    FilePath,
+    LevelError,
+    Record,
+    beside,
+    check_nesting,
+    copy_value,
+    inside,
+    parse_json,
+    read_bytes,
+    to_boolean,
+    to_integer,
+    to_number,
+)
 
 # Classes may have members of other classes, so a few of them can describe astronomically many.
 MAX_CLASS_VALUES = 10_000

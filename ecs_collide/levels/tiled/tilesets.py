@@ -1,20 +1,33 @@
-"""Tilesets: which tile a gid means, and where that tile is drawn."""
+"""Where Tiled puts a map's cells, which tile a gid means, and where that tile is drawn."""
 
+import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
-from ..affine import IDENTITY, Affine, Point
-from ..errors import LevelError, inside, quote
-from ..files import beside
-from ..images import read_image
-from ..model import Crop, Figure, ImageFile, Measure, Picture, Properties, Tile, Tint
-from ..record import Record
-from .layout import MapLayout
+from ...components.tile_grid import Orientation, TileGeometry, checked_geometry
+from ..chunks import Area
+from ..drawing import read_image
+from ..model import (
+    IDENTITY,
+    Affine,
+    Crop,
+    Figure,
+    ImageFile,
+    Measure,
+    Picture,
+    Point,
+    Properties,
+    Tile,
+    Tint,
+)
+from ..reading import LevelError, Record, beside, inside, quote
 
+# The versions before 1.10.1. A map keeps the grid of the editor that last saved it.
+_ROUNDS_TO_EVEN = re.compile(r"0\.|1\.\d\b|1\.10\.0\b")
 # The bits of a gid, the number by which a map refers to a tile and flips it.
 HORIZONTAL = 0x8000_0000
 VERTICAL = 0x4000_0000
@@ -24,13 +37,78 @@ DIAGONAL = 0x2000_0000
 HEXAGONAL_TURN = 0x1000_0000
 TILE_BITS = HEXAGONAL_TURN - 1
 LARGEST_GID = 0xFFFF_FFFF
-
 # The point of a tile object that is at its position, as shares of its size.
 _ANCHORS = {
     vertical + horizontal or "center": (x, y)
     for vertical, y in (("top", 0.0), ("", 0.5), ("bottom", 1.0))
     for horizontal, x in (("left", 0.0), ("", 0.5), ("right", 1.0))
 }
+
+
+class MapLayout:
+    """A map's grid. `stated_size` is that of a cell before Tiled has rounded it."""
+
+    def __init__(self, tiled_map: Record) -> None:
+        orientation = tiled_map.keyword("orientation", "orthogonal")
+        if orientation not in get_args(Orientation):
+            raise LevelError(
+                f"the map is {quote(orientation)}, and only orthogonal, isometric, staggered and "
+                "hexagonal maps can be used"
+            )
+        self._staggered = orientation in ("staggered", "hexagonal")
+        least = 2 if self._staggered else 1
+        width, height = (tiled_map.count(key, least=least) for key in ("tilewidth", "tileheight"))
+        self.stated_size: Point = width, height
+        axis, index, side = "y", "odd", 0
+        if self._staggered:
+            axis = tiled_map.keyword("staggeraxis") or axis
+            index = tiled_map.keyword("staggerindex") or index
+            side = tiled_map.count("hexsidelength", 0) if orientation == "hexagonal" else 0
+            if _ROUNDS_TO_EVEN.match(str(tiled_map.value("tiledversion", ""))):
+                width, height, side = width & ~1, height & ~1, side & ~1
+            # Tiled keeps a cell's corners on whole pixels: what is beside a side must halve evenly.
+            x, y = (side, 0) if axis == "x" else (0, side)
+            width, height = x + int((width - x) / 2) * 2, y + int((height - y) / 2) * 2
+        with inside("its grid", ValueError):
+            self.geometry = checked_geometry((width, height), orientation, axis, index, side)
+        # An isometric map's first cell is as far right as it has rows, and its objects are slanted.
+        self.rows, self.projection = 0, IDENTITY
+        if orientation == "isometric":
+            self.rows = tiled_map.count("height", 0)
+            self.projection = isometric_projection(self.geometry.tile_size, self.rows)
+
+    def far_corner(self, area: Area) -> Point:
+        """Return how far right and down the boxes of an area's cells reach."""
+        # On a staggered map, the last line but one may stick out further than the last.
+        columns, rows = (
+            (start, start + max(count - 2, 0), start + count - 1)
+            for start, count in ((area.left, area.columns), (area.top, area.rows))
+        )
+        corners = [self.geometry.corner(x, y, self.rows) for x in columns for y in rows]
+        width, height = self.geometry.tile_size
+        return max(x for x, _ in corners) + width, max(y for _, y in corners) + height
+
+    def part(self, area: Area) -> tuple[TileGeometry, Point]:
+        """Return the geometry and position of a TileMap that holds just an area of the map."""
+        geometry = self.geometry
+        first_line = area.left if geometry.stagger_axis == "x" else area.top
+        if self._staggered and first_line % 2:
+            is_odd = geometry.stagger_index == "odd"
+            geometry = geometry._replace(stagger_index="even" if is_odd else "odd")
+        x, y = self.geometry.corner(area.left, area.top, self.rows)
+        own_x, own_y = geometry.corner(0, 0, area.rows)
+        return geometry, (x - own_x, y - own_y)
+
+
+def isometric_projection(tile_size: Point, rows: int) -> Affine:
+    """Isometric objects are measured along the grid's axes, with the tile height for one cell."""
+    width, height = tile_size
+    return Affine(width / height / 2, -width / height / 2, 0.5, 0.5, rows * width / 2, 0)
+
+
+def read_class(record: Record) -> str:
+    """Return the class of an object or tile, which only Tiled 1.9 saves as `class`."""
+    return record.text("type", "") or record.text("class", "")
 
 
 def image_file(owner: Record, path: Path) -> ImageFile | None:
@@ -42,22 +120,30 @@ def image_file(owner: Record, path: Path) -> ImageFile | None:
     return ImageFile(f"embedded in {path}", transparent, embedded) if embedded else None
 
 
-@dataclass(frozen=True)
 class TiledTile:
-    """A tile as its tileset describes it, with figures measured from the image's top-left.
+    """A tile as its tileset describes it. Its reader fills in its properties and its figures.
 
     Only a tile of a collection has an `image`, and may have a `crop` of it, or no `stated_size`.
-    `defaults` are the properties of its class.
     """
 
-    stated_size: Point | None
-    kind: str = ""
-    properties: Properties = field(default_factory=dict)
-    defaults: Properties = field(default_factory=dict)
-    figures: tuple[Figure, ...] = ()
-    image: ImageFile | None = None
-    crop: Crop | None = None
-    first_frame: int | None = None
+    def __init__(self, record: Record, usual_size: Point, path: Path) -> None:
+        left, top, width, height = (record.count(key, 0) for key in ("x", "y", "width", "height"))
+        self.crop = (left, top, width, height) if width and height else None
+        size = width or record.count("imagewidth", 0), height or record.count("imageheight", 0)
+        self.image, self.kind = image_file(record, path), read_class(record)
+        stated = size[0] or usual_size[0], size[1] or usual_size[1]
+        self.stated_size = None if self.image and 0 in size else stated
+        frames = record.records("animation")
+        self.first_frame = frames[0].integer("tileid") if frames else None
+        # Its own, and those of its class.
+        self.properties: Properties = {}
+        self.defaults: Properties = {}
+        # Measured from the image's top-left.
+        self.figures: tuple[Figure, ...] = ()
+
+    @property
+    def says_anything(self) -> bool:
+        return bool(self.figures or self.properties or self.kind)
 
     @cached_property
     def size(self) -> Point:
@@ -77,13 +163,14 @@ class Tileset:
         width, height = layout.geometry.tile_size
         self.tile_size = record.count("tilewidth") or width, record.count("tileheight") or height
         self.tiles: dict[int, TiledTile] = {}
+        self.plain_tile = TiledTile(Record({}, ""), self.tile_size, path)
         alignment = record.keyword("objectalignment") or "unspecified"
         if alignment == "unspecified":
             alignment = "bottom" if layout.geometry.orientation == "isometric" else "bottomleft"
         if alignment not in _ANCHORS:
             raise LevelError(f"unknown objectalignment {quote(alignment)}")
         self.anchor = _ANCHORS[alignment]
-        self.offset = [record.record("tileoffset").number(axis, 0) for axis in "xy"]
+        self.offset = record.record("tileoffset").point("x", "y", 0)
         self.fits_cell = record.keyword("tilerendersize") == "grid"
         self.keeps_aspect = record.keyword("fillmode") == "preserve-aspect-fit"
         self.sheet = image_file(record, path)
@@ -135,7 +222,7 @@ class Palette(Mapping[int, Tile]):
 
     def tile(self, gid: int) -> TiledTile:
         tileset, number = self._find(gid)
-        return tileset.tiles.get(number) or TiledTile(tileset.tile_size)
+        return tileset.tiles.get(number, tileset.plain_tile)
 
     def picture(
         self, gid: int, object_size: Point | None, tint: Tint, measure: Measure
@@ -183,7 +270,7 @@ class Palette(Mapping[int, Tile]):
 
     def __getitem__(self, gid: int) -> Tile:
         tile = self.tile(gid)
-        if not (0 < gid <= LARGEST_GID and _says_anything(tile)):
+        if not (0 < gid <= LARGEST_GID and tile.says_anything):
             raise KeyError(gid)
         affine = self.fit(gid, tile.size) if tile.figures else IDENTITY
         return Tile(tile.defaults | tile.properties, tile.figures, affine, tile.kind)
@@ -196,9 +283,5 @@ class Palette(Mapping[int, Tile]):
         ends = [*self._first_gids[1:], TILE_BITS + 1]
         for first, end in zip(self._first_gids, ends, strict=True):
             for number, tile in self._tilesets[first].tiles.items():
-                if first + number < min(end, TILE_BITS + 1) and _says_anything(tile):
+                if first + number < min(end, TILE_BITS + 1) and tile.says_anything:
                     yield from (first + number | flips for flips in self._flips)
-
-
-def _says_anything(tile: TiledTile) -> bool:
-    return bool(tile.figures or tile.properties or tile.kind)

@@ -5,12 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..affine import Point
-from ..errors import LevelError, inside, quote
-from ..files import FilePath, beside
-from ..level_set import Listing
-from ..model import LevelData
-from ..record import Record, to_integer
+from ..model import LevelData, Listing, Point
+from ..reading import FilePath, LevelError, Record, beside, inside, quote, to_integer
 from .maps import MapFile
 from .properties import Project, read_project
 
@@ -21,47 +17,37 @@ _ESCAPE_OR_SET = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]")
 _CHOICE = re.compile(r"(?<!\()[*+?{|]")
 _REPEATED_GROUP = re.compile(r"\)[*+{]")
 
-# A map's file name, its top-left, and its size, which old worlds leave at zero.
-_Entry = tuple[str, Point, Point]
-
 
 def list_maps(world: Record, path: Path, project_path: FilePath | None) -> list[Listing]:
     """List a world's maps, without opening any."""
     project, path = read_project(project_path), path.absolute()
-    entries = [_entry(entry) for entry in world.records("maps")]
+
+    def listing(name: str, topleft: Point, size: Point) -> Listing:
+        file, names = beside(path, name), tuple(name.split("/"))
+        return Listing(names, topleft, partial(_size, size, file), partial(_read, file, project))
+
+    listings = []
+    for entry in world.records("maps"):
+        name = entry.text("fileName").replace("\\", "/").removeprefix("./")
+        size = entry.point("width", "height", 0)
+        listings.append(listing(name, entry.point("x", "y", 0), size))
     for pattern in world.records("patterns"):
         with inside(f"pattern {quote(pattern.text('regexp'))}", re.error, OSError, OverflowError):
-            known = {name for name, _, _ in entries}
-            entries += [entry for entry in _matched(pattern, path) if entry[0] not in known]
-    return [
-        Listing(
-            path=tuple(name.split("/")),
-            topleft=topleft,
-            measure=partial(_size, size, beside(path, name)),
-            read=partial(_read, beside(path, name), project),
-        )
-        for name, topleft, size in entries
-    ]
+            known = {each.path for each in listings}
+            listings += [listing(*new) for new in _matched(pattern, path) if new[:1] not in known]
+    return listings
 
 
-def _entry(entry: Record) -> _Entry:
-    name = entry.text("fileName").replace("\\", "/").removeprefix("./")
-    size = entry.number("width", 0), entry.number("height", 0)
-    return name, (entry.number("x", 0), entry.number("y", 0)), size
-
-
-def _matched(pattern: Record, path: Path) -> Iterator[_Entry]:
+def _matched(pattern: Record, path: Path) -> Iterator[tuple[str, Point, Point]]:
     """Yield the files beside the world whose names match. Their two numbers give their places."""
     expression = _compiled(pattern.text("regexp"))
-    step_x, step_y = pattern.number("multiplierX", 1), pattern.number("multiplierY", 1)
-    left, top = pattern.number("offsetX", 0), pattern.number("offsetY", 0)
+    step_x, step_y = pattern.point("multiplierX", "multiplierY", 1)
+    left, top = pattern.point("offsetX", "offsetY", 0)
     size = pattern.number("mapWidth", abs(step_x)), pattern.number("mapHeight", abs(step_y))
     for file in sorted(path.parent.iterdir()):
         if (match := expression.search(file.name)) and file.is_file():
-            column, row = (
-                to_integer(text, f"each group in {file.name}") for text in match.groups()
-            )
-            yield file.name, (left + column * step_x, top + row * step_y), size
+            x, y = (to_integer(text, f"each group in {file.name}") for text in match.groups())
+            yield file.name, (left + x * step_x, top + y * step_y), size
 
 
 def _compiled(text: str) -> re.Pattern[str]:
@@ -81,6 +67,7 @@ def _compiled(text: str) -> re.Pattern[str]:
 
 
 def _size(stated: Point, path: Path) -> Point:
+    """Old worlds leave a map's size at zero."""
     with inside(f"map {path}"):
         return stated if min(stated) > 0 else MapFile(path).size
 

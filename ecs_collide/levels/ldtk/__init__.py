@@ -1,1 +1,0 @@
-"""Reading LDtk projects into the model."""
