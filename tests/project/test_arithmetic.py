@@ -23,7 +23,7 @@ INEXACT_METHODS = {
     *("move_towards", "clamp_magnitude", "sum", "mean"),
 }
 # These only make pictures.
-DRAWING = ["debug.py", "levels/images.py", "levels/*/pictures.py"]
+DRAWING = ["debug.py", "levels/drawing.py"]
 # Level readers add up whole numbers, to hold a file to the limits.
 COUNTING = ["levels/**/*.py"]
 
