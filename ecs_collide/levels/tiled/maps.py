@@ -148,7 +148,7 @@ def _image_pictures(
 def _tint(lineage: Lineage) -> Tint:
     red = green = blue = alpha = 1.0
     for layer in lineage:
-        color = parse_color(layer.text("tintcolor", "") or "ffffff").normalize()
+        color = [share / 255 for share in parse_color(layer.text("tintcolor", "") or "ffffff")]
         red, green, blue = red * color[0], green * color[1], blue * color[2]
         alpha *= color[3] * layer.number("opacity", 1)
     return red, green, blue, alpha
