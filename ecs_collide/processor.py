@@ -435,19 +435,8 @@ class CollisionProcessor(esper.Processor):
         drop: fall through one-way shapes.
         push_layers: solids on these layers, unless static, are shoved sideways.
         """
-        return calls.walk(
-            self._worlds,
-            entity,
-            motion,
-            layers,
-            nudge,
-            up,
-            max_slope,
-            snap,
-            step,
-            drop,
-            push_layers,
-        )
+        settings = layers, nudge, up, max_slope, snap, step, drop, push_layers
+        return calls.walk(self._worlds, entity, motion, settings)
 
     def test_move(
         self, entity: int, motion: Point, *, layers: int = ALL, drop: bool = False

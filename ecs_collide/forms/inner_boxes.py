@@ -6,13 +6,13 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ..geometry.basis import IDENTITY
 from ..geometry.convex import Convex
 from ..geometry.scalars import floor_up_to
 from .bitmap import WORD, Bitmap, low_bits
 from .form import Box, Form, Hull, Transformed
 from .grid import Block
 from .pixels import Pixels
+from .tiles import basis_of
 
 # Of width plus height. Growing a box over all of a terrain would cost more than it saves.
 _LARGEST_SIZE: Final = 512
@@ -23,7 +23,7 @@ def inner_box(form: Form, piece: Convex) -> Form | None:
     pixels = form.inner if isinstance(form, Transformed) else form
     if not isinstance(pixels, Pixels):
         return None
-    basis = form.basis if isinstance(form, Transformed) else IDENTITY
+    basis = basis_of(form)
     x, y = basis.apply_inverse((piece.left + piece.right) * 0.5, (piece.top + piece.bottom) * 0.5)
     column = floor_up_to(x - pixels.x, pixels.columns)
     row = floor_up_to(y - pixels.y, pixels.rows)
@@ -33,8 +33,9 @@ def inner_box(form: Form, piece: Convex) -> Form | None:
     if basis.keeps_boxes:
         left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)
         return Box(left, top, right, bottom, 0)
-    outline = Convex()
-    outline.set_placed_box(left, top, right, bottom, basis, 0.0, 0.0)
+    upright, outline = Convex(), Convex()
+    upright.set_box(left, top, right, bottom, 0.0)
+    outline.set_placed(upright, basis, 0.0, 0.0)
     return Hull(outline, 0.0, 0.0, 0)
 
 

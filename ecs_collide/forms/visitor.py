@@ -11,6 +11,8 @@ from ..geometry.convex import ONE_WAY, Convex
 from ..geometry.scalars import within_horizon
 from ..geometry.tolerances import HORIZON, INFINITY, LARGEST, PAD
 
+_UNTURNED: Final = Convex()
+
 
 @final
 @mypyc_attr(weakrefs=True)
@@ -112,5 +114,6 @@ class Visitor:
             left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)
             piece.set_box(x + left, y + top, x + right, y + bottom, 0.0)
         else:
-            piece.set_placed_box(left, top, right, bottom, basis, x, y)
+            _UNTURNED.set_box(left, top, right, bottom, 0.0)
+            piece.set_placed(_UNTURNED, basis, x, y)
         self.offer(basis, flags)

@@ -34,10 +34,7 @@ class Convex:
 
     def __init__(self) -> None:
         # The bounds of the core, without the radius.
-        self.left = 0.0
-        self.top = 0.0
-        self.right = 0.0
-        self.bottom = 0.0
+        self.left = self.top = self.right = self.bottom = 0.0
         self.radius = 0.0
         self.is_aabb = True
         self.count: i64 = 0
@@ -51,13 +48,8 @@ class Convex:
         self.up_y = -1.0
 
     def set_box(self, left: float, top: float, right: float, bottom: float, radius: float) -> None:
-        self.left = left
-        self.top = top
-        self.right = right
-        self.bottom = bottom
-        self.radius = radius
-        self.is_aabb = True
-        self.count = 0
+        self.left, self.top, self.right, self.bottom = left, top, right, bottom
+        self.radius, self.is_aabb, self.count = radius, True, 0
 
     def begin(self, radius: float) -> None:
         """Start on a list of corners."""
@@ -86,10 +78,14 @@ class Convex:
 
     def list_corners(self) -> None:
         if self.count == 0:
-            self.add(self.left, self.top, 0.0, -1.0)
-            self.add(self.right, self.top, 1.0, 0.0)
-            self.add(self.right, self.bottom, 0.0, 1.0)
-            self.add(self.left, self.bottom, -1.0, 0.0)
+            while len(self.xs) < 4:
+                self._grow()
+            xs, ys, out_x, out_y = self.xs, self.ys, self.normal_xs, self.normal_ys
+            xs[0], ys[0], out_x[0], out_y[0] = self.left, self.top, 0.0, -1.0
+            xs[1], ys[1], out_x[1], out_y[1] = self.right, self.top, 1.0, 0.0
+            xs[2], ys[2], out_x[2], out_y[2] = self.right, self.bottom, 0.0, 1.0
+            xs[3], ys[3], out_x[3], out_y[3] = self.left, self.bottom, -1.0, 0.0
+            self.count = 4
 
     def set_placed(self, source: Convex, basis: Basis, x: float, y: float) -> None:
         """Become `source`, transformed.
@@ -97,6 +93,7 @@ class Convex:
         Normals are turned rather than worked out again from the placed corners, which far from
         the origin would lose most of their digits.
         """
+        source.list_corners()
         self.begin(source.radius * basis.scale)
         last = source.count - 1
         for step in range(source.count):
@@ -104,38 +101,9 @@ class Convex:
             if basis.mirrors:
                 corner = last - step
                 edge = corner - 1 if corner > 0 else last
-            normal_x, normal_y = source.normal_xs[edge], source.normal_ys[edge]
-            self._add_placed(source.xs[corner], source.ys[corner], normal_x, normal_y, basis, x, y)
-
-    def set_placed_box(
-        self, left: float, top: float, right: float, bottom: float, basis: Basis, x: float, y: float
-    ) -> None:
-        """What `set_placed` does, for a box that is given by its sides."""
-        self.begin(0.0)
-        if basis.mirrors:
-            self._add_placed(left, bottom, 0.0, 1.0, basis, x, y)
-            self._add_placed(right, bottom, 1.0, 0.0, basis, x, y)
-            self._add_placed(right, top, 0.0, -1.0, basis, x, y)
-            self._add_placed(left, top, -1.0, 0.0, basis, x, y)
-        else:
-            self._add_placed(left, top, 0.0, -1.0, basis, x, y)
-            self._add_placed(right, top, 1.0, 0.0, basis, x, y)
-            self._add_placed(right, bottom, 0.0, 1.0, basis, x, y)
-            self._add_placed(left, bottom, -1.0, 0.0, basis, x, y)
-
-    def _add_placed(
-        self,
-        corner_x: float,
-        corner_y: float,
-        normal_x: float,
-        normal_y: float,
-        basis: Basis,
-        x: float,
-        y: float,
-    ) -> None:
-        corner_x, corner_y = basis.apply(corner_x, corner_y)
-        normal_x, normal_y = basis.turn(normal_x, normal_y)
-        self.add(x + corner_x, y + corner_y, normal_x, normal_y)
+            corner_x, corner_y = basis.apply(source.xs[corner], source.ys[corner])
+            normal_x, normal_y = basis.turn(source.normal_xs[edge], source.normal_ys[edge])
+            self.add(x + corner_x, y + corner_y, normal_x, normal_y)
 
     def set_copy(self, source: Convex) -> None:
         self.set_shifted(source, 0.0, 0.0, source.radius)
@@ -144,14 +112,16 @@ class Convex:
         self.up_y = source.up_y
 
     def set_shifted(self, source: Convex, x: float, y: float, radius: float) -> None:
+        self.set_box(source.left + x, source.top + y, source.right + x, source.bottom + y, radius)
         if source.is_aabb:
-            self.set_box(
-                source.left + x, source.top + y, source.right + x, source.bottom + y, radius
-            )
             return
-        self.begin(radius)
+        while len(self.xs) < source.count:
+            self._grow()
+        xs, ys, out_x, out_y = self.xs, self.ys, self.normal_xs, self.normal_ys
         for i in range(source.count):
-            self.add(source.xs[i] + x, source.ys[i] + y, source.normal_xs[i], source.normal_ys[i])
+            xs[i], ys[i] = source.xs[i] + x, source.ys[i] + y
+            out_x[i], out_y[i] = source.normal_xs[i], source.normal_ys[i]
+        self.is_aabb, self.count = False, source.count
 
     def bounds(self) -> Bounds:
         """With the radius."""
@@ -178,7 +148,10 @@ class Convex:
 
     def support_distance(self, x: float, y: float, toward_x: float, toward_y: float) -> float:
         """The support function: how far the shape extends past a point in a unit direction."""
-        self.list_corners()
+        if self.is_aabb:
+            across = max((self.left - x) * toward_x, (self.right - x) * toward_x)
+            down = max((self.top - y) * toward_y, (self.bottom - y) * toward_y)
+            return across + down + self.radius
         farthest = -INFINITY
         for i in range(self.count):
             farthest = max(farthest, (self.xs[i] - x) * toward_x + (self.ys[i] - y) * toward_y)

@@ -38,6 +38,9 @@ class UpFrame:
     def rise(self, x: float, y: float) -> float:
         return x * self.up_x + y * self.up_y
 
+    def split(self, x: float, y: float) -> tuple[float, float]:
+        return self.across(x, y), self.rise(x, y)
+
     def vector(self, across: float, rise: float) -> tuple[float, float]:
         return rise * self.up_x - across * self.up_y, rise * self.up_y + across * self.up_x
 
@@ -48,7 +51,7 @@ UPRIGHT: Final = UpFrame(0.0, -1.0, 45.0)
 def split_motion(frame: UpFrame, x: float, y: float) -> tuple[float, float]:
     """Across and rise, each exactly zero if it is only rounding."""
     rounding = NOISE * (abs(x) + abs(y))
-    across, rise = frame.across(x, y), frame.rise(x, y)
+    across, rise = frame.split(x, y)
     return 0.0 if abs(across) <= rounding else across, 0.0 if abs(rise) <= rounding else rise
 
 

@@ -28,29 +28,17 @@ def move_and_slide(
     return slide_entity(world, solid_entity(world, entity), dx, dy, options)
 
 
-def walk(
-    worlds: Worlds,
-    entity: object,
-    motion: object,
-    layers: Any,
-    nudge: Any,
-    up: Any,
-    max_slope: Any,
-    snap: Any,
-    step: Any,
-    drop: object,
-    push_layers: Any,
-) -> Move:
+def walk(worlds: Worlds, entity: object, motion: object, settings: tuple[Any, ...]) -> Move:
     dx, dy = checks.pair(motion, "motion")
     options = Walk(
-        layers=layers,
-        nudge=nudge,
-        up=up,
-        max_slope=max_slope,
-        snap=snap,
-        step=step,
-        drop=drop,
-        push_layers=push_layers,
+        layers=settings[0],
+        nudge=settings[1],
+        up=settings[2],
+        max_slope=settings[3],
+        snap=settings[4],
+        step=settings[5],
+        drop=settings[6],
+        push_layers=settings[7],
     )
     world = worlds.synced()
     number, state = solid_entity(world, entity), motion_state(world)

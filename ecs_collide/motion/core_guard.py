@@ -49,9 +49,9 @@ class Core:
         if memory is not None and memory.key == own.key and memory.is_at(own.x, own.y):
             clear = memory.clear_form or clear
         offset_x, offset_y = own.x - surroundings.origin_x, own.y - surroundings.origin_y
-        (x, y), (old_x, old_y) = core_of(own.form), core_of(clear)
-        self.x, self.y = x + offset_x, y + offset_y
-        self.old_x, self.old_y = old_x + offset_x, old_y + offset_y
+        now, old = core_of(own.form), core_of(clear)
+        self.x, self.y = now[0] + offset_x, now[1] + offset_y
+        self.old_x, self.old_y = old[0] + offset_x, old[1] + offset_y
 
     def crosses(
         self, other: Posed, x: float, y: float, dx: float, dy: float, ends_clear: bool

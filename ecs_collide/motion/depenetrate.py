@@ -62,11 +62,11 @@ def depenetrate(mover: Mover, depth: float, limit: float) -> bool:
 def _shortest_way(mover: Mover, solids: list[Collider], limit: float) -> Pair | None:
     probe = mover.surroundings.probe(mover.x, mover.y, limit, _DEPTH_LEFT)
     best = probe.shortest(limit)
-    if best is None or _is_open(mover, solids, best):
+    if best is None or _is_open(mover, solids, best[0], best[1]):
         return best
-    for way in probe.straight_exits(limit, False):
-        if _is_open(mover, solids, way):
-            return way
+    for dx, dy in probe.straight_exits(limit, False):
+        if _is_open(mover, solids, dx, dy):
+            return dx, dy
     return None
 
 
@@ -87,16 +87,15 @@ def _way_with_riders(mover: Mover, solids: list[Collider], limit: float) -> Pair
     mover.show_at(x, y)
     for collider in riders:
         speculation.predict(collider)
-    for collider in riders:
-        if surroundings.overlaps(collider, x, y, EPSILON, True):
-            speculation.undo(before)
-            return None
+    if any(surroundings.overlaps(collider, x, y, EPSILON, True) for collider in riders):
+        speculation.undo(before)
+        return None
     return way
 
 
-def _is_open(mover: Mover, solids: list[Collider], way: Pair) -> bool:
+def _is_open(mover: Mover, solids: list[Collider], dx: float, dy: float) -> bool:
     """The two guards, for a way out of some solids."""
-    surroundings, core, (dx, dy) = mover.surroundings, Core(mover.surroundings), way
+    surroundings, core = mover.surroundings, Core(mover.surroundings)
     reach = abs(dx) + abs(dy) + mover.size()
     for other in surroundings.scene(around(mover.x, mover.y, reach)).members:
         if core.crosses(other, mover.x, mover.y, dx, dy, True):
@@ -116,7 +115,7 @@ def _is_open(mover: Mover, solids: list[Collider], way: Pair) -> bool:
 
 def is_shut_in(mover: Mover, memory: MoverMemory) -> bool:
     """True only if `depenetrate` would fail. The proofs are caches, and change no answer."""
-    for proof in (memory.heap_proof, mover.speculation.state.heap_proof):
+    for proof in [memory.heap_proof, mover.speculation.state.heap_proof]:
         if (
             proof is not None
             and all(other.is_active() for other in proof)
@@ -166,14 +165,12 @@ def _way_out_of_heap(mover: Mover, solids: list[Collider]) -> Pair | None:
         closer = _closer_of(mover, near, (dx, dy))
         if closer is not None:
             proof.append(closer)
-        elif _is_open(mover, solids, (dx, dy)):
+        elif _is_open(mover, solids, dx, dy):
             back = mover.cast_from(x + dx, y + dy, -dx, -dy, (0.0, 0.0))
             return (dx, dy) if back is None else (back.x - x, back.y - y)
     # The last of a heap are the last to leave it.
-    state.heap_proof, memory = (
-        proof + _heap_among(mover, solids[::-1]),
-        state.movers.get(mover.root),
-    )
+    state.heap_proof = proof + _heap_among(mover, solids[::-1])
+    memory = state.movers.get(mover.root)
     if memory is not None:
         memory.heap_proof = state.heap_proof
     return None

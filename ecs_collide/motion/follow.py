@@ -104,19 +104,16 @@ def _yet_to_follow(speculation: Speculation, collider: Collider) -> MoverMemory 
 def _expect(speculation: Speculation, memory: MoverMemory) -> None:
     world, state = speculation.world, speculation.state
     own, floor = world.collider(memory.key), floor_of(world, memory)
-    is_carried = floor is not None and not memory.has_floor_at(
-        floor, speculation.position_of(floor)
-    )
     if own is None or speculation.posed:
         return
+    floor_x, floor_y = (0.0, 0.0) if floor is None else speculation.position_of(floor)
+    is_carried = floor is not None and not memory.has_floor_at(floor, (floor_x, floor_y))
     if not (is_carried or may_be_pushed(state, memory, own, 0.0)):
         return
     x, y = own.place()
-    floor_x, floor_y = (0.0, 0.0) if floor is None else speculation.position_of(floor)
     given = x, y, floor_x, floor_y, 0.0 if floor is None else floor.basis().angle
     known = state.prediction_of(memory)
-    is_known = known is not None and known.given == given
-    goal = (known.x, known.y) if known and is_known else _solve(speculation, memory, given)
+    goal = known[1] if known and known[0] == given else _solve(speculation, memory, given)
     if goal is None and is_carried:
         # So far along a row or up a stack, it is simply taken to come along.
         goal = x + (floor_x - memory.floor_x), y + (floor_y - memory.floor_y)
@@ -141,5 +138,5 @@ def _solve(speculation: Speculation, memory: MoverMemory, given: Given) -> Pair 
     speculation.hidden.pop()
     speculation.predictions_under_way = depth
     if not speculation.is_question:
-        speculation.state.keep_prediction(memory, given, mover.x, mover.y)
+        speculation.state.keep_prediction(memory, given, (mover.x, mover.y))
     return mover.x, mover.y

@@ -30,62 +30,54 @@ class Ground:
         self.frame = frame
         self.step = step
 
-    def normal_up(self, hit: SweepHit) -> float:
-        return self.frame.rise(hit.normal_x, hit.normal_y)
-
-    def normal_across(self, hit: SweepHit) -> float:
-        return self.frame.across(hit.normal_x, hit.normal_y)
-
     def is_slope(self, hit: SweepHit) -> bool:
         """Whether the mover may walk up along the surface that it hit."""
-        return self.normal_up(hit) >= self.frame.cos_max_slope or self._is_ledge(hit)
+        return hit.normal_up >= self.frame.cos_max_slope or self._is_ledge(hit)
 
     def supports(self, hit: SweepHit) -> bool:
-        normal_up = self.normal_up(hit)
-        if hit.pixel_size > 0.0 and normal_up > _LEAST_BEARING:
+        if hit.pixel_size > 0.0 and hit.normal_up > _LEAST_BEARING:
             if self.pixel_wall_side(hit) == 0.0:
                 return True
         elif self.is_slope(hit):
             return True
-        return NOISE < normal_up < self.frame.cos_max_slope and self._is_wedged(hit)
+        return NOISE < hit.normal_up < self.frame.cos_max_slope and self._is_wedged(hit)
 
     def _is_ledge(self, hit: SweepHit) -> bool:
         """A round foot meets the corner of a low step at a steep angle, though its top is flat."""
-        if self.step == 0.0 or self.normal_up(hit) <= _LEAST_BEARING:
+        if self.step == 0.0 or hit.normal_up <= _LEAST_BEARING:
             return False
         if hit.height > self.step + EPSILON and not self._is_next_stair(hit):
             return False
-        up, inward = PROBE * (self.frame.tan_max_slope + PROBE), -self.normal_across(hit)
+        up, inward = PROBE * (self.frame.tan_max_slope + PROBE), -hit.normal_across
         over_the_top = self._ray_near(hit, (0.0, up), (math.copysign(PROBE, inward), 0.0))
         return over_the_top.distance == INFINITY
 
     def _is_next_stair(self, hit: SweepHit) -> bool:
         """A foot that is wider than a tread hangs below it, so measure the riser itself."""
-        out = math.copysign(PROBE, self.normal_across(hit))
+        out = math.copysign(PROBE, hit.normal_across)
         tread = self._ray_near(hit, (out, 0.0), (0.0, -self.step - EPSILON))
         is_level = self.frame.rise(tread.normal_x, tread.normal_y) >= self.frame.cos_max_slope
         return hit.pixel_size == 0.0 and is_level and not tread.starts_inside
 
     def _ray_near(self, hit: SweepHit, start: Pair, way: Pair) -> ShapeCast:
         """Cast a ray from near the point of a hit. Both pairs are across and up."""
-        surroundings, (x, y) = self.mover.surroundings, self.frame.vector(start[0], start[1])
+        x, y = self.frame.vector(start[0], start[1])
         dx, dy = self.frame.vector(way[0], way[1])
         ray = grazing_ray(hit.point_x + x, hit.point_y + y, dx, dy)
-        cast = ShapeCast(POINT, ray, surroundings.skipped_flags)
+        scene = self.mover.surroundings.scene(around(hit.x, hit.y, ray.length + 1.0))
+        cast = ShapeCast(POINT, ray, self.mover.surroundings.skipped_flags)
         cast.honours_one_way = False
-        cast.run(surroundings.scene(around(hit.x, hit.y, ray.length + 1.0)), 0.0, 0.0, ray.length)
+        cast.run(scene, 0.0, 0.0, ray.length)
         return cast
 
     def _is_wedged(self, hit: SweepHit) -> bool:
         """Held between two steep surfaces, a mover must be able to jump out."""
-        normal_across, normal_up = self.normal_across(hit), self.normal_up(hit)
-        down_x, down_y = self.frame.vector(
-            math.copysign(normal_up, normal_across) * PROBE, -abs(normal_across) * PROBE
-        )
+        across, rise = math.copysign(hit.normal_up, hit.normal_across), -abs(hit.normal_across)
+        down_x, down_y = self.frame.vector(across * PROBE, rise * PROBE)
         other = self.mover.cast_from(hit.x, hit.y, down_x, down_y, (0.0, 0.0))
         if other is None or other.distance > PAD:
             return False
-        return self.normal_across(other) * normal_across < 0.0
+        return other.normal_across * hit.normal_across < 0.0
 
     def tallest_riser(self, pixel_size: float) -> float:
         return self._max_rise(_PIXEL_SPAN * 0.5) * pixel_size
@@ -106,7 +98,7 @@ class Ground:
 
     def pixel_wall_side(self, hit: SweepHit) -> float:
         """If a tread or underside is part of a steep wall, the side it faces; else 0."""
-        away = 1.0 if self.normal_up(hit) > 0.0 else -1.0
+        away = 1.0 if hit.normal_up > 0.0 else -1.0
         past = -away * (self._max_rise(_PIXEL_SPAN) + 0.5)
         for side in (1.0, -1.0):
             recedes = self._is_free(hit, side * _PIXEL_SPAN, past)

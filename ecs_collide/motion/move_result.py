@@ -226,13 +226,12 @@ def as_cast(met: MoverContact) -> Cast:
 
 def _clipped_for_walk(move: Move, x: float, y: float) -> Pair:
     frame = move._frame
-    across, rise = frame.across(x, y), frame.rise(x, y)
+    across, rise = frame.split(x, y)
     if (move.on_floor and rise < 0.0) or (move.on_ceiling and rise > 0.0):
         rise = 0.0
     if move._walls is not None:
         for normal_x, normal_y in move._walls:
-            normal_across = frame.across(normal_x, normal_y)
-            normal_up = frame.rise(normal_x, normal_y)
+            normal_across, normal_up = frame.split(normal_x, normal_y)
             if move.on_floor:
                 across = 0.0 if across * normal_across < 0.0 else across
             else:

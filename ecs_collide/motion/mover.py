@@ -124,6 +124,7 @@ class Mover:
             if core.crosses(self.speculation.pose_of(other), x, y, dx, dy, False):
                 hit = SweepHit(self.surroundings.own[0], other, x, y, normal)
                 hit.point_x, hit.point_y = x + core.x, y + core.y
+                hit.normal_across, hit.normal_up = self.move._frame.split(normal[0], normal[1])
                 return hit
         return None
 
@@ -192,9 +193,7 @@ class Mover:
     def predict_round(self, reach: float) -> list[Collider]:
         """Predict all that could block it within a distance, and return that by key."""
         near = self.surroundings.near(around(self.x, self.y, reach), 0.0)
-        found = [
-            as_collider(each) for each in near if self.surroundings.may_stop(as_collider(each))
-        ]
+        found = [each for each in map(as_collider, near) if self.surroundings.may_stop(each)]
         for other in found:
             self.speculation.predict(other)
         return found

@@ -98,14 +98,10 @@ class PushSolver:
 
     def _deepest_first(self) -> list[KinematicSolid]:
         """In a wall of several solids, a face then pushes before a hidden corner can."""
-        solids, mover = self.solids, self.mover
-        if len(solids) == 1:
-            return solids
-        ranked = [
-            (-mover.surroundings.depth_in(solids[i].collider, mover.x, mover.y, 0.0, False), i)
-            for i in range(len(solids))
-        ]
-        return [solids[i] for _, i in sorted(ranked)]
+        if len(self.solids) == 1:
+            return self.solids
+        own, x, y = self.mover.surroundings, self.mover.x, self.mover.y
+        return sorted(self.solids, key=lambda one: -own.depth_in(one.collider, x, y, 0.0, False))
 
     def _count_steps(self, own_travel: float) -> int:
         steps = 1.0
@@ -167,8 +163,7 @@ class PushSolver:
             depth = (hit.x - x) * hit.normal_x + (hit.y - y) * hit.normal_y
             lifts = self._lifts(solid, hit, depth, length(dx, dy))
             if lifts:
-                frame = mover.move._frame
-                lift_x, lift_y = frame.vector(0.0, depth / frame.rise(hit.normal_x, hit.normal_y))
+                lift_x, lift_y = mover.move._frame.vector(0.0, depth / hit.normal_up)
                 probe.go_to(hit)
                 goal_x, goal_y = x + lift_x, y + lift_y
             else:
@@ -199,10 +194,8 @@ class PushSolver:
         """Whether it acts as a floor, and raises the mover straight up."""
         if solid.pushes and solid.collider.key != self.floor_key:
             return False
-        frame = self.mover.move._frame
-        normal_up = frame.rise(hit.normal_x, hit.normal_y)
-        is_floor = normal_up >= frame.cos_max_slope
-        return is_floor or (normal_up > NOISE and depth <= travel * normal_up + SLOP)
+        is_floor = hit.normal_up >= self.mover.move._frame.cos_max_slope
+        return is_floor or (hit.normal_up > NOISE and depth <= travel * hit.normal_up + SLOP)
 
     def _force_to(
         self, solid: KinematicSolid, x: float, y: float, is_solid: bool

@@ -116,12 +116,11 @@ class Shover(WayMaker):
             return False
         is_lifted = self.planned > 0 and self.loads[self.planned - 1].is_lifted
         depth = -(dx * hit.normal_x + dy * hit.normal_y)
-        normal_up = frame.rise(hit.normal_x, hit.normal_y)
-        is_on_top = normal_up <= -frame.cos_max_slope and frame.rise(dx, dy) > 0.0
+        is_on_top = hit.normal_up <= -frame.cos_max_slope and frame.rise(dx, dy) > 0.0
         if is_on_top and (is_lifted or (self.lifts and self.planned == 0)):
             load = self._load_of(body, hit, True)
             if load is not None:
-                load.need(frame.up_x, frame.up_y, depth / -normal_up)
+                load.need(frame.up_x, frame.up_y, depth / -hit.normal_up)
                 return True
         is_crate = other.shape._layer & self.push_layers != 0
         if is_lifted or not is_crate or not body.surroundings.skipped_own_flags:
@@ -129,7 +128,7 @@ class Shover(WayMaker):
         away_x, away_y = -hit.normal_x, -hit.normal_y
         if self.walk is not None:
             across = frame.across(dx, dy)
-            if normal_up >= frame.cos_max_slope or across * frame.across(away_x, away_y) <= 0.0:
+            if hit.normal_up >= frame.cos_max_slope or across * hit.normal_across >= 0.0:
                 return False
             away_x, away_y = frame.vector(1.0 if across > 0.0 else -1.0, 0.0)
             depth = abs(across)
@@ -188,17 +187,14 @@ class Shover(WayMaker):
         body, walk = load.body, self.walk
         speculation, posed = body.speculation, body.speculation.posed
         grip = GRIP if walk is None else max(walk._frame.cos_max_slope, NOISE)
-        state, memory = speculation.state, speculation.state.movers.get(body.root)
+        solids, memory = speculation.state.solids, speculation.state.movers.get(body.root)
         if posed and memory is not None:
             # It sees on their way only the solids that have moved since it did.
             tick = memory.tick
-            speculation.posed = [
-                one for one in posed if state.solids.has_moved_since(one.collider.key, tick)
-            ]
+            speculation.posed = [p for p in posed if solids.has_moved_since(p.collider.key, tick)]
         # Concave shapes may be hooked into each other, and then only move together.
-        is_hooked = not (
-            body.surroundings.body.is_convex() and load.by.surroundings.body.is_convex()
-        )
+        forms = body.surroundings.body, load.by.surroundings.body
+        is_hooked = not (forms[0].is_convex() and forms[1].is_convex())
         if is_hooked:
             speculation.hidden.append(load.by.root)
         stop = force(body, load.dx, load.dy, _RIGID if load.is_lifted else grip, walk, False)

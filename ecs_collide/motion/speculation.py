@@ -116,8 +116,8 @@ class Speculation:
         for posed in self.posed:
             if posed.collider is collider:
                 return posed
-        (x, y), moved = collider.place(), self.displacement(collider.root)
-        if moved is not None:
+        x, y = collider.place()
+        if self.displaced and (moved := self.displaced.get(collider.root)):
             x, y = moved.x + (x - moved.origin_x), moved.y + (y - moved.origin_y)
         return Posed(collider, collider.form, x, y)
 

@@ -34,15 +34,6 @@ Given = tuple[float, float, float, float, float]
 
 
 @final
-@mypyc_attr(acyclic=True)
-class PredictedPose:
-    """Where a rider is going to be. It is kept so that a row of them is solved only once."""
-
-    def __init__(self, given: Given, x: float, y: float, tick: i64, frame: i64) -> None:
-        self.given, self.x, self.y, self.tick, self.frame = given, x, y, tick, frame
-
-
-@final
 class MoverMemory:
     """How an entity's last move ended."""
 
@@ -67,7 +58,8 @@ class MoverMemory:
         self.drop: Neighbour | None = None
         # What was round it, if it was carried: this shows what moves along with its floor.
         self.neighbours: list[Neighbour] | None = None
-        self.prediction: PredictedPose | None = None
+        # Where it is going to be, as of a tick and frame. So a row of riders is solved only once.
+        self.prediction: tuple[tuple[i64, i64], Given, Pair] | None = None
         # The first entity that has since expected it to follow its floor, and how often.
         self.predicted_by: i64 = NO_KEY
         self.predictions: i64 = 0
@@ -81,8 +73,7 @@ class MoverMemory:
         self.heap_proof: list[Collider] | None = None
 
     def leave_floor(self) -> None:
-        self.floor_key = NO_KEY
-        self.floor = None
+        self.floor, self.floor_key = None, NO_KEY
 
     def is_at(self, x: float, y: float) -> bool:
         """If not, the game has placed it since."""
@@ -95,10 +86,8 @@ class MoverMemory:
         return position[0] == self.floor_x and position[1] == self.floor_y and not has_turned
 
     def count_prediction(self, by: i64) -> None:
-        if self.predicted_by == NO_KEY:
-            self.predicted_by = by
-        if self.predicted_by == by:
-            self.predictions = min(self.predictions + 1, _MAX_PREDICTIONS)
+        if self.predicted_by in (NO_KEY, by):
+            self.predicted_by, self.predictions = by, min(self.predictions + 1, _MAX_PREDICTIONS)
 
 
 @final
@@ -131,14 +120,12 @@ class MotionState(ColliderListener):
         memory.tick, memory.frame = self.solids.now(), self.solids.frame
         memory.prediction, memory.predicted_by, memory.predictions = None, NO_KEY, 0
 
-    def keep_prediction(self, memory: MoverMemory, given: Given, x: float, y: float) -> None:
-        memory.prediction = PredictedPose(given, x, y, self.solids.now(), self.solids.frame)
+    def keep_prediction(self, memory: MoverMemory, given: Given, goal: Pair) -> None:
+        memory.prediction = (self.solids.now(), self.solids.frame), given, goal
 
-    def prediction_of(self, memory: MoverMemory) -> PredictedPose | None:
-        known, solids = memory.prediction, self.solids
-        if known is None or known.tick != solids.tick or known.frame != solids.frame:
-            return None
-        return known
+    def prediction_of(self, memory: MoverMemory) -> tuple[Given, Pair] | None:
+        known, now = memory.prediction, (self.solids.tick, self.solids.frame)
+        return (known[1], known[2]) if known is not None and known[0] == now else None
 
     def stand_on(self, memory: MoverMemory, floor: Collider) -> None:
         memory.floor_key, memory.floor, memory.floor_basis = floor.key, floor, floor.basis()
@@ -203,9 +190,8 @@ class MotionState(ColliderListener):
 
     def on_removed(self, collider: Collider) -> None:
         self.solids.forget(collider.key)
-        if self.spans:
+        if self.spans or self.solids.late_arrivals:
             self.spans.pop(collider.key, None)
-        if self.solids.late_arrivals:
             self.solids.late_arrivals.pop(collider.key, None)
         memory = self._end_rides(collider)
         if memory is not None:
@@ -222,8 +208,7 @@ class MotionState(ColliderListener):
         listed = self.riders.pop(collider.key, None) if self.riders else None
         if listed is not None:
             for rider in listed.values():
-                rider.leave_floor()
-                rider.listed_under = NO_KEY
+                rider.floor, rider.floor_key, rider.listed_under = None, NO_KEY, NO_KEY
         memory = self.movers.get(collider.entity())
         if memory is None or memory.key != collider.key:
             return None

@@ -52,7 +52,7 @@ class SupportSpan:
         normal_x, normal_y = blocked.normal_xs[edge], blocked.normal_ys[edge]
         x = blocked.xs[edge] + normal_x * blocked.radius
         y = blocked.ys[edge] + normal_y * blocked.radius
-        self.low, self.height = frame.across(x, y), frame.rise(x, y)
+        self.low, self.height = frame.split(x, y)
         self.high = self.low + blocked.edge_length(edge) * frame.rise(normal_x, normal_y)
         self.grade = -frame.across(normal_x, normal_y) / frame.rise(normal_x, normal_y)
         # The ends of each stretch that is barred.
@@ -186,7 +186,8 @@ class _Survey(PairSearch):
         x, y = frame.vector(middle, span.height_at(middle) + above)
         dx, dy = frame.vector(reach, reach * span.grade)
         low, high = -INFINITY, INFINITY
-        for side in (1.0, -1.0):
+        for end_number in range(2):
+            side = 1.0 - 2.0 * float(end_number)
             ray = Ray(x - dx * side, y - dy * side, 2.0 * dx * side, 2.0 * dy * side, SLOP)
             distance, normal_x, normal_y = ray.cast(difference)
             if distance == INFINITY:
@@ -242,7 +243,8 @@ def walk_on_span(
     None, with nothing changed, if it needs a full walk.
     """
     world, frame, x, y = space.world, options._frame, first.position._x, first.position._y
-    floor, (step, rise) = floor_of(world, memory), split_motion(frame, dx, dy)
+    floor = floor_of(world, memory)
+    step, rise = split_motion(frame, dx, dy)
     if floor is None or rise > 0.0 or abs(step) > _HALF or options._drop or first.parents:
         return None
     if not (memory.is_at(x, y) and memory.has_floor_at(floor, floor.place())):
@@ -263,7 +265,7 @@ def walk_on_span(
     square = memory.span
     if not (isinstance(square, _Square) and square.is_for(floor, memory, body, frame)):
         square = memory.span = _square_at(space, memory, floor, body, options)
-    across, height = frame.across(x, y), frame.rise(x, y)
+    across, height = frame.split(x, y)
     low, high = across + min(step, 0.0), across + max(step, 0.0)
     for span in square.spans:
         if abs(span.height_at(across) - height) <= _ON_LINE and span.is_open(low, high):

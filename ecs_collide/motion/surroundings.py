@@ -38,15 +38,13 @@ def is_solid(form: Form | None) -> bool:
 
 def responding_colliders(first: Collider | None) -> list[Collider]:
     """An entity's active solid colliders, or else its sensors, in order of key."""
-    own: list[Collider] = []
-    for wants_solid in (True, False):
-        collider = first
-        while collider is not None:
-            if collider.is_active() and is_solid(collider.shape._form) == wants_solid:
-                own.append(collider)
-            collider = collider.sibling
-        if own:
-            break
+    solids: list[Collider] = []
+    sensors: list[Collider] = []
+    while first is not None:
+        if first.is_active():
+            (solids if is_solid(first.shape._form) else sensors).append(first)
+        first = first.sibling
+    own = solids or sensors
     if len(own) > 1:
         own.sort(key=key_of)
     return own
@@ -161,8 +159,8 @@ class Surroundings:
 
     def box(self, positions: Bounds) -> Bounds:
         """What it can cover from a range of positions."""
-        (left, top, right, bottom), body = positions, self.body
-        return left + body.left, top + body.top, right + body.right, bottom + body.bottom
+        left, top, right, bottom = self.body.bounds()
+        return positions[0] + left, positions[1] + top, positions[2] + right, positions[3] + bottom
 
     def near(self, positions: Bounds, reach: float) -> list[Entry]:
         """In order of key, the colliders on its layers that lie within reach of it, unmoved."""

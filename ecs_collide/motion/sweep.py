@@ -11,7 +11,7 @@ from ..forms.tiles import basis_of
 from ..geometry.clipping import facing_span, touch_point
 from ..geometry.convex import ONE_WAY, PIXEL, Convex
 from ..geometry.ray import Ray
-from ..geometry.scalars import Pair
+from ..geometry.scalars import Pair, swept
 from ..geometry.tolerances import NOISE, PAD, SLOP
 from ..geometry.up_frame import UpFrame
 from ..narrowphase.cast_rules import STOPS_IF_DEEPER
@@ -36,6 +36,8 @@ class SweepHit:
     def __init__(self, own: Collider, other: Collider, x: float, y: float, normal: Pair) -> None:
         self.own, self.other, self.x, self.y = own, other, x, y
         self.normal_x, self.normal_y = normal
+        # The same normal, in the mover's frame.
+        self.normal_across = self.normal_up = 0.0
         self.distance = self.point_x = self.point_y = 0.0
         self.is_one_way = self.is_at_corner = False
         # The size of a pixel, if it met some, and how round the two pieces are together.
@@ -75,8 +77,8 @@ class _Sweep(ShapeCast):
     def on_touch(
         self, difference: Convex, fixed: Convex, distance: float, point: Pair, normal: Pair
     ) -> None:
-        nearest, (x, y) = self.distance, self.ray.at(distance)
-        at_corner = is_corner(difference, x, y)
+        x, y = self.ray.at(distance)
+        nearest, at_corner = self.distance, is_corner(difference, x, y)
         preference = normal[0] * self.preferred[0] + normal[1] * self.preferred[1]
         # A corner may be one end of a seam, so it gives way to any face.
         is_alike = at_corner == self.at_corner
@@ -91,10 +93,10 @@ class _Sweep(ShapeCast):
 
     def on_seam(self, distance: float, point: Pair) -> None:
         """What stops it is the face that it would meet just beside the seam."""
-        ray, (x, y) = self.ray, self.ray.at(distance - PROBE)
+        ray, start = self.ray, self.ray.at(distance - PROBE)
         for side in (PAD, -PAD):
             aside_x, aside_y, size = -ray.dy * side, ray.dx * side, 2.0 * PROBE
-            path = Ray(x + aside_x, y + aside_y, ray.dx * size, ray.dy * size, SLOP)
+            path = Ray(start[0] + aside_x, start[1] + aside_y, ray.dx * size, ray.dy * size, SLOP)
             beside = _Sweep(self.surroundings, self.scene, path, self.preferred)
             beside.heeds_seams = False
             if self.heeds_seams and beside.run(self.scene, 0.0, 0.0, size):
@@ -110,8 +112,8 @@ class _Sweep(ShapeCast):
         if self.distance < SLOP * 0.25:
             self.distance = 0.0
         if self.at_corner and not KEPT.fixed.flags & ONE_WAY:
-            cones, (x, y) = self.cones_of(self.scene, 0.0, 0.0), self.preferred
-            self.set_normal(cones.best_normal(self.ray.dx, self.ray.dy, x, y))
+            cones, ray, way = self.cones_of(self.scene, 0.0, 0.0), self.ray, self.preferred
+            self.set_normal(cones.best_normal(ray.dx, ray.dy, way[0], way[1]))
 
     def hit(self, frame: UpFrame) -> SweepHit:
         blocked, normal_x, normal_y = KEPT.difference, self.normal_x, self.normal_y
@@ -124,6 +126,7 @@ class _Sweep(ShapeCast):
             y = side_y if normal_x == 0.0 and abs(side_y - y) <= SLOP else y
         hit = SweepHit(self.own, self.other, x, y, (normal_x, normal_y))
         hit.distance, hit.is_at_corner, hit.radius = self.distance, self.at_corner, blocked.radius
+        hit.normal_across, hit.normal_up = frame.split(normal_x, normal_y)
         own, piece = KEPT.moving, KEPT.fixed
         hit.point_x, hit.point_y = touch_point(own, x, y, piece, normal_x, normal_y, piece.radius)
         hit.is_one_way = piece.flags & ONE_WAY != 0
@@ -140,8 +143,9 @@ def first_hit(
     """A mover hits only what it would get deeper into than SLOP, but stops on the very outline."""
     start, end = 0.0, min(_FIRST_STRIDE, ray.length)
     while True:
-        (x, y), (end_x, end_y) = ray.at(start), ray.at(end)
-        scene = surroundings.scene((min(x, end_x), min(y, end_y), max(x, end_x), max(y, end_y)))
+        stride = end - start
+        x, y = ray.at(start)
+        scene = surroundings.scene(swept((x, y, x, y), ray.dx * stride, ray.dy * stride))
         if scene.members:
             sweep = _Sweep(surroundings, scene, ray, preferred)
             if sweep.run(scene, 0.0, 0.0, end) and (sweep.distance <= end or end == ray.length):

@@ -135,43 +135,40 @@ class Walker(CollisionResponse):
         return True
 
     def _landing(self, hit: SweepHit) -> SweepHit | None:
-        ground = self.ground
         if self.rise > 0.0:
             # A slope that rises faster than the jump takes it over.
-            return hit if ground.normal_up(hit) >= self.frame.cos_max_slope else None
-        if ground.supports(hit):
+            return hit if hit.normal_up >= self.frame.cos_max_slope else None
+        if self.ground.supports(hit):
             return hit
         if hit.pixel_size > 0.0 and self.across != 0.0:
             side = math.copysign(1.0, self.across)
-            return self._land_within(min(ground.climbable_riser(hit, side), -self.rise))
+            return self._land_within(min(self.ground.climbable_riser(hit, side), -self.rise))
         return None
 
     def _corrects_corner(self, hit: SweepHit) -> bool:
         if self.mover.nudge_left <= 0.0:
             return False
         up_x, up_y = self.frame.up_x, self.frame.up_y
-        if self.rise > 0.0 and self.ground.normal_up(hit) < -NOISE:
+        if self.rise > 0.0 and hit.normal_up < -NOISE:
             return self.mover.correct_corner(up_x, up_y, self.across)
-        if self.across * self.ground.normal_across(hit) >= 0.0:
+        if self.across * hit.normal_across >= 0.0:
             return False
         ahead_x, ahead_y = self.frame.vector(math.copysign(1.0, self.across), 0.0)
         return self.mover.correct_corner(ahead_x, ahead_y, 0.0)
 
     def _turn_along(self, hit: SweepHit) -> None:
-        normal_across, normal_up = self.ground.normal_across(hit), self.ground.normal_up(hit)
+        across, up = hit.normal_across, hit.normal_up
         self.mover.record(hit)
-        is_flat = abs(normal_up) >= self.frame.cos_max_slope
+        is_flat = abs(up) >= self.frame.cos_max_slope
         side = self.ground.pixel_wall_side(hit) if is_flat and hit.pixel_size > 0.0 else 0.0
         if side != 0.0:
             self._slip_off_pixels(hit, side)
-        elif is_flat and normal_up < 0.0:
+        elif is_flat and up < 0.0:
             self.move.on_ceiling = True
-            self.rise = min(min(self.rise, 0.0), -self.across * normal_across / normal_up)
+            self.rise = min(min(self.rise, 0.0), -self.across * across / up)
         else:
             self._meet_wall(hit, hit.normal_x, hit.normal_y)
-            self.across, self.rise = turned_by_wall(
-                self.across, self.rise, normal_across, normal_up
-            )
+            self.across, self.rise = turned_by_wall(self.across, self.rise, across, up)
 
     def _meet_wall(self, hit: SweepHit, normal_x: float, normal_y: float) -> None:
         meet_wall(self.move, normal_x, normal_y)
@@ -200,18 +197,15 @@ class Walker(CollisionResponse):
         for _ in range(_MAX_SWEEPS):
             sweep, grade = self.stride, 0.0
             if hit is not None:
-                normal_ahead = self.ground.normal_across(hit) * side
-                normal_up = self.ground.normal_up(hit)
-                is_ceiling = normal_up <= -self.frame.cos_max_slope
-                if stalls > _MAX_STALLS or normal_ahead > -NOISE:
-                    self._stop_at(hit)
-                    return
-                if is_ceiling or self.ground.is_slope(hit):
+                normal_ahead = hit.normal_across * side
+                is_ceiling = hit.normal_up <= -self.frame.cos_max_slope
+                may_go_on = stalls <= _MAX_STALLS and normal_ahead <= -NOISE
+                if may_go_on and (is_ceiling or self.ground.is_slope(hit)):
                     self.mover.record(hit)
                     self.move.on_ceiling = self.move.on_ceiling or is_ceiling
-                    grade = -normal_ahead / normal_up
+                    grade = -normal_ahead / hit.normal_up
                     sweep = sweep if is_ceiling else self._sweep_up(hit, side, sweep, grade)
-                elif self._gets_over(hit, side):
+                elif may_go_on and self._gets_over(hit, side):
                     stalls = 0 if sweep - self.stride > SLOP else stalls
                     sweep = self.stride
                 else:
@@ -228,23 +222,18 @@ class Walker(CollisionResponse):
     def _sweep_up(self, hit: SweepHit, side: float, way: float, grade: float) -> float:
         """How far across to follow a slope: to its end, so that a ramp does not launch."""
         ahead_x, ahead_y = self.frame.vector(side, 0.0)
-        normal_up = self.ground.normal_up(hit)
-        on_face = max(hit.face_ahead(ahead_x, ahead_y), 0.0) * normal_up
+        on_face = max(hit.face_ahead(ahead_x, ahead_y), 0.0) * hit.normal_up
         # A curve has no straight part; follow its tangent a little way, and come down after.
-        sweep = min(
-            max(on_face, max(hit.radius * 0.25 * normal_up, _SHORTEST_SWEEP)),
-            way,
-        )
+        sweep = min(max(on_face, max(hit.radius * 0.25 * hit.normal_up, _SHORTEST_SWEEP)), way)
         self.floated = -min(sweep, on_face)
         self.lifted = max(sweep - on_face, 0.0) * grade
         return sweep
 
     def _stop_at(self, hit: SweepHit) -> None:
         self.mover.record(hit)
-        normal_up = self.ground.normal_up(hit)
-        if normal_up <= -self.frame.cos_max_slope:
+        if hit.normal_up <= -self.frame.cos_max_slope:
             self.move.on_ceiling = True
-        elif normal_up < self.frame.cos_max_slope:
+        elif hit.normal_up < self.frame.cos_max_slope:
             self._meet_wall(hit, hit.normal_x, hit.normal_y)
 
     def _gets_over(self, hit: SweepHit, side: float) -> bool:

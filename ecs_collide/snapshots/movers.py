@@ -35,7 +35,7 @@ def load_movers(state: MotionState, value: Any) -> None:
         memory.walk = _load_walk(walk)
         memory.predicted_by, memory.predictions = predictions[:2]
         for given, x, y in predictions[2:]:
-            state.keep_prediction(memory, given, x, y)
+            state.keep_prediction(memory, given, (x, y))
         if floor:
             memory.floor_key, memory.floor_basis = floor[0], _load_basis(floor[1])
             memory.floor_x, memory.floor_y, memory.foot_x, memory.foot_y = floor[2]
@@ -66,7 +66,7 @@ def _save_mover(state: MotionState, memory: MoverMemory, ticks: list[int]) -> tu
     predictions: tuple[Any, ...] = memory.predicted_by, memory.predictions
     known = state.prediction_of(memory)
     if known is not None:
-        predictions = (*predictions, (known.given, known.x, known.y))
+        predictions = (*predictions, (known[0], *known[1]))
     saved = memory.entity, move, _save_walk(memory.walk), floor, neighbours, predictions
     form, drop = memory.clear_form, memory.drop
     if form is None and drop is None:
