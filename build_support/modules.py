@@ -51,7 +51,6 @@ HOT = [
     "contacts/contact_log.py",
     "contacts/detect.py",
     "contacts/pair_*.py",
-    "contacts/pairs_by_entity.py",
     "contacts/sub_shapes.py",
     "events/agenda.py",
     "events/dispatcher.py",
@@ -90,10 +89,7 @@ HOT = [
 COLD = [
     "debug_outlines.py",
     "limits.py",
-    "colliders/listener.py",
     "colliders/observer.py",
-    "contacts/trail.py",
-    "esper_link/listeners.py",
     "esper_link/rewriting.py",
     "forms/decompose.py",
     "forms/inner_boxes.py",
@@ -112,6 +108,21 @@ PUBLIC = [
     "motion/velocity.py",
     "queries/areas.py",
     "queries/casts.py",
+]
+
+# Small functions of inner loops. Their checks of bounds make them look too large to inline.
+INLINED = [
+    "PairTable.get",
+    "PairTable.row_of",
+    "chains._enlist",
+    "chains._fine",
+    "box_in",
+    "cores_within",
+    "extent_in",
+    "floor_up_to",
+    "move_proxy",
+    "place_in",
+    "position.place",
 ]
 
 

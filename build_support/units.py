@@ -29,6 +29,11 @@ static inline CPyTagged tagged_from_float(double value) {
     return CPyTagged_FromFloat(value);
 }
 #define CPyTagged_FromFloat tagged_from_float
+#ifdef __GNUC__
+#define INLINE inline __attribute__((always_inline))
+#else
+#define INLINE
+#endif
 #if defined(__clang__)
 #define COLD __attribute__((optnone))
 #elif defined(__GNUC__)
@@ -44,6 +49,8 @@ _HEAD = r"^(?:static )?(?:PyObject \*|int|char)\s*(?:{})\(.*\)(?=\s*\{{)"
 _AT_IMPORT = r"CPy(?:Init|InitOnly|Exec)_\w+|\w+_top_level__"
 # The wrappers of functions, and the getters and setters of attributes.
 _FOR_PYTHON = r"CPyPy_\w+|\w+(?=\(\w+ \*self, (?:PyObject \*value, )?void \*closure)"
+_NAMES = "|".join(modules.INLINED).replace(".", "___")
+_INLINED = re.compile(rf"^\w[\w *]*\bCPyDef_(?:\w+___)?(?:{_NAMES})\(.*\)(?= \{{)", re.MULTILINE)
 _COLD_IF_PUBLIC = re.compile(_HEAD.format(_AT_IMPORT), re.MULTILINE)
 _COLD_IF_PRIVATE = re.compile(_HEAD.format(f"{_AT_IMPORT}|{_FOR_PYTHON}"), re.MULTILINE)
 
@@ -69,7 +76,9 @@ def core_units(core: Extension, folder: Path) -> list[Unit]:
         lines = [_include(path) for path in by_level[level] if path not in generated] + [_PRELUDE]
         for path in generated if level > 0 else []:
             pattern = _COLD_IF_PUBLIC if path.name in public else _COLD_IF_PRIVATE
-            lines += [f"COLD {head};" for head in pattern.findall(path.read_text("utf-8"))]
+            code = path.read_text("utf-8")
+            lines += [f"COLD {head};" for head in pattern.findall(code)]
+            lines += [f"INLINE {head};" for head in _INLINED.findall(code) if level == 2]
         return Unit(_write(folder / f"level_{level}.c", lines, generated), level)
 
     return [unit(2), unit(1), unit(0)]

@@ -145,7 +145,7 @@ class CollisionProcessor(esper.Processor):
         """The last frame's counts."""
         world = self._worlds.current()
         found, pair_cache = world.finder, world.pair_cache
-        counts = pair_cache.count(), len(pair_cache.entered), len(pair_cache.exited)
+        counts = pair_cache.table.count, len(pair_cache.entered), len(pair_cache.exited)
         return Stats(found.colliders, found.moved, found.candidates, *counts)
 
     def on_enter(self, A: Types, B: Types = None) -> Callable[[Handler], Handler]:

@@ -10,10 +10,8 @@ from .broadphase.broad_phase import BroadPhase
 from .broadphase.hash_grid import Entry
 from .broadphase.layers import SWEPT
 from .colliders.collider import Collider
-from .colliders.listener import ColliderListener
-from .colliders.observer import EntityObserver
+from .colliders.observer import ColliderListener, EntityObserver
 from .colliders.parent_chain import ParentChain
-from .colliders.paths import Place
 from .colliders.positions import parent_in
 from .colliders.registry import ColliderRegistry
 from .components.position import Position
@@ -26,6 +24,7 @@ from .events.dispatcher import EventDispatcher
 from .events.handlers import Handlers
 from .events.hit_lists import HitLists
 from .geometry.basis import IDENTITY
+from .geometry.polyline import Place
 from .geometry.scalars import Bounds
 
 
@@ -71,7 +70,8 @@ class CollisionWorld:
     def sync_foreign(self) -> None:
         """Also read a game's own position objects, which cannot report their changes."""
         self.sync()
-        self.registry.positions.reread_all()
+        for mirror in self.registry.positions.foreign.values():
+            mirror.reread()
         self.registry.proxy_sync.refresh()
 
     def has_foreign_positions(self) -> bool:
@@ -79,8 +79,8 @@ class CollisionWorld:
 
     def sync_foreign_of(self, entity: i64) -> None:
         """The same for one entity, in a world that is otherwise in sync."""
-        if self.registry.positions.foreign:
-            self.registry.positions.reread(entity)
+        if self.has_foreign_positions() and entity in self.registry.positions.foreign:
+            self.registry.positions.foreign[entity].reread()
             self.registry.proxy_sync.refresh()
 
     def run_frame(self) -> None:
@@ -89,7 +89,7 @@ class CollisionWorld:
         self.in_frame = True
         try:
             self.sync_foreign()
-            self.lists.forget()
+            self.lists.listings.clear()
             self.finder.run()
             self.listener.on_frame_end()
             self.dispatcher.announce()
@@ -170,7 +170,10 @@ class CollisionWorld:
 
     def add_observer(self, name: object, observer: EntityObserver) -> None:
         """It is told of all entities now, and of each change from then on."""
-        self.registry.add_observer(observer)
+        view = self.registry.view
+        for entity in list(view.table):
+            observer.on_entity(entity, view.components(entity))
+        self.registry.observers.append(observer)
         self.observers[name] = observer
         self.sync()
 
@@ -195,12 +198,7 @@ class CollisionWorld:
         return self.broad_phase.has_trait(SWEPT)
 
     def move_along(
-        self,
-        entity: i64,
-        position: Position,
-        x: float,
-        y: float,
-        corners: list[Place] | None,
+        self, entity: i64, position: Position, x: float, y: float, corners: list[Place] | None
     ) -> None:
         """Set the Position of a mover, which has found its own way there.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, final
 
-from .colliders.listener import ColliderListener
+from .colliders.observer import ColliderListener
 from .esper_link.tables import is_added_elsewhere, is_added_here
 from .events.handlers import Handlers
 from .world import CollisionWorld, Settings

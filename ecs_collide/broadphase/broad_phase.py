@@ -10,43 +10,106 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..geometry.scalars import Bounds, within_horizon
+from ..geometry.scalars import Bounds, clamp, within_horizon
+from ..geometry.tolerances import HORIZON
 from .hash_grid import Entry, HashGrid
-from .kin import NO_KIN
-from .layer_group import LayerGroup, usable_cell
-from .layers import Rules, layers_agree
-from .spine import Spine
+from .layers import Rules
+from .proxies import NO_KIN
 
 _DEFAULT_CELL: Final = 32.0
 # Every group is tried against every other, so beyond the first few, different rules share them.
 _MOST_PURE_GROUPS: Final = 48
 _MOST_GROUPS: Final = 80
+# Any smaller, and fine units at the horizon would not fit 64 bits.
+_SMALLEST_CELL: Final = 1.0 / 32.0
+# Each grid's cells are this many times as wide as the last one's.
+_COARSENING: Final = 4.0
+# A little over two, so that a box of the usual size has to look in no more than two cells each way.
+_CELL_TO_BOX: Final = 2.2
+_SAMPLE_SIZE: Final = 128
+
+
+@final
+class LayerGroup:
+    """The entries that have the same layer rules, with a grid for each class of size."""
+
+    def __init__(self, rules: Rules, is_mixed: bool, cell_size: float) -> None:
+        self.layer, self.collides_with, self.traits = rules
+        # Whether its layer bits are only the union of its entries' bits.
+        self.is_mixed: Final = is_mixed
+        self.cell_size = cell_size
+        self.grids: list[HashGrid] = []
+        # The entries that have come since the cell size was last judged.
+        self.arrivals: i64 = 0
+
+    def rules(self) -> Rules:
+        return self.layer, self.collides_with, self.traits
+
+    def count(self) -> i64:
+        count: i64 = 0
+        for grid in self.grids:
+            count += grid.count
+        return count
+
+    def entries(self) -> list[Entry]:
+        return [entry for grid in self.grids for entry in grid.entries if entry is not None]
+
+    def put(self, entry: Entry, x: float, y: float, extent: Bounds) -> None:
+        grid = self._grid_for(_size_of(extent), entry.spine is not None)
+        self.arrivals += i64(entry.grid is not grid)
+        grid.put(entry, x, y, extent)
+
+    def _grid_for(self, size: float, has_spine: bool) -> HashGrid:
+        cell_size = self.cell_size
+        while cell_size < size:
+            cell_size *= _COARSENING
+        # The main grid also takes rather small things, so that a typical game needs just one.
+        if size * 8.0 < self.cell_size:
+            while size * _COARSENING <= cell_size and cell_size >= _SMALLEST_CELL * _COARSENING:
+                cell_size /= _COARSENING
+        for grid in self.grids:
+            if grid.cell_size == cell_size and grid.has_spines == has_spine:
+                return grid
+        self.grids.append(HashGrid(cell_size, self.is_mixed, has_spine))
+        return self.grids[-1]
+
+    def rebuild_if_needed(self, may_resize: bool) -> None:
+        """Drop empty grids, and start afresh if the cells no longer suit or most lie idle."""
+        count = self.count()
+        used: i64 = 0
+        for grid in self.grids:
+            if grid.count == 0:
+                self.grids = [kept for kept in self.grids if kept.count > 0]
+            else:
+                used += grid.used
+        must_rebuild = used > 4 * count + 64
+        if may_resize and self.arrivals > max(count >> 1, 8) and count > 0:
+            self.arrivals = 0
+            sample = self.entries()[:: 1 + count // _SAMPLE_SIZE]
+            sizes = sorted([_size_of(entry.extent()) for entry in sample])
+            # The usual size is that which nine in ten stay under.
+            ideal = _usable_cell(sizes[(len(sizes) - 1) * 9 // 10] * _CELL_TO_BOX)
+            if not 0.8 < ideal / self.cell_size < 1.25:
+                self.cell_size, must_rebuild = ideal, True
+        if must_rebuild:
+            entries, self.grids = self.entries(), []
+            for entry in entries:
+                x, y = entry.place()
+                self.put(entry, x, y, entry.extent())
+                entry.on_proxy_changed()
+            self.arrivals = 0
 
 
 @final
 class BroadPhase:
     def __init__(self, cell_size: float | None) -> None:
         self.sizes_itself: Final = cell_size is None
-        self.cell_size: Final = _DEFAULT_CELL if cell_size is None else usable_cell(cell_size)
+        self.cell_size: Final = _DEFAULT_CELL if cell_size is None else _usable_cell(cell_size)
         self.groups: list[LayerGroup] = []
 
-    def insert(
-        self, entry: Entry, key: i64, rules: Rules, size: float, spine: Spine | None
-    ) -> HashGrid:
-        """Give an entry a proxy in the grid that suits it. Its box follows with `HashGrid.put`."""
-        group = self._group_for(rules)
-        grid = group.grid_for(size, spine is not None)
-        old = entry.grid
-        if old is not grid:
-            if old is None:
-                grid.add(entry)
-            else:
-                grid.take_over(old, entry)
-            group.arrivals += 1
-        grid.keys[i64(entry.proxy)] = key
-        if spine is not None:
-            grid.spines[i64(entry.proxy)] = spine
-        return grid
+    def put(self, entry: Entry, rules: Rules, x: float, y: float, extent: Bounds) -> None:
+        """Give an entry a place and a box, in the grid that suits it."""
+        self._group_for(rules).put(entry, x, y, extent)
 
     def remove(self, entry: Entry) -> None:
         grid = entry.grid
@@ -74,9 +137,9 @@ class BroadPhase:
         fallback: LayerGroup | None = None
         for group in self.groups:
             if group.is_mixed and group.traits == traits:
-                before = _pairs_with_itself(group.layer, group.collides_with)
-                after = _pairs_with_itself(group.layer | layer, group.collides_with | collides_with)
-                if before == after == _pairs_with_itself(layer, collides_with):
+                before = group.layer & group.collides_with != 0
+                after = (group.layer | layer) & (group.collides_with | collides_with) != 0
+                if before == after == (layer & collides_with != 0):
                     return group
                 fallback = group
         return fallback if len(self.groups) >= _MOST_GROUPS else None
@@ -88,10 +151,7 @@ class BroadPhase:
                 self.groups = [kept for kept in self.groups if kept is not group]
 
     def has_trait(self, trait: i64) -> bool:
-        for group in self.groups:
-            if group.traits & trait:
-                return True
-        return False
+        return any(group.traits & trait for group in self.groups)
 
     def grids(self) -> list[HashGrid]:
         return [grid for group in self.groups for grid in group.grids]
@@ -109,7 +169,7 @@ class BroadPhase:
             if group.layer & layers and not group.traits & traits:
                 for grid in group.grids:
                     for i in range(grid.search_except((left, top, right, bottom), kin)):
-                        out.append(grid.entry(i64(grid.found[i])))
+                        out.append(grid.entry(grid.found[i]))
 
     def release(self) -> None:
         """Grids and their entries refer to each other: spare the garbage collector."""
@@ -118,5 +178,9 @@ class BroadPhase:
         self.groups = []
 
 
-def _pairs_with_itself(layer: i64, collides_with: i64) -> bool:
-    return layers_agree(layer, collides_with, layer, collides_with)
+def _size_of(extent: Bounds) -> float:
+    return max(extent[2] - extent[0], extent[3] - extent[1])
+
+
+def _usable_cell(size: float) -> float:
+    return clamp(size, _SMALLEST_CELL, HORIZON)

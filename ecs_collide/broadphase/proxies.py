@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from typing import Final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64, u8
 
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
 
 NO_PROXY: Final = -1
+NO_KIN: Final = 0
 # Masking an index shows the C compiler that it is not negative, which spares a branch at each use.
 INDEX: Final = 0x7FFFFFFF
 
@@ -32,8 +33,8 @@ START_Y: Final = 7
 
 # It is in the move buffer: it has moved or changed since the last frame.
 MOVED: Final = 1
-# It is in the rehash buffer: it has moved since it was last hashed under a cell.
-NEEDS_REHASH: Final = 2
+# It is in the stale buffer: it has moved since it was last hashed under a cell.
+STALE: Final = 2
 # It stands for an entry. Without this flag it is free, but may still be in either buffer.
 IN_USE: Final = 4
 # In this frame it came to its place without travelling, so there is no path to sweep.
@@ -49,15 +50,44 @@ class Proxies:
     def __init__(self) -> None:
         self.records = vec[float]()
         self.flags = vec[u8]()
-        # A number of the caller's for each proxy.
+        # A number of the caller's for each proxy in use. Those of free proxies chain them.
         self.keys = vec[i64]()
+        self.first_free: i64 = NO_PROXY
+        # Proxies of one kin never pair with one another, whatever their layers.
+        self.kins = vec[i64]()
         self.moved = vec[i32]()
         self.moved_count: i64 = 0
-        self.unhashed = vec[i32]()
-        self.unhashed_count: i64 = 0
+        self.stale = vec[i32]()
+        self.stale_count: i64 = 0
         # Proxies below `used` have been handed out at some time; `count` of them are in use.
         self.used: i64 = 0
         self.count: i64 = 0
+
+    def allocate(self) -> i64:
+        if self.first_free == NO_PROXY:
+            self._grow()
+        proxy = self.first_free
+        self.first_free = self.keys[proxy]
+        self.set_flags(proxy, IN_USE)
+        self.count += 1
+        return proxy
+
+    def _grow(self) -> None:
+        if self.used * RECORD == len(self.records):
+            # To an exact size: growing by doubling would leave up to half of the memory idle.
+            more = vec[float]([0.0] * (((self.used >> 3) + 1) * RECORD))
+            room = vec[float](capacity=len(self.records) + len(more))
+            self.records = extend(extend(room, self.records), more)
+        self.flags, self.kins = append(self.flags, 0), append(self.kins, NO_KIN)
+        self.moved, self.stale = append(self.moved, 0), append(self.stale, 0)
+        self.keys, self.first_free = append(self.keys, NO_PROXY), self.used
+        self.used += 1
+
+    def free(self, proxy: i64) -> None:
+        # It stays in the two buffers, and these flags stop it being added to them twice.
+        self.clear_flags(proxy, 255 - MOVED - STALE)
+        self.keys[proxy], self.first_free = self.first_free, proxy
+        self.count -= 1
 
     def place(self, proxy: i64) -> tuple[float, float]:
         return place_in(self.records, proxy)
@@ -67,8 +97,7 @@ class Proxies:
 
     def set_extent(self, proxy: i64, extent: Bounds) -> None:
         records, at = self.records, proxy * RECORD
-        records[at + LEFT], records[at + TOP] = extent[0], extent[1]
-        records[at + RIGHT], records[at + BOTTOM] = extent[2], extent[3]
+        records[at + LEFT], records[at + TOP], records[at + RIGHT], records[at + BOTTOM] = extent
 
     def box(self, proxy: i64) -> Bounds:
         """In the world."""
@@ -94,11 +123,12 @@ class Proxies:
     def clear_flags(self, proxy: i64, flags: u8) -> None:
         self.flags[proxy] = self.flags[proxy] & (255 - flags)
 
-    def touch(self, proxy: i64) -> None:
+    def touch(self, proxy: i64, flags: u8) -> None:
         """Put a proxy in the move buffer where it is, so that its pairs are found anew."""
         if not self.has(proxy, MOVED):
             x, y = self.place(proxy)
             move_proxy(self, proxy, x, y)
+        self.set_flags(proxy, flags)
 
     def end_frame(self) -> None:
         flags, moved = self.flags, self.moved
@@ -106,17 +136,6 @@ class Proxies:
             proxy = i64(moved[i]) & INDEX
             flags[proxy] = flags[proxy] & (255 - MOVED - NO_SWEEP - RESHAPED)
         self.moved_count = 0
-
-    def grow(self, size: i64) -> None:
-        """To an exact size: growing by doubling would leave up to half of the memory idle."""
-        more = size - len(self.flags)
-        self.records = extend(
-            vec[float](self.records, capacity=size * RECORD), vec[float]([0.0] * (more * RECORD))
-        )
-        self.flags = extend(vec[u8](self.flags, capacity=size), vec[u8]([0] * more))
-        self.keys = grown_wide(self.keys, size)
-        self.moved = grown(self.moved, size)
-        self.unhashed = grown(self.unhashed, size)
 
 
 def place_in(records: vec[float], proxy: i64) -> tuple[float, float]:
@@ -145,10 +164,10 @@ def move_proxy(proxies: Proxies, proxy: i64, x: float, y: float) -> None:
         records[at + START_X], records[at + START_Y] = records[at + X], records[at + Y]
         proxies.moved[proxies.moved_count & INDEX] = i32(proxy)
         proxies.moved_count += 1
-    if not marks & NEEDS_REHASH:
-        proxies.unhashed[proxies.unhashed_count & INDEX] = i32(proxy)
-        proxies.unhashed_count += 1
-    flags[proxy] = marks | (MOVED | NEEDS_REHASH)
+    if not marks & STALE:
+        proxies.stale[proxies.stale_count & INDEX] = i32(proxy)
+        proxies.stale_count += 1
+    flags[proxy] = marks | (MOVED | STALE)
     records[at + X], records[at + Y] = x, y
 
 
@@ -159,11 +178,3 @@ def boxes_touch(one: Bounds, other: Bounds) -> bool:
     apart_x = max(one_left - right, left - one_right)
     apart_y = max(one_top - bottom, top - one_bottom)
     return max(apart_x, apart_y) <= PAD
-
-
-def grown(numbers: vec[i32], size: i64) -> vec[i32]:
-    return extend(vec[i32](numbers, capacity=size), vec[i32]([NO_PROXY] * (size - len(numbers))))
-
-
-def grown_wide(numbers: vec[i64], size: i64) -> vec[i64]:
-    return extend(vec[i64](numbers, capacity=size), vec[i64]([NO_PROXY] * (size - len(numbers))))

@@ -1,151 +1,121 @@
-"""Following a ray, or a box that moves along one, through the grids: grid traversal (DDA)."""
+"""Following a ray, or a box that moves along one, through the grids: a few cells at a time."""
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.ray import Ray
-from ..geometry.scalars import Bounds
-from ..geometry.tolerances import HORIZON, LARGEST, PAD
+from ..geometry.scalars import Bounds, within_horizon
+from ..geometry.tolerances import INFINITY, LARGEST, PAD
 from .broad_phase import BroadPhase
-from .hash_grid import FEW, FINE_BITS, FINE_MASK, Entry, HashGrid
-from .kin import NO_KIN
-from .proxies import IN_USE, INDEX, IS_CIRCLE, NO_PROXY, box_in
+from .hash_grid import Entry, HashGrid
+from .proxies import IS_CIRCLE
 
-# One coordinate of a ray: where it starts, its rate, and how far before and after the moving box's
-# place the hashed corner of a box that it meets can lie.
-_Axis = tuple[float, float, float, float]
+_CELLS_IN_STRETCH: Final = 3.0
+_FIRST_SPAN: Final = 512.0
+_ROUNDING: Final = 1e-14
 
 
 @mypyc_attr(acyclic=True)
 class RayCallback:
-    """Is shown the entries that a box passes as it moves along a ray. Some may come twice."""
+    """Is shown, once each, the entries that a box passes as it moves along a ray."""
 
-    def __init__(self, ray: Ray, left: float, top: float, right: float, bottom: float) -> None:
+    def __init__(self, ray: Ray, extent: Bounds, kin: i64) -> None:
         self.ray: Final = ray
-        self.left = left - PAD
-        self.top = top - PAD
-        self.right = right + PAD
-        self.bottom = bottom + PAD
-        # No part of the box is further from its place.
-        self.radius: Final = max(-self.left, self.right) + max(-self.top, self.bottom)
-        # Entries that the box cannot get to within this distance are of no interest.
+        self.left, self.top = extent[0] - PAD, extent[1] - PAD
+        self.right, self.bottom = extent[2] + PAD, extent[3] + PAD
+        # Entries of this kin are of no interest, nor those further along the ray than `limit`.
+        self.kin: Final = kin
         self.limit = LARGEST
-        # Nor are those of this kin.
-        self.kin: i64 = NO_KIN
 
     def on_proxy(self, entry: Entry) -> None:
         raise NotImplementedError
 
+    def trace_through(self, broad_phase: BroadPhase, layers: i64) -> None:
+        """Span by span, so that a near hit in one grid spares the others."""
+        start, end = 0.0, _FIRST_SPAN
+        while start <= min(self.ray.length, self.limit + PAD):
+            for group in broad_phase.groups:
+                if group.layer & layers:
+                    for grid in group.grids:
+                        self.trace(grid, start, end)
+            start, end = end, 4.0 * end if end < 1e4 else INFINITY
 
-def trace_through(broad_phase: BroadPhase, callback: RayCallback, layers: i64, span: float) -> None:
-    """Iterative deepening from a first span, so that a near hit in one grid spares the others."""
-    while True:
-        span, is_done = min(span, callback.ray.length), True
-        for group in broad_phase.groups:
-            if group.layer & layers:
-                for grid in group.grids:
-                    is_done = trace(grid, callback, span) and is_done
-        if is_done or span >= min(callback.ray.length, callback.limit):
+    def trace(self, grid: HashGrid, start: float, end: float) -> None:
+        """What it gets to between two distances. Once a scan would be quicker, the rest is one."""
+        size = max(self.right - self.left, self.bottom - self.top)
+        stretch = _CELLS_IN_STRETCH * grid.cell_size + size
+        budget, cost = float(grid.used), grid.search_cost(stretch, stretch)
+        while start < end and start <= min(self.ray.length, self.limit + PAD):
+            budget -= cost
+            stop = min(start + stretch, end) if budget > 0.0 else end
+            self._show_stretch(grid, start, stop)
+            start = stop
+
+    def _show_stretch(self, grid: HashGrid, start: float, end: float) -> None:
+        """The nearest comes first, as it may draw the limit in."""
+        count = grid.search_except(self._window(start, end), self.kin)
+        found, nearest = grid.found, INFINITY
+        kept: i64 = 0
+        for i in range(count):
+            proxy = found[i]
+            distance = self._distance_to(grid.box(proxy), grid.has(proxy, IS_CIRCLE))
+            if start <= distance < end:
+                found[kept] = proxy
+                if distance < nearest:
+                    found[kept], found[0], nearest = found[0], proxy, distance
+                kept += 1
+        if kept == 0 or nearest > self.limit + PAD:
             return
-        span *= 4.0 if span < 1e4 else 4096.0
+        # The callback may search this grid too.
+        others = found[1:kept]
+        self.on_proxy(grid.entry(found[0]))
+        for proxy in others:
+            if self._distance_to(grid.box(proxy), False) <= self.limit + PAD:
+                self.on_proxy(grid.entry(proxy))
+
+    def _window(self, start: float, end: float) -> Bounds:
+        ray = self.ray
+        end = min(min(end, ray.length), self.limit + PAD)
+        x, y = ray.at(start)
+        end_x, end_y = ray.at(end)
+        slack = (abs(ray.x) + abs(ray.y) + end) * _ROUNDING
+        return (
+            within_horizon(min(x, end_x) + self.left - slack),
+            within_horizon(min(y, end_y) + self.top - slack),
+            within_horizon(max(x, end_x) + self.right + slack),
+            within_horizon(max(y, end_y) + self.bottom + slack),
+        )
+
+    def _distance_to(self, box: Bounds, is_circle: bool) -> float:
+        """Passing a circle by spares a visit to its entry, which is a cache miss."""
+        left, top, right, bottom = box
+        ray = self.ray
+        if is_circle:
+            x, y = (left + right) * 0.5 - ray.x, (top + bottom) * 0.5 - ray.y
+            reach = (right - left) * 0.5 + (abs(left) + abs(top) + abs(x) + abs(y)) * _ROUNDING
+            reach += max(-self.left, self.right) + max(-self.top, self.bottom)
+            if abs(y * ray.dx - x * ray.dy) > reach:
+                return INFINITY
+        left, top = left - self.right, top - self.bottom
+        right, bottom = right - self.left, bottom - self.top
+        misses = ray.passes_by(left, top, right, bottom)
+        return INFINITY if misses else ray.reaches_box(left, top, right, bottom)
 
 
-def trace(grid: HashGrid, callback: RayCallback, span: float) -> bool:
-    """Show a callback what lies along the first `span` of its ray, roughly nearest first.
+@final
+class _Collector(RayCallback):
+    def __init__(self, ray: Ray, extent: Bounds, kin: i64) -> None:
+        super().__init__(ray, extent, kin)
+        self.entries: Final[list[Entry]] = []
 
-    Returns whether it has now seen the whole grid, because a scan was cheaper.
-    """
-    ray = callback.ray
-    width, height = callback.right - callback.left, callback.bottom - callback.top
-    magnitude = abs(ray.x) + abs(ray.y) + width + height
-    if grid.used > FEW and magnitude <= HORIZON:
-        if grid.unhashed_count > 0:
-            grid.rehash_except(0)
-        # Below zero, cells begin one fine unit early.
-        rounding = (magnitude + min(span, HORIZON)) * 1e-14 + 1.0 / grid.fine_per_pixel
-        x = (ray.x, ray.dx, grid.widest - callback.left + rounding, callback.right + rounding)
-        y = (ray.y, ray.dy, grid.tallest - callback.top + rounding, callback.bottom + rounding)
-        is_steep = abs(ray.dy) > abs(ray.dx)
-        along, across = (y, x) if is_steep else (x, y)
-        if _cross_lanes(grid, callback, span, along, across, is_steep):
-            return False
-    for proxy in range(grid.used):
-        _show_if_crossed(grid, proxy, callback)
-    return True
+    def on_proxy(self, entry: Entry) -> None:
+        self.entries.append(entry)
 
 
-def _cross_lanes(
-    grid: HashGrid, callback: RayCallback, span: float, along: _Axis, across: _Axis, is_steep: bool
-) -> bool:
-    """A lane is a column of cells or, for a steep ray, a row. Gives up if a scan is quicker."""
-    ray, boxes, nexts, scale = callback.ray, grid.fine_boxes, grid.nexts, grid.fine_per_pixel
-    start, rate, before, after = along
-    across_start, across_rate, across_before, across_after = across
-    # Most boxes are ruled out by how far their corner lies to the side of the ray, in fine units.
-    middle = (start + (after - before) * 0.5) * scale
-    across_middle = (across_start + (across_after - across_before) * 0.5) * scale
-    corridor = (before + after) * abs(across_rate) + (across_before + across_after) * abs(rate)
-    corridor = corridor * 0.5 * scale + 1.0
-    shift: i64 = 16 if is_steep else 0
-    step: i64 = 1 if rate > 0.0 else -1
-    lane = grid.cell(start - before if step > 0 else start + after)
-    distance_per_pixel = 1.0 / rate
-    budget = grid.used
-    while True:
-        # The stretch of the ray from which a box in this lane can be met.
-        to_lane = float(lane) * grid.cell_size - start
-        one_side = (to_lane - after) * distance_per_pixel
-        other_side = (to_lane + grid.cell_size + before) * distance_per_pixel
-        enter = max(min(one_side, other_side), 0.0)
-        leave = min(max(one_side, other_side), ray.length)
-        if enter > min(span, callback.limit + PAD):
-            return True
-        if leave > HORIZON:
-            return False
-        first, last = _cells_across(grid, across, enter, leave)
-        budget -= max(last - first, 0) + 1
-        if budget < 0:
-            return False
-        for cell in range(first, last + 1):
-            proxy = grid.first_in(cell, lane) if is_steep else grid.first_in(lane, cell)
-            while proxy != NO_PROXY:
-                if grid.kin is not None and grid.kin.is_of(proxy, callback.kin):
-                    proxy = grid.kin.past_run(proxy, nexts)
-                    continue
-                box = boxes[proxy & INDEX]
-                ahead = float((lane << FINE_BITS) + (box >> shift & FINE_MASK)) - middle
-                aside = float((cell << FINE_BITS) + (box >> (16 - shift) & FINE_MASK))
-                if abs((aside - across_middle) * rate - ahead * across_rate) <= corridor:
-                    _show_if_crossed(grid, proxy, callback)
-                proxy = i64(nexts[proxy & INDEX])
-        lane += step
-
-
-def _cells_across(grid: HashGrid, across: _Axis, enter: float, leave: float) -> tuple[i64, i64]:
-    start, rate, before, after = across
-    entered_at, left_at = start + rate * enter, start + rate * leave
-    return grid.cell(min(entered_at, left_at) - before), grid.cell(max(entered_at, left_at) + after)
-
-
-def _passes_circle(callback: RayCallback, box: Bounds) -> bool:
-    """Spares a visit to the entry, which is a cache miss, if only its box's corner is crossed."""
-    left, top, right, bottom = box
-    ray = callback.ray
-    x, y = (left + right) * 0.5 - ray.x, (top + bottom) * 0.5 - ray.y
-    reach = (right - left) * 0.5 + (abs(left) + abs(top) + abs(x) + abs(y)) * 1e-14
-    return abs(y * ray.dx - x * ray.dy) > reach + callback.radius
-
-
-def _show_if_crossed(grid: HashGrid, proxy: i64, callback: RayCallback) -> None:
-    left, top, right, bottom = box_in(grid.records, proxy)
-    if grid.has(proxy, IS_CIRCLE) and _passes_circle(callback, (left, top, right, bottom)):
-        return
-    left, top = left - callback.right, top - callback.bottom
-    right, bottom = right - callback.left, bottom - callback.top
-    if callback.ray.passes_by(left, top, right, bottom) or not grid.has(proxy, IN_USE):
-        return
-    if callback.ray.reaches_box(left, top, right, bottom) <= callback.limit + PAD:
-        callback.on_proxy(grid.entry(proxy))
+def entries_along(grid: HashGrid, ray: Ray, extent: Bounds, kin: i64) -> list[Entry]:
+    collector = _Collector(ray, extent, kin)
+    collector.trace(grid, 0.0, INFINITY)
+    return collector.entries

@@ -24,24 +24,14 @@ class Spine:
         self.line: Final = line
         self.radius: Final = radius
 
+    def radius_at(self, x: float, y: float) -> float:
+        return self.radius + (abs(x) + abs(y)) * NOISE
+
     def misses(self, x: float, y: float, box: Bounds) -> bool:
         """Whether a box is clear of the spine placed at (x, y)."""
-        grow = self.radius + (abs(x) + abs(y)) * NOISE
+        grow = self.radius_at(x, y)
         return self.line.passes_by(
             box[0] - x - grow, box[1] - y - grow, box[2] - x + grow, box[3] - y + grow
-        )
-
-    def stretch_box(self, x: float, y: float, number: i64, count: i64) -> Bounds:
-        """The box round one of `count` equal stretches of the spine placed at (x, y)."""
-        step = self.line.length / float(count)
-        from_x, from_y = self.line.at(step * float(number))
-        to_x, to_y = self.line.at(step * float(number + 1))
-        grow = self.radius + (abs(x) + abs(y)) * NOISE
-        return (
-            x + min(from_x, to_x) - grow,
-            y + min(from_y, to_y) - grow,
-            x + max(from_x, to_x) + grow,
-            y + max(from_y, to_y) + grow,
         )
 
 

@@ -6,10 +6,9 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from ..broadphase.hash_grid import Entry, HashGrid
-from ..broadphase.kin import NO_KIN
+from ..broadphase.hash_grid import Entry
 from ..broadphase.layers import IS_BALL, STATIC, SWEPT, SWINGS, Rules
-from ..broadphase.proxies import MOVED, boxes_touch, move_proxy
+from ..broadphase.proxies import MOVED, NO_KIN, boxes_touch, move_proxy
 from ..components.component import Component, Watcher, unwatch, watch
 from ..components.position import Position, is_near_enough
 from ..components.shape import Shape
@@ -83,15 +82,6 @@ class Collider(Entry, Watcher):
     def is_active(self) -> bool:
         return self.grid is not None
 
-    def home(self) -> HashGrid:
-        grid = self.grid
-        assert grid is not None
-        return grid
-
-    def place(self) -> tuple[float, float]:
-        """Its x and y in the world."""
-        return self.home().place(i64(self.proxy))
-
     @property
     def x(self) -> float:
         return self.place()[0]
@@ -100,13 +90,9 @@ class Collider(Entry, Watcher):
     def y(self) -> float:
         return self.place()[1]
 
-    def path_start(self) -> tuple[float, float]:
-        """Where it was when the frame began, or when it was last put down."""
-        return self.home().start(i64(self.proxy))
-
     def box(self) -> Bounds:
         """In the world."""
-        return self.home().box(i64(self.proxy))
+        return self.home().box(self.proxy)
 
     @property
     def root(self) -> i64:
@@ -151,12 +137,12 @@ class Collider(Entry, Watcher):
     def has_moved(self) -> bool:
         """Whether it has moved, changed or gone since the last frame."""
         grid = self.grid
-        return grid is None or grid.has(i64(self.proxy), MOVED)
+        return grid is None or grid.has(self.proxy, MOVED)
 
     def moved(self) -> None:
         grid, x, y = self.grid, self.position._x, self.position._y
         if self.is_simple and grid is not None and is_near_enough(x, y):
-            move_proxy(grid, i64(self.proxy), x, y)
+            move_proxy(grid, self.proxy, x, y)
         else:
             self._enqueue()
 
@@ -208,19 +194,15 @@ class Collider(Entry, Watcher):
 
     def start_watching(self) -> None:
         watch(self.shape, self)
-        watch(self.position, self)
-        if self.parents is not None:
-            for position in self.parents.positions:
-                watch(position, self)
+        for position in self.chain():
+            watch(position, self)
 
     def stop_watching(self) -> None:
         self.is_simple = False
         self.on_proxy_changed()
         unwatch(self.shape, self)
-        unwatch(self.position, self)
-        if self.parents is not None:
-            for position in self.parents.positions:
-                unwatch(position, self)
+        for position in self.chain():
+            unwatch(position, self)
 
 
 @final
@@ -260,15 +242,8 @@ def as_collider(entry: Entry) -> Collider:
 
 def sort_by_key(entries: list[Entry]) -> None:
     """Grids hand out colliders in an order that no answer may depend on."""
-    if len(entries) > 16:
+    if len(entries) > 1:
         entries.sort(key=key_of)
-        return
-    # Insertion sort makes no objects for the keys.
-    for end in range(1, len(entries)):
-        i = end
-        while i > 0 and as_collider(entries[i - 1]).key > as_collider(entries[i]).key:
-            entries[i - 1], entries[i] = entries[i], entries[i - 1]
-            i -= 1
 
 
 def key_of(entry: Entry) -> int:

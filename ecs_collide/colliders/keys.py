@@ -42,16 +42,15 @@ class ShapeKinds:
             number = _preferred_number(kind)
             while number in self.types:
                 number = (number + 1) % _KINDS
-            self.numbers[kind] = number
-            self.types[number] = kind
+            self.numbers[kind], self.types[number] = number, kind
         return entity << KIND_BITS | i64(number)
 
     def adopt(self, types: dict[int, type]) -> bool:
         """Number some types as another world did. Returns whether the others keep their numbers."""
-        agrees = True
-        for number, kind in types.items():
-            if self.numbers.get(kind, number) != number or self.types.get(number, kind) is not kind:
-                agrees = False
+        agrees = all(
+            self.numbers.get(kind, number) == number and self.types.get(number, kind) is kind
+            for number, kind in types.items()
+        )
         if not agrees:
             self.numbers, self.types = {}, {}
         for number, kind in types.items():

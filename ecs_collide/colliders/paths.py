@@ -7,14 +7,11 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
-
 from ..broadphase.proxies import NO_SWEEP
 from ..components.position import Position
+from ..geometry.polyline import Place
 from ..swings.arc import Arc
 from .collider import Collider
-
-Place = tuple[float, float]
 
 # A game that moves things but never calls `process` must not pile up corners.
 _MOST_CORNERS: Final = 4096
@@ -33,21 +30,14 @@ class Paths:
 
     def start_at(self, collider: Collider, x: float, y: float) -> None:
         """Make the path a straight line from a place."""
-        grid, proxy = collider.home(), i64(collider.proxy)
-        grid.touch(proxy)
-        grid.set_start(proxy, x, y)
-        grid.clear_flags(proxy, NO_SWEEP)
-        self.forget(collider)
+        self.drop(collider)
+        collider.home().set_start(collider.proxy, x, y)
+        collider.home().clear_flags(collider.proxy, NO_SWEEP)
 
     def drop(self, collider: Collider) -> None:
         """It has no path in this frame, however it moves from now on."""
-        grid, proxy = collider.home(), i64(collider.proxy)
         # Only a proxy in the move buffer has its flags cleared at the end of the frame.
-        grid.touch(proxy)
-        grid.set_flags(proxy, NO_SWEEP)
-        self.forget(collider)
-
-    def forget(self, collider: Collider) -> None:
+        collider.home().touch(collider.proxy, NO_SWEEP)
         if self.corners:
             self.corners.pop(collider.key, None)
 
@@ -58,13 +48,11 @@ class Paths:
         if is_dropped(collider) or (corners is not None and len(corners) > _MOST_CORNERS):
             self.start_at(collider, x, y)
             collider.restart_swing()
-        collider.home().touch(i64(collider.proxy))
+        collider.home().touch(collider.proxy, 0)
         if collider.swing is not None:
             collider.swing.add_corners(collider.chain(), mover, offsets)
-        corners = self.corners.setdefault(collider.key, [])
-        corners.append((x, y))
-        for offset_x, offset_y in offsets:
-            corners.append((x + offset_x, y + offset_y))
+        turns = [(x + offset_x, y + offset_y) for offset_x, offset_y in offsets]
+        self.corners.setdefault(collider.key, []).extend([(x, y), *turns])
 
     def find_arcs(self, moved_swings: list[Collider]) -> None:
         """Takes the colliders with `swept="arc"` that have moved in this frame."""
@@ -76,14 +64,11 @@ class Paths:
                 continue
             if swing.has_flipped(chain):
                 self.drop(collider)
-                continue
-            arc = swing.arc(chain, form)
-            if arc is not None:
+            elif (arc := swing.arc(chain, form)) is not None:
                 self.arcs[collider.key] = arc
 
     def end_frame(self) -> None:
-        if self.corners:
-            self.corners.clear()
+        self.corners.clear()
         if self.moved_swings:
             for collider in self.moved_swings:
                 collider.restart_swing()
@@ -91,4 +76,4 @@ class Paths:
 
 
 def is_dropped(collider: Collider) -> bool:
-    return collider.home().has(i64(collider.proxy), NO_SWEEP)
+    return collider.home().has(collider.proxy, NO_SWEEP)

@@ -20,10 +20,8 @@ class _ForeignPosition:
 
     def __init__(self, source: Any) -> None:
         self.source = source
-        self.x_field = f"{type(source).__name__}.x"
-        self.y_field = f"{type(source).__name__}.y"
-        x, y = self.read()
-        self.position = Position(x, y)
+        self.x_field, self.y_field = f"{type(source).__name__}.x", f"{type(source).__name__}.y"
+        self.position = Position(self.read())
 
     def read(self) -> tuple[float, float]:
         source = self.source
@@ -68,20 +66,10 @@ class PositionLookup:
         ):
             del self.foreign[entity]
 
-    def reread_all(self) -> None:
-        for mirror in self.foreign.values():
-            mirror.reread()
-
-    def reread(self, entity: int) -> None:
-        mirror = self.foreign.get(entity) if self.foreign else None
-        if mirror is not None:
-            mirror.reread()
-
     def write(self, entity: int, position: Position, x: float, y: float) -> None:
         mirror = self.foreign.get(entity) if self.foreign else None
         if mirror is not None and mirror.position is position:
-            mirror.source.x = x
-            mirror.source.y = y
+            mirror.source.x, mirror.source.y = x, y
         place(position, x, y)
 
     def parents(self, entity: int, parent: Parent) -> tuple[ParentChain, bool]:

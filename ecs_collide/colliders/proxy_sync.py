@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64, u8
+from mypy_extensions import u8
 
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
@@ -16,12 +16,13 @@ from ..forms.form import Box, Disc, Form
 from ..forms.tiles import tiles_of
 from ..forms.visitor import Visitor
 from ..geometry.convex import Convex
+from ..geometry.polyline import Place
 from ..geometry.scalars import Bounds
 from .collider import NO_FORM, Collider, DirtyQueue, as_collider, is_tracked, live_form
-from .listener import ColliderListener
+from .observer import ColliderListener
 from .pairing import may_pair
 from .parent_chain import first_place
-from .paths import Paths, Place
+from .paths import Paths
 
 # A circle is rebuilt from its box. Within this extent that rounds by far less than NOISE.
 _LARGEST_PRIMITIVE: Final = 1e5
@@ -76,19 +77,16 @@ class ProxySync:
         """An edit of cells or pixels can begin or end only the pairs of what is near it."""
         if collider.has_moved():
             return
-        x, y = collider.place()
-        left, top, right, bottom = collider.basis().apply_to_box(
-            edited[0], edited[1], edited[2], edited[3]
-        )
-        own = collider.box()
-        near: list[Entry] = []
+        x, y, own = collider.x, collider.y, collider.box()
+        left, top, right, bottom = edited
+        left, top, right, bottom = collider.basis().apply_to_box(left, top, right, bottom)
         left, top = max(own[0], x + left), max(own[1], y + top)
         box = left, top, min(own[2], x + right), min(own[3], y + bottom)
+        near: list[Entry] = []
         self.broad_phase.query_box_except(box, collider.shape._collides_with, 0, near)
-        for entry in near:
-            other = as_collider(entry)
-            if may_pair(collider, other):
-                other.home().touch(i64(other.proxy))
+        for other in near:
+            if may_pair(collider, as_collider(other)):
+                other.home().touch(other.proxy, 0)
 
     def add(self, collider: Collider) -> None:
         """Place a collider that is new, or has another Position or other parents."""
@@ -115,24 +113,27 @@ class ProxySync:
         """Make a collider inactive."""
         if collider.is_active():
             self.listener.on_removed(collider)
+            self.paths.corners.pop(collider.key, None)
             self.broad_phase.remove(collider)
-            self.paths.forget(collider)
         collider.queued = collider.is_simple = False
         collider.on_proxy_changed()
         collider.form, collider.side = NO_FORM, None
         collider.reshaped = True
 
     def teleported(self, position: Position) -> None:
+        for collider in self._colliders_at(position):
+            self._put_down(collider)
+            collider.restart_swing()
+            x, y = _place_by_components(collider)
+            if collider.is_active():
+                self.paths.start_at(collider, x, y)
+            else:
+                self.paths.waiting_starts[collider.key] = x, y
+
+    def _colliders_at(self, position: Position) -> list[Collider]:
         """The watchers of a Position are the colliders of its descendants too."""
-        for watcher in watchers_of(position):
-            if isinstance(watcher, Collider) and watcher.dirty is self.dirty:
-                self._put_down(watcher)
-                watcher.restart_swing()
-                x, y = _place_by_components(watcher)
-                if watcher.is_active():
-                    self.paths.start_at(watcher, x, y)
-                else:
-                    self.paths.waiting_starts[watcher.key] = x, y
+        watchers = watchers_of(position)
+        return [one for one in watchers if isinstance(one, Collider) and one.dirty is self.dirty]
 
     def put_simple(self, position: Position, x: float, y: float) -> bool:
         """`before_move_along` and the move in one, if all its watchers are simple and unswept.
@@ -153,7 +154,7 @@ class ProxySync:
     def _put_if_simple(self, watcher: Watcher | None, x: float, y: float) -> bool:
         if not isinstance(watcher, Collider) or watcher.dirty is not self.dirty:
             return False
-        grid, proxy = watcher.grid, i64(watcher.proxy)
+        grid, proxy = watcher.grid, watcher.proxy
         if grid is None or not watcher.is_simple or watcher.shape._swept:
             return False
         move_proxy(grid, proxy, x, y)
@@ -162,20 +163,11 @@ class ProxySync:
 
     def before_move_along(self, position: Position, offsets: list[Place] | None) -> None:
         """A mover finds its own way. Swept shapes keep it, and the others have no path."""
-        if position._more_watchers is None:
-            self._note_way(position._watcher, position, offsets)
-        else:
-            for watcher in watchers_of(position):
-                self._note_way(watcher, position, offsets)
-
-    def _note_way(
-        self, watcher: Watcher | None, mover: Position, offsets: list[Place] | None
-    ) -> None:
-        if isinstance(watcher, Collider) and watcher.dirty is self.dirty and watcher.is_active():
-            if offsets is not None and watcher.shape._swept:
-                self.paths.add_turns(watcher, mover, offsets)
-            else:
-                self.paths.drop(watcher)
+        for collider in self._colliders_at(position):
+            if collider.is_active() and offsets is not None and collider.shape._swept:
+                self.paths.add_turns(collider, position, offsets)
+            elif collider.is_active():
+                self.paths.drop(collider)
 
     def _place(self, collider: Collider) -> bool:
         """Returns whether it is active."""
@@ -183,7 +175,7 @@ class ProxySync:
         x, y = _place_by_components(collider)
         if is_near_enough(x, y):
             if not collider.reshaped:
-                move_proxy(collider.home(), i64(collider.proxy), x, y)
+                move_proxy(collider.home(), collider.proxy, x, y)
                 return True
             basis = collider.basis()
             form = live_form(collider.shape, basis)
@@ -199,11 +191,11 @@ class ProxySync:
         collider.is_simple = collider.parents is None and not is_tracked(collider)
         tiles = tiles_of(form)
         collider.has_sensor_tiles = tiles is not None and tiles.has_sensor_tiles()
-        size = max(form.right - form.left, form.bottom - form.top)
-        grid = self.broad_phase.insert(collider, collider.key, collider.rules(), size, _spine(form))
-        proxy = i64(collider.proxy)
-        grid.set_kin(proxy, collider.kin())
-        grid.put(proxy, x, y, (form.left, form.top, form.right, form.bottom))
+        collider.spine = _spine(form)
+        extent = form.left, form.top, form.right, form.bottom
+        self.broad_phase.put(collider, collider.rules(), x, y, extent)
+        grid, proxy = collider.home(), collider.proxy
+        grid.keys[proxy] = collider.key
         grid.clear_flags(proxy, IS_PRIMITIVE | IS_CIRCLE)
         grid.set_flags(proxy, RESHAPED | _primitive_flags(form))
         collider.on_proxy_changed()

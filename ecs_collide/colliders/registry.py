@@ -11,15 +11,12 @@ from ..components.component import require_constructed
 from ..components.parent import Parent
 from ..components.position import Position
 from ..components.shape import Shape
-from ..esper_link.journal import Components
 from ..esper_link.tables import EsperView
 from .collider import Collider, ComponentTypes, DirtyQueue, live_form
-from .hierarchy import Hierarchy
 from .keys import ShapeKinds, entity_of
-from .listener import ColliderListener
-from .observer import EntityObserver
-from .parent_chain import ParentChain, is_same_chain
-from .positions import PositionLookup, parent_in
+from .observer import ColliderListener, EntityObserver
+from .parent_chain import Hierarchy, ParentChain, is_same_chain
+from .positions import PositionLookup
 from .proxy_sync import ProxySync
 
 
@@ -31,8 +28,7 @@ class ColliderRegistry:
         self.view: Final = EsperView()
         self.dirty: Final = DirtyQueue()
         self.positions: Final = PositionLookup(self.view, position_class)
-        self.hierarchy: Final = Hierarchy(self.dirty)
-        self.broad_phase: Final = broad_phase
+        self.hierarchy: Final = Hierarchy(self.dirty.entities)
         self.proxy_sync: Final = ProxySync(self.dirty, broad_phase, listener)
         self.kinds: Final = ShapeKinds()
         self.observers: Final[list[EntityObserver]] = []
@@ -71,11 +67,13 @@ class ColliderRegistry:
         for position in self.new_positions:
             position._is_new = False
         self.new_positions.clear()
-        self.broad_phase.rebuild_if_needed()
+        self.proxy_sync.broad_phase.rebuild_if_needed()
 
     def _poll(self, changed: dict[int, None]) -> None:
         if not self.view.poll_changes(changed):
-            changed.update(dict.fromkeys(self._known_entities()))
+            known = [*self.colliders, *self.hierarchy.links, *self.positions.foreign]
+            known += [entity for observer in self.observers for entity in observer.entities()]
+            changed.update(dict.fromkeys(known))
 
     def take_log(self) -> list[int] | None:
         """The entities that have changed since the last call, if any. They still await a sync."""
@@ -91,18 +89,6 @@ class ColliderRegistry:
         self.dirty.log = []
         return log
 
-    def _known_entities(self) -> list[int]:
-        known = [*self.colliders, *self.hierarchy.links, *self.positions.foreign]
-        for observer in self.observers:
-            known.extend(observer.entities())
-        return known
-
-    def add_observer(self, observer: EntityObserver) -> None:
-        """It is told of all entities now, and of each change from then on. Call `sync` first."""
-        for entity in list(self.view.table):
-            observer.on_entity(entity, self.view.components(entity))
-        self.observers.append(observer)
-
     def _update_entity(self, entity: int, same_id: Any) -> None:
         """`same_id` is esper's own int object: as a key, it saves making one for every entity."""
         components = self.view.components(same_id)
@@ -110,38 +96,8 @@ class ColliderRegistry:
         position: Position | None = None
         parent: Parent | None = None
         has_shape = False
-        if components is not None:
-            position, parent, has_shape = self._classify(components)
-        self.hierarchy.set_parent(entity, parent)
-        parents: ParentChain | None = None
-        if parent is not None:
-            parents, is_complete = self.positions.parents(entity, parent)
-            has_shape = has_shape and is_complete
-        if components is not None and has_shape and position is None:
-            position = self.positions.find(entity, components)
-
-        old = self.colliders.pop(same_id, None)
-        if components is not None and has_shape and position is not None:
-            first: Collider | None = None
-            for kind, component in components.items():
-                if isinstance(component, Shape):
-                    key = self.kinds.key(entity, kind)
-                    collider, old = _take_collider(old, key)
-                    collider = self._bind(collider, key, component, position, parents)
-                    collider.sibling, collider.types = first, None
-                    first = collider
-            assert first is not None
-            self.colliders[same_id] = first
-        self._retire(old)
-        for observer in self.observers:
-            observer.on_entity(entity, components)
-
-    def _classify(self, components: Components) -> tuple[Position | None, Parent | None, bool]:
-        """An entity's Position, its Parent, and whether it has a shape."""
-        position: Position | None = None
-        parent: Parent | None = None
-        has_shape = False
-        for component in components.values():
+        owned = components or {}
+        for component in owned.values():
             if isinstance(component, Position):
                 require_constructed(component)
                 self.new_positions.append(component)
@@ -149,9 +105,30 @@ class ColliderRegistry:
             elif isinstance(component, Shape):
                 require_constructed(component)
                 has_shape = True
-            elif isinstance(component, Parent):
-                parent = parent_in(components)
-        return position, parent, has_shape
+            elif isinstance(component, Parent) and parent is None:
+                require_constructed(component)
+                parent = component
+        self.hierarchy.set_parent(entity, parent)
+        parents: ParentChain | None = None
+        if parent is not None:
+            parents, is_complete = self.positions.parents(entity, parent)
+            has_shape = has_shape and is_complete
+        if has_shape and position is None:
+            position = self.positions.find(entity, owned)
+
+        old = self.colliders.pop(same_id, None)
+        if has_shape and position is not None:
+            first: Collider | None = None
+            for kind, component in owned.items():
+                if isinstance(component, Shape):
+                    key = self.kinds.key(entity, kind)
+                    collider, old = _take_collider(old, key)
+                    collider = self._bind(collider, key, component, position, parents)
+                    collider.sibling, collider.types = first, None
+                    first = self.colliders[same_id] = collider
+        self._retire(old)
+        for observer in self.observers:
+            observer.on_entity(entity, components)
 
     def _bind(
         self,
@@ -166,16 +143,13 @@ class ColliderRegistry:
         if collider is None:
             collider = Collider(self.dirty, key, shape, position)
         else:
-            is_new = position is not collider.position or not is_same_chain(
-                parents, collider.parents
-            )
+            is_new = not is_same_chain(parents, collider.parents)
+            is_new = is_new or position is not collider.position
             if shape is collider.shape and not is_new:
                 return collider
             collider.stop_watching()
             self.departed.append((collider.shape, collider.position, collider.parents))
-            collider.was_disabled = False
-            collider.shape = shape
-            collider.position = position
+            collider.shape, collider.position, collider.was_disabled = shape, position, False
         collider.parents = parents
         collider.start_watching()
         if is_new:
@@ -225,11 +199,8 @@ class ColliderRegistry:
         components = self.view.components(collider.entity())
         if components is None or components.get(self.kinds.type_of(collider.key)) is not shape:
             return False
-        if collider.parents is not None:
-            for ancestor in collider.parents.entities:
-                if self.view.components(ancestor) is None:
-                    return False
-        return True
+        parents = collider.parents
+        return parents is None or all(self.view.is_alive(each) for each in parents.entities)
 
     def expire_waiting_starts(self) -> None:
         """A teleport counts only for a shape that is enabled before the frame is over."""

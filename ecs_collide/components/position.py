@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, SupportsFloat
 
-from mypy_extensions import i32, i64, mypyc_attr
+from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
@@ -12,7 +12,7 @@ from ..broadphase.proxies import Proxies, move_proxy
 from ..checks import Point
 from ..geometry.basis import IDENTITY, Basis, make_basis
 from ..geometry.tolerances import FAR
-from .component import Component, report_change, require_constructed
+from .component import Component, report_change, require_constructed, watchers_of
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -55,20 +55,16 @@ class Position(Component):
         )
         if not self._constructed:
             super().__init__()
-            self._x = new_x
-            self._y = new_y
-            self._basis = basis
+            self._x, self._y, self._basis = new_x, new_y, basis
             # Where moves are written for the first watcher, instead of telling it.
             self._proxies: Proxies | None = None
-            self._proxy: i32 = 0
+            self._proxy: i64 = 0
             # Until a world has seen it, a swept path starts where it was constructed.
             self._is_new = True
         else:
             place(self, new_x, new_y)
             _orient(self, basis.angle, basis.scale, basis.flip_x, basis.flip_y)
-        self._first_x = new_x
-        self._first_y = new_y
-        self._first_basis = basis
+        self._first_x, self._first_y, self._first_basis = new_x, new_y, basis
 
     @property
     def x(self) -> float:
@@ -171,11 +167,10 @@ class Position(Component):
 
 def place(position: Position, x: float, y: float) -> None:
     if x != position._x or y != position._y:
-        position._x = x
-        position._y = y
+        position._x, position._y = x, y
         proxies = position._proxies
         if proxies is not None and is_near_enough(x, y):
-            move_proxy(proxies, i64(position._proxy), x, y)
+            move_proxy(proxies, position._proxy, x, y)
         elif position._watcher is not None:
             position._watcher.moved()
         if position._more_watchers is not None:
@@ -196,11 +191,8 @@ def _orient(position: Position, angle: float, scale: float, flip_x: bool, flip_y
 
 
 def turn_by(position: Position, degrees: float) -> None:
-    if position._watcher is not None:
-        position._watcher.spun(position, degrees)
-    if position._more_watchers is not None:
-        for watcher in position._more_watchers:
-            watcher.spun(position, degrees)
+    for watcher in watchers_of(position):
+        watcher.spun(position, degrees)
     old = position._basis
     _orient(position, old.angle + degrees, old.scale, old.flip_x, old.flip_y)
 

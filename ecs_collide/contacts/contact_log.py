@@ -52,7 +52,7 @@ class ContactLog:
         distance: float,
     ) -> i64:
         """As `add_mover_contact`, with no object until `mover_contact` is asked for it."""
-        entry = self._add(side_of(mover), side_of(other), now())
+        entry = self.add(side_of(mover), side_of(other), now())
         floats, at = self.floats, entry * _FLOATS
         floats[at], floats[at + 1] = x, y
         floats[at + 2], floats[at + 3] = other.place()
@@ -62,12 +62,9 @@ class ContactLog:
         return entry
 
     def add_mover_contact(self, contact: MoverContact) -> i64:
-        return self._add(side_of(contact.mover), side_of(contact.other), contact)
+        return self.add(side_of(contact.mover), side_of(contact.other), contact)
 
-    def add_impact(self, impact: LazyContact) -> i64:
-        return self._add(None, None, impact)
-
-    def _add(self, mover: Side | None, other: Side | None, made: LazyContact | Revision) -> i64:
+    def add(self, mover: Side | None, other: Side | None, made: LazyContact | Revision) -> i64:
         entry = self.count
         if entry == len(self.earlier):
             self.earlier = extend(self.earlier, vec[i64]([0] * (entry + 4)))

@@ -8,17 +8,14 @@ from librt.vecs import vec
 from mypy_extensions import i64, u8
 
 from ..broadphase.broad_phase import BroadPhase
-from ..broadphase.find_pairs import MOST_PAIRS, PairCallback, PairFinder, unpacked
+from ..broadphase.find_pairs import PairFinder, unpacked
 from ..broadphase.hash_grid import HashGrid
 from ..broadphase.proxies import (
-    BOTTOM,
     INDEX,
     IS_CIRCLE,
     IS_PRIMITIVE,
     MOVED,
-    RECORD,
     RESHAPED,
-    X,
     extent_in,
     place_in,
 )
@@ -31,18 +28,19 @@ from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
 from ..narrowphase.overlap import cores_within, overlap
 from .continuous import ContinuousPass
-from .pair_cache import ENTERED, PairCache
-from .pair_table import FLOATS, FRAME, HAS_DETAILS, NO_ROW, NUMBERS, OVERLAPS, STATUS
-from .sub_shapes import side_of, sub_shapes_near, sub_side
+from .pair_cache import PairCache
+from .pair_table import ENTERED, FLOATS, FRAME, HAS_DETAILS, NO_ROW, NUMBERS, OVERLAPS, STATUS
+from .sub_shapes import NO_SUB_SHAPE, side_of, sub_shapes_near, sub_side
 
 
 @final
-class ContactFinder(PairCallback):
+class ContactFinder(PairFinder):
     """Drives the narrow phase over the broad phase's candidates, and fills the pair cache."""
 
     def __init__(
         self, broad_phase: BroadPhase, paths: Paths, pair_cache: PairCache, least_depth: float
     ) -> None:
+        super().__init__()
         self.broad_phase: Final = broad_phase
         self.paths: Final = paths
         self.pair_cache: Final = pair_cache
@@ -50,12 +48,7 @@ class ContactFinder(PairCallback):
         # A primitive is taken to be this much smaller when asking what is near it. So one that only
         # stands on a floor, which is no overlap, needs no exact test.
         self.inset: Final = PAD + least_depth * 0.5 if least_depth > 0.0 else 0.0
-        self.pair_finder: Final = PairFinder()
         self.continuous: Final = ContinuousPass(broad_phase, paths, pair_cache, least_depth)
-        # For each pair of a batch: its lower key, its higher one, and its row.
-        self.low = vec[i64]([0] * MOST_PAIRS)
-        self.high = vec[i64]([0] * MOST_PAIRS)
-        self.rows = vec[i64]([0] * MOST_PAIRS)
         # The last frame's counts.
         self.colliders: i64 = 0
         self.moved: i64 = 0
@@ -66,7 +59,8 @@ class ContactFinder(PairCallback):
         self.candidates = 0
         pair_cache.open_frame()
         try:
-            self.pair_finder.find_pairs(self.broad_phase, self)
+            pair_cache.table.fetch()
+            self.find_pairs(self.broad_phase)
             self.continuous.run()
             self._add_mover_contacts()
             pair_cache.check_total()
@@ -87,21 +81,15 @@ class ContactFinder(PairCallback):
         self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64
     ) -> None:
         """Two boxes or circles need only their records. Other forms are asked."""
-        self.candidates += count
         records, flags = grid.records, grid.flags
         other_records, other_flags = other_grid.records, other_grid.flags
-        # Those that were found lie all over memory. In so short a loop their cache misses overlap.
-        fetched = 0.0
-        for i in range(count):
-            at = (pairs[i] & INDEX) * RECORD
-            fetched += other_records[at + X] + other_records[at + BOTTOM]
-        self.pair_cache.table.fetched = fetched
         overlapping: i64 = 0
         for i in range(count):
             proxy, other = unpacked(pairs[i])
             marks, other_marks = flags[proxy], other_flags[other]
-            if not (marks | other_marks) & MOVED:
+            if not (marks | other_marks) & MOVED or (grid is other_grid and proxy == other):
                 continue
+            self.candidates += 1
             a_x, a_y = place_in(records, proxy)
             b_x, b_y = place_in(other_records, other)
             x, y = a_x - b_x, a_y - b_y
@@ -122,38 +110,24 @@ class ContactFinder(PairCallback):
     def _renew(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> i64:
         """Carry on the pairs of primitives that have only moved. Keeps and counts the others."""
         table, frame_id = self.pair_cache.table, self.pair_cache.frame_id
-        keys, other_keys, low, high, rows = (
-            grid.keys,
-            other_grid.keys,
-            self.low,
-            self.high,
-            self.rows,
-        )
-        for i in range(count):
-            proxy, other = unpacked(pairs[i])
-            low[i], high[i] = (
-                min(keys[proxy], other_keys[other]),
-                max(keys[proxy], other_keys[other]),
-            )
-        table.find_rows(low, high, rows, count)
-        records, flags, numbers, floats = grid.records, grid.flags, table.numbers, table.floats
+        numbers, floats, keys, other_keys = table.numbers, table.floats, grid.keys, other_grid.keys
+        records, flags = grid.records, grid.flags
         other_records, other_flags = other_grid.records, other_grid.flags
         kept: i64 = 0
         for i in range(count):
             proxy, other = unpacked(pairs[i])
-            row = rows[i] & INDEX
-            if (
-                rows[i] == NO_ROW
-                or numbers[row * NUMBERS + STATUS] & ~HAS_DETAILS != ENTERED | OVERLAPS
-                or (flags[proxy] | other_flags[other]) & RESHAPED
-            ):
+            key, other_key = keys[proxy], other_keys[other]
+            row = table.row_of(min(key, other_key), NO_SUB_SHAPE, max(key, other_key), NO_SUB_SHAPE)
+            status = i64(0) if row == NO_ROW else numbers[(row & INDEX) * NUMBERS + STATUS]
+            is_reshaped = (flags[proxy] | other_flags[other]) & RESHAPED != 0
+            if is_reshaped or status & ~HAS_DETAILS != ENTERED | OVERLAPS:
                 pairs[kept] = pairs[i]
                 kept += 1
                 continue
-            if numbers[row * NUMBERS + STATUS] & HAS_DETAILS:
+            if status & HAS_DETAILS:
                 table.forget_details(row)
-            numbers[row * NUMBERS + FRAME] = frame_id
-            at, flip = row * FLOATS, 2 * i64(keys[proxy] != low[i])
+            numbers[(row & INDEX) * NUMBERS + FRAME] = frame_id
+            at, flip = (row & INDEX) * FLOATS, 2 * i64(key > other_key)
             floats[at + flip], floats[at + flip + 1] = place_in(records, proxy)
             floats[at + 2 - flip], floats[at + 3 - flip] = place_in(other_records, other)
         return kept
@@ -166,8 +140,7 @@ class ContactFinder(PairCallback):
             sides.append(side_of(as_collider(grid.entry(proxy))))
             sides.append(side_of(as_collider(other_grid.entry(other))))
         # Without these, only two shapes of one entity cannot pair.
-        has_rules = grid.is_mixed or other_grid.is_mixed
-        has_rules = has_rules or grid.kin is not None or other_grid.kin is not None
+        has_rules = grid.is_mixed or other_grid.is_mixed or grid.has_kin or other_grid.has_kin
         for i in range(count):
             a, b = sides[2 * i], sides[2 * i + 1]
             if may_pair(a.collider, b.collider) if has_rules else entity_of(a.key ^ b.key) != 0:
@@ -191,9 +164,7 @@ class ContactFinder(PairCallback):
             return
         if b.key < a.key:
             a, b = b, a
-        a_x, a_y = a.place()
-        b_x, b_y = b.place()
-        x, y = a_x - b_x, a_y - b_y
+        x, y = a.x - b.x, a.y - b.y
         if not (a.has_sensor_tiles or b.has_sensor_tiles):
             if overlap(a.form, x, y, b.form, self.least_depth):
                 self.pair_cache.add_overlap(side_of(a), side_of(b))

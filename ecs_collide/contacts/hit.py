@@ -12,15 +12,12 @@ from ..colliders.keys import entity_of
 from ..components.primitives import Circle
 from ..components.shape import Shape
 from ..forms.history import Revision
-from ..forms.visitor import PartId
 from ..geometry.convex import SENSOR
-from ..geometry.scalars import without_negative_zero
-from ..narrowphase.coverage import Cell, most_covered_first
+from ..narrowphase.coverage import Cell, Covered, most_covered_first
 from ..pickling import check_format, stored
 from ..results import Contact, ShapeOrNone, show
-from .lazy_contact import LazyContact
+from .lazy_contact import LazyContact, Trail
 from .sub_shapes import NO_SUB_SHAPE, cell_of
-from .trail import Trail
 
 _NO_SHAPE: Final = Circle(0.0)
 
@@ -29,21 +26,12 @@ _NO_SHAPE: Final = Circle(0.0)
 class _Unpickled(LazyContact):
     """All that a stored hit knows. It has no shapes to work anything out from."""
 
-    def __init__(
-        self,
-        key: i64,
-        contact: Contact,
-        cells: list[Cell],
-        sensor: bool,
-        parts_a: int,
-        parts_b: int,
-    ) -> None:
-        super().__init__(key, NO_FORM, 0.0, 0.0, NO_FORM, 0.0, 0.0, contact)
-        self.revision = None
-        self.cells = self.cells_crossed = cells
-        self.sensor = sensor
-        self.parts_a = parts_a
-        self.parts_b = parts_b
+    def __init__(self, a: Any, b: Any, contact: Contact, *known: Any) -> None:
+        super().__init__(a[0], NO_FORM, 0.0, 0.0, NO_FORM, 0.0, 0.0, contact)
+        self.revision, self.parts_a, self.parts_b = None, int(a[2]), int(b[2])
+        self.cells: list[Cell] = known[0]
+        self.sensor: bool = known[1]
+        self.cells_crossed: list[Cell] = known[2] if len(known) > 2 else self.cells
 
 
 @final
@@ -94,9 +82,7 @@ class Hit:
         contact = self._first.contact()
         if self._first.first_key == self._side_a.key:
             return contact.normal
-        return Vector2(
-            without_negative_zero(-contact._normal_x), without_negative_zero(-contact._normal_y)
-        )
+        return Vector2(0.0 - contact._normal_x, 0.0 - contact._normal_y)
 
     @property
     def depth(self) -> float:
@@ -113,9 +99,7 @@ class Hit:
         """The cells of a TileMap that were met, the most covered first."""
         if isinstance(first := self._first, _Unpickled):
             return list(first.cells)
-        return _cells_of(self, self._side_b.key, self._side_b.sub) or _cells_of(
-            self, self._side_a.key, self._side_a.sub
-        )
+        return _cells_of(self, self._side_b) or _cells_of(self, self._side_a)
 
     @property
     def cells_crossed(self) -> list[Cell]:
@@ -172,10 +156,8 @@ class Hit:
     @staticmethod
     def _unpickle(version: object, *values: Any) -> Hit:
         check_format("Hit", version)
-        a, b, time, contact, cells, sensor = values[:6]
-        known = _Unpickled(a[0], contact, cells, sensor, a[2], b[2])
-        if len(values) > 6:
-            known.cells_crossed = values[6]
+        a, b, time = values[:3]
+        known = _Unpickled(a, b, *values[3:])
         return Hit(stand_in(a[0], a[1], _NO_SHAPE), stand_in(b[0], b[1], _NO_SHAPE), time, [known])
 
     def __repr__(self) -> str:
@@ -187,12 +169,16 @@ class Hit:
         )
 
 
-def _cells_of(hit: Hit, key: i64, sub_shape: i64) -> list[Cell]:
-    if sub_shape != NO_SUB_SHAPE:
-        return [cell_of(sub_shape)]
+def _covers(hit: Hit, key: i64) -> list[Covered]:
+    return [contact.covered(contact.first_key == key) for contact in contacts_of(hit)]
+
+
+def _cells_of(hit: Hit, side: Side) -> list[Cell]:
+    if side.sub != NO_SUB_SHAPE:
+        return [cell_of(side.sub)]
     areas: dict[Cell, float] = {}
-    for contact in contacts_of(hit):
-        for cell, area in contact.covered(contact.first_key == key).cells.items():
+    for covered in _covers(hit, side.key):
+        for cell, area in covered.cells.items():
             areas[cell] = max(area, areas.get(cell, area))
     return most_covered_first(areas)
 
@@ -204,8 +190,8 @@ def _cells_crossed(hit: Hit, key: i64) -> list[Cell]:
 
 
 def _cells_in_order(hit: Hit, key: i64) -> list[Cell]:
-    covers = [contact.covered(contact.first_key == key) for contact in contacts_of(hit)]
-    return list(dict.fromkeys([cell for one in covers for cell in most_covered_first(one.cells)]))
+    cells = [cell for one in _covers(hit, key) for cell in most_covered_first(one.cells)]
+    return list(dict.fromkeys(cells))
 
 
 def telling_trails(hit: Hit) -> list[tuple[int, list[Cell]]]:
@@ -216,19 +202,13 @@ def telling_trails(hit: Hit) -> list[tuple[int, list[Cell]]]:
 
 def _parts_of(hit: Hit, key: i64, shape: Shape) -> list[Shape]:
     """A map that was hit on plain cells too comes after its tiles."""
-    met: list[PartId | None] = []
-    for contact in contacts_of(hit):
-        met.extend(contact.covered(contact.first_key == key).parts)
-    named = sorted([part for part in met if part is not None], key=_index_of)
+    met = [part for covered in _covers(hit, key) for part in covered.parts]
+    named = sorted([part for part in met if part is not None], key=lambda part: part.index)
     parts = [shape._shape_of(part) for part in named]
     if None in met or not met:
         parts.append(shape)
     # One shape may be listed twice, or be met twice in a frame.
     return list({id(part): part for part in parts}.values())
-
-
-def _index_of(part: PartId) -> int:
-    return part.index
 
 
 def all_contacts(hit: Hit) -> list[LazyContact]:

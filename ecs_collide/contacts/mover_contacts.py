@@ -31,11 +31,8 @@ class MoverContact(LazyContact):
         # Only a restored contact, which is worked out already, can name one that is inactive.
         other_x, other_y = other.place() if other.is_active() else (0.0, 0.0)
         super().__init__(mover.key, mover.form, x, y, solid, other_x, other_y, contact)
-        self.mover = mover
-        self.other = other
-        self.other_shape = other.shape
-        self.time = time
-        self.distance = distance
+        self.mover, self.other, self.other_shape = mover, other, other.shape
+        self.time, self.distance = time, distance
 
     def skipped_flags(self) -> i64:
         return SENSOR

@@ -13,40 +13,25 @@ from typing import Final, final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from ..broadphase.proxies import INDEX
 from ..colliders.collider import Collider, Side
 from ..forms.history import now
 from .contact_log import NO_ENTRY, ContactLog
-from .lazy_contact import LazyContact
 from .pair_table import (
+    ENDED,
+    ENTER_OWED,
+    ENTER_PENDING,
+    ENTERED,
+    FOUND,
     FRAME,
     IMPACT,
     NO_ROW,
-    NUMBERS,
     OVERLAPS,
+    SEVERED,
     SKIPPED,
-    STATE_BITS,
-    STATUS,
     A,
     B,
     PairTable,
 )
-from .pairs_by_entity import PairsByEntity
-from .sub_shapes import sub_side
-
-# These numbers are part of the stored format.
-# The running detection has found it for the first time.
-FOUND: Final = 0
-# Its enter is to be announced. If it is not found again before that happens, it ends unheard.
-ENTER_PENDING: Final = 1
-# An exception or a change of world cut the frame short. Its enter comes next frame, found or not.
-ENTER_OWED: Final = 2
-# Its enter has been announced, so one exit must follow.
-ENTERED: Final = 3
-# One of its shapes was disabled when the frame ended. It exits next frame, found or not.
-SEVERED: Final = 4
-# It cannot be looked up, and has had its exit or is waiting for it.
-ENDED: Final = 5
 
 
 @final
@@ -57,51 +42,28 @@ class PairCache:
         self.max_hits: Final = max_hits
         self.table = PairTable()
         self.log = ContactLog(0)
-        self.by_entity: PairsByEntity | None = None
         # Counts detections, failed ones too.
         self.frame_id: i64 = 0
         self.new_count: i64 = 0
         # Those that wait for their enter, and ended ones that wait for their exit.
-        self.entering = vec[i64]()
-        self.exiting = vec[i64]()
+        self.entering, self.exiting = vec[i64](), vec[i64]()
         # Those whose enter or exit has been announced in this frame.
-        self.entered = vec[i64]()
-        self.exited = vec[i64]()
-        self.skipped = vec[i64]()
-        self.severed = vec[i64]()
-
-    def count(self) -> i64:
-        return self.table.count
-
-    def all_pairs(self) -> vec[i64]:
-        """In no fixed order."""
-        table, rows = self.table, vec[i64](capacity=self.count())
-        for row in range(table.used):
-            if table.state(row) < ENDED:
-                rows = append(rows, row)
-        return rows
-
-    def pairs_of(self, entities: list[int]) -> vec[i64]:
-        """A pair comes once for each of its sides that is listed."""
-        if not entities:
-            return vec[i64]()
-        if self.by_entity is None:
-            self.by_entity = PairsByEntity(self.table, self.all_pairs())
-        return self.by_entity.pairs_of(entities)
+        self.entered, self.exited = vec[i64](), vec[i64]()
+        self.skipped, self.severed = vec[i64](), vec[i64]()
 
     def clear(self) -> None:
         """Forget every pair, with no exit."""
-        self.table, self.by_entity, self.exiting = PairTable(), None, vec[i64]()
-        self._empty_lists()
+        self.table, self.exiting = PairTable(), vec[i64]()
+        self._clear_lists()
 
-    def _empty_lists(self) -> None:
+    def _clear_lists(self) -> None:
         self.entering, self.entered, self.exited = vec[i64](), vec[i64](), vec[i64]()
         self.skipped, self.severed = vec[i64](), vec[i64]()
 
     def add_saved(self, a: Side, b: Side, state: i64, is_announced: bool) -> i64:
         row = self.table.add(a, b, self.frame_id, state)
         if state == ENDED:
-            self.table.unlink(row)
+            self.table.end(row)
         if state == ENDED and is_announced:
             self.exited = append(self.exited, row)
         elif state == ENDED:
@@ -128,9 +90,9 @@ class PairCache:
             table.set_flag(row, SKIPPED, False)
         for row in self.severed:
             self._end(row)
-        self._empty_lists()
+        self._clear_lists()
         if table.used > 4 * table.count + 64 and len(self.exiting) == 0:
-            self.table, self.by_entity = table.packed(), None
+            self.table = table.packed()
             self.table.dropped.append(table)
 
     def add_overlap(self, a: Side, b: Side) -> None:
@@ -139,11 +101,6 @@ class PairCache:
         a_x, a_y = a.collider.place()
         b_x, b_y = b.collider.place()
         self.table.set_overlap(self._found(a, b), (a_x, a_y, b_x, b_y))
-
-    def add_impact(
-        self, a: Collider, sub_a: i64, b: Collider, sub_b: i64, impact: LazyContact, time: float
-    ) -> None:
-        self.add_logged(sub_side(a, sub_a), sub_side(b, sub_b), self.log.add_impact(impact), time)
 
     def add_logged(self, a: Side, b: Side, entry: i64, time: float) -> None:
         row = self._found(a, b) if a.key < b.key else self._found(b, a)
@@ -155,7 +112,6 @@ class PairCache:
         if row == NO_ROW:
             self.new_count += 1
             self._check_count(self.new_count)
-            self.by_entity = None
             return table.add(a, b, self.frame_id, FOUND)
         if table.get(row, FRAME) != self.frame_id:
             table.put(row, FRAME, self.frame_id)
@@ -179,8 +135,11 @@ class PairCache:
         )
 
     def check_total(self) -> None:
-        if self.count() > self.max_hits:
-            self._check_count(len([row for row in self.all_pairs() if self._goes_on(row)]))
+        table = self.table
+        if table.count > self.max_hits:
+            unfound = [row for row in table.rows() if table.get(row, FRAME) != self.frame_id]
+            ending = [row for row in unfound if not (self.is_resting(row) or self._is_owed(row))]
+            self._check_count(table.count - len(ending))
 
     def _check_count(self, count: i64) -> None:
         if count > self.max_hits:
@@ -191,17 +150,16 @@ class PairCache:
 
     def abandon_frame(self) -> None:
         """Forget the pairs that a failed detection began."""
-        for row in self.all_pairs():
+        for row in self.table.rows():
             if self.table.state(row) == FOUND:
                 self._end(row)
         self.table.dropped.clear()
 
     def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""
-        numbers, frame_id = self.table.numbers, self.frame_id
-        for row in range(self.table.used):
-            at = (row & INDEX) * NUMBERS
-            state, is_found = numbers[at + STATUS] & STATE_BITS, numbers[at + FRAME] == frame_id
+        table = self.table
+        for row in range(table.used):
+            state, is_found = table.state(row), table.get(row, FRAME) == self.frame_id
             if state >= ENDED or (is_found and state == ENTERED):
                 continue
             if not (is_found or self._carry_over(row)):
@@ -213,17 +171,10 @@ class PairCache:
             self.table.dropped.append(self.log)
             self.log = ContactLog(self.log.count)
 
-    def _goes_on(self, row: i64) -> bool:
-        is_found = self.table.get(row, FRAME) == self.frame_id
-        return is_found or self.is_resting(row) or self._is_owed(row)
-
     def _is_owed(self, row: i64) -> bool:
         table = self.table
-        return (
-            table.state(row) == ENTER_OWED
-            and table.side(row, A).is_current()
-            and table.side(row, B).is_current()
-        )
+        is_owed = table.state(row) == ENTER_OWED
+        return is_owed and table.side(row, A).is_current() and table.side(row, B).is_current()
 
     def _carry_over(self, row: i64) -> bool:
         """Returns whether a pair goes on although it was not found again."""
@@ -243,14 +194,12 @@ class PairCache:
         return True
 
     def _end(self, row: i64) -> None:
-        table = self.table
-        table.unlink(row)
-        self.by_entity = None
-        if table.state(row) < ENTERED:
-            table.free(row)
-        else:
-            table.set_state(row, ENDED)
+        was_announced = self.table.state(row) >= ENTERED
+        self.table.end(row)
+        if was_announced:
             self.exiting = append(self.exiting, row)
+        else:
+            self.table.free(row)
 
     # Dispatch
 

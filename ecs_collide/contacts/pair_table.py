@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import extend, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i32, i64
 
 from ..broadphase.proxies import INDEX
@@ -17,7 +17,6 @@ from ..colliders.keys import entity_of
 from ..forms.history import Revision, now
 from .contact_log import NO_ENTRY, ContactLog
 from .hit import Hit, all_contacts
-from .sub_shapes import NO_SUB_SHAPE
 
 NO_ROW: Final = -1
 A: Final = 0
@@ -30,12 +29,25 @@ SUB: Final = 2
 NEXT: Final = 4
 # The latest detection that found it.
 FRAME: Final = 5
-# A state of `pair_cache.py` in the lowest bits, and flags.
+# A state in the lowest bits, and flags.
 STATUS: Final = 6
 # The latest entry of its log.
 IMPACT: Final = 7
 
 STATE_BITS: Final = 7
+# These numbers are part of the stored format.
+# The running detection has found it for the first time.
+FOUND: Final = 0
+# Its enter is to be announced. If it is not found again before that happens, it ends unheard.
+ENTER_PENDING: Final = 1
+# An exception or a change of world cut the frame short. Its enter comes next frame, found or not.
+ENTER_OWED: Final = 2
+# Its enter has been announced, so one exit must follow.
+ENTERED: Final = 3
+# One of its shapes was disabled when the frame ended. It exits next frame, found or not.
+SEVERED: Final = 4
+# It cannot be looked up, and has had its exit or is waiting for it.
+ENDED: Final = 5
 FREE: Final = 7
 # The shapes overlap, as opposed to one having only run into the other.
 OVERLAPS: Final = 8
@@ -67,6 +79,8 @@ class PairTable:
         self.used: i64 = 0
         self.count: i64 = 0
         self.first_free: i64 = NO_ROW
+        # Chains of the sides, 2 * row and one more, by entity. Empty until something asks.
+        self.entity_heads = self.entity_nexts = vec[i32]()
         # What was read ahead, into the cache. Storing it keeps the C compiler from dropping that.
         self.fetched = 0.0
         # The cells and pixels at the latest detection, and at the one before.
@@ -92,7 +106,7 @@ class PairTable:
 
     def set_flag(self, row: i64, flag: i64, is_set: bool) -> None:
         numbers, at = self.numbers, (row & INDEX) * NUMBERS + STATUS
-        numbers[at] = numbers[at] & ~flag | (flag if is_set else 0)
+        numbers[at] = numbers[at] & ~flag | flag * i64(is_set)
 
     def time(self, row: i64) -> float:
         at = row * FLOATS + TIME
@@ -147,9 +161,9 @@ class PairTable:
     def exit_hit(self, row: i64) -> Hit:
         """Has the contact of its last frame. Exits have no time of their own."""
         last = self.last_hit(row)
-        return (
-            last if last.time == 1.0 else Hit(last._side_a, last._side_b, 1.0, all_contacts(last))
-        )
+        if last.time == 1.0:
+            return last
+        return Hit(last._side_a, last._side_b, 1.0, all_contacts(last))
 
     def _hit_in(self, row: i64, revision: Revision) -> Hit:
         hit = self.hits[row] if self.has(row, HAS_DETAILS) else None
@@ -174,31 +188,53 @@ class PairTable:
             row = numbers[at + NEXT]
         return row
 
-    def find_rows(self, low: vec[i64], high: vec[i64], rows: vec[i64], count: i64) -> None:
-        """`row_of` for many pairs of primitives, in short loops, whose cache misses overlap."""
-        numbers, heads, last_bucket = self.numbers, self.heads, (len(self.heads) - 1) & INDEX
-        for i in range(count):
-            rows[i] = i64(heads[_hash(low[i], NO_SUB_SHAPE, high[i], NO_SUB_SHAPE) & last_bucket])
-        floats, fetched = self.floats, 0.0
-        for i in range(count if self.count > 0 else 0):
-            row = max(rows[i], 0) & INDEX
-            fetched += floats[row * FLOATS + 1] + float(numbers[row * NUMBERS + SUB])
+    def fetch(self) -> None:
+        """Read it all in order, which is far quicker than a cache miss at each look-up."""
+        numbers, floats, heads, fetched = self.numbers, self.floats, self.heads, 0.0
+        for row in range(self.used):
+            fetched += float(numbers[row * NUMBERS]) + floats[row * FLOATS]
+        for line in range(len(heads) >> 4):
+            fetched += float(heads[line << 4])
         self.fetched = fetched
-        for i in range(count):
-            row = rows[i]
-            while row != NO_ROW:
-                at = (row & INDEX) * NUMBERS
-                if numbers[at + KEY] == low[i] and numbers[at + KEY + B] == high[i]:
-                    break
-                row = numbers[at + NEXT]
-            rows[i] = row
+
+    def rows(self) -> vec[i64]:
+        """All that can be looked up, in no fixed order."""
+        rows = vec[i64](capacity=self.count)
+        for row in range(self.used):
+            if self.state(row) < ENDED:
+                rows = append(rows, row)
+        return rows
+
+    def rows_of(self, entities: list[int]) -> vec[i64]:
+        """A pair comes once for each of its sides that is listed."""
+        rows = vec[i64]()
+        if entities and len(self.entity_heads) == 0:
+            self._chain_by_entity()
+        for entity in entities:
+            side = i64(self.entity_heads[self._entity_bucket(entity)])
+            while side != NO_ROW:
+                if entity_of(self.get(side >> 1, KEY + (side & 1))) == entity:
+                    rows = append(rows, side >> 1)
+                side = i64(self.entity_nexts[side])
+        return rows
+
+    def _chain_by_entity(self) -> None:
+        heads = self.entity_heads = vec[i32]([NO_ROW] * len(self.heads))
+        nexts = self.entity_nexts = vec[i32]([0] * (2 * self.used))
+        for row in self.rows():
+            for which in range(i64(2)):
+                bucket = self._entity_bucket(entity_of(self.get(row, KEY + which)))
+                nexts[2 * row + which], heads[bucket] = heads[bucket], i32(2 * row + which)
+
+    def _entity_bucket(self, entity: i64) -> i64:
+        return (entity * 0x1E3779B97F4A7C15 >> 32) & (len(self.heads) - 1)
 
     def add(self, a: Side, b: Side, frame_id: i64, state: i64) -> i64:
         row = self.first_free
         if row == NO_ROW:
             row = self.used
             if row == len(self.hits):
-                self._grow((row >> 2) + 16)
+                self._grow(max(row, 16))
             self.used += 1
         else:
             self.first_free = self.get(row, NEXT)
@@ -209,10 +245,10 @@ class PairTable:
         self.sides[2 * row], self.sides[2 * row + B] = a, b
         self.floats[row * FLOATS + TIME] = 1.0
         self._link(row)
-        self.count += 1
+        self.count, self.entity_heads = self.count + 1, vec[i32]()
         return row
 
-    def unlink(self, row: i64) -> None:
+    def end(self, row: i64) -> None:
         """It can no longer be looked up, but can be read until it is freed."""
         bucket, following = self._bucket(row), self.get(row, NEXT)
         before = i64(self.heads[bucket])
@@ -222,7 +258,8 @@ class PairTable:
             while self.get(before, NEXT) != row:
                 before = self.get(before, NEXT)
             self.put(before, NEXT, following)
-        self.count -= 1
+        self.set_state(row, ENDED)
+        self.count, self.entity_heads = self.count - 1, vec[i32]()
 
     def free(self, row: i64) -> None:
         self.forget_details(row)
@@ -234,18 +271,17 @@ class PairTable:
         self.first_free = row
 
     def packed(self) -> PairTable:
-        """The same pairs with no free rows between them, in a table with none that are unlinked."""
+        """The same pairs with no free rows between them, in a table with none that have ended."""
         table = PairTable()
         table.revision, table.earlier_revision = self.revision, self.earlier_revision
-        for old in range(self.used):
-            if self.state(old) != FREE:
-                row = table.add(self.side(old, A), self.side(old, B), 0, 0)
-                for field in range(i64(FRAME), NUMBERS):
-                    table.put(row, field, self.get(old, field))
-                for field in range(i64(FLOATS)):
-                    table.floats[row * FLOATS + field] = self.floats[old * FLOATS + field]
-                table.types[2 * row : 2 * row + 2] = self.types[2 * old : 2 * old + 2]
-                table.logs[row], table.hits[row] = self.logs[old], self.hits[old]
+        for old in self.rows():
+            row = table.add(self.side(old, A), self.side(old, B), 0, FOUND)
+            for field in range(i64(FRAME), NUMBERS):
+                table.put(row, field, self.get(old, field))
+            for field in range(i64(FLOATS)):
+                table.floats[row * FLOATS + field] = self.floats[old * FLOATS + field]
+            table.types[2 * row : 2 * row + 2] = self.types[2 * old : 2 * old + 2]
+            table.logs[row], table.hits[row] = self.logs[old], self.hits[old]
         return table
 
     def _bucket(self, row: i64) -> i64:
@@ -265,18 +301,9 @@ class PairTable:
         self.types += [None] * (2 * more)
         self.logs += [None] * more
         self.hits += [None] * more
-        old_heads = self.heads
-        buckets = len(old_heads)
-        while buckets < 4 * len(self.hits):
-            buckets *= 2
-        if buckets > len(old_heads):
-            self.heads = vec[i32]([NO_ROW] * buckets)
-            for head in old_heads:
-                row = i64(head)
-                while row != NO_ROW:
-                    following = self.get(row, NEXT)
-                    self._link(row)
-                    row = following
+        self.heads = vec[i32]([NO_ROW] * (2 * len(self.hits)))
+        for row in self.rows():
+            self._link(row)
 
 
 def _hash(key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:

@@ -31,15 +31,14 @@ def sub_shape_in(column: i64, row: i64) -> i64:
 
 def without_sensor_tiles(collider: Collider) -> Form:
     tiles = tiles_of(collider.form) if collider.has_sensor_tiles else None
-    return (
-        collider.form if tiles is None else tiles.plain_tiles().transformed(basis_of(collider.form))
-    )
+    form = collider.form
+    return form if tiles is None else tiles.plain_tiles().transformed(basis_of(form))
 
 
-def form_of(collider: Collider, sub_shape: i64) -> Form:
+def _tile_form(collider: Collider, sub_shape: i64) -> Form:
     tiles = tiles_of(collider.form)
-    if tiles is None or sub_shape == NO_SUB_SHAPE:
-        return without_sensor_tiles(collider)
+    if tiles is None:
+        return collider.form
     column, row = cell_of(sub_shape)
     return tiles.sensor_in(column, row).transformed(basis_of(collider.form))
 
@@ -56,7 +55,7 @@ def side_of(collider: Collider) -> Side:
 def sub_side(collider: Collider, sub_shape: i64) -> Side:
     if sub_shape == NO_SUB_SHAPE:
         return side_of(collider)
-    return Side(collider, sub_shape, collider.shape, form_of(collider, sub_shape))
+    return Side(collider, sub_shape, collider.shape, _tile_form(collider, sub_shape))
 
 
 def sub_shapes_near(
@@ -70,5 +69,5 @@ def sub_shapes_near(
         ray = Ray(x, y, move_x, move_y, 0.0)
         for column, row in cells_near_ray(other, ray, tiles.sensor_tiles().transformed(basis)):
             sub_shape = sub_shape_in(column, row)
-            found.append((sub_shape, form_of(collider, sub_shape)))
+            found.append((sub_shape, _tile_form(collider, sub_shape)))
     return found

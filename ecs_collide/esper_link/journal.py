@@ -40,7 +40,7 @@ class Journal:
         self.readers: list[Reader] = []
         self.limit: i64 = _SHORTEST_BACKLOG
         # The sets as they were last seen, by component type.
-        self.sets: dict[type, object] = {}
+        self.sets: dict[type, Any] = {}
 
     def note_removal(self, entity: object) -> None:
         changed: dict[Any, None] = self.changed
@@ -56,8 +56,7 @@ class Journal:
             if not reader.is_lost:
                 reader.backlog.update(self.changed)
                 if len(reader.backlog) > self.limit:
-                    reader.backlog = {}
-                    reader.is_lost = True
+                    reader.backlog, reader.is_lost = {}, True
         self.changed.clear()
 
     def watch(self, sets: dict[type, Any]) -> None:
@@ -72,17 +71,13 @@ class Journal:
             for kind, old in known.items():
                 # Only a game that writes to esper's tables itself drops a set with members.
                 if sets.get(kind) is not old:
-                    self._note_all(old)
+                    self.changed.update(dict.fromkeys(old))
             self.sets = sets.copy()
 
     def noting(self, entities: Any) -> Any:
         """A set that reports to this journal. The members of any other are all news."""
-        self._note_all(entities)
+        self.changed.update(dict.fromkeys(entities))
         return NotingSet(entities, self)
-
-    def _note_all(self, entities: Any) -> None:
-        for entity in entities:
-            self.changed[entity] = None
 
 
 def journal_of(entities: object) -> Journal | None:

@@ -2,17 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any
 
 _add = set.add
 _discard = set.discard
-
-
-class Notebook(Protocol):
-    @property
-    def changed(self) -> dict[int, None]: ...
-
-    def note_removal(self, entity: int) -> None: ...
 
 
 class NotingSet(set[int]):
@@ -20,7 +13,7 @@ class NotingSet(set[int]):
 
     __slots__ = ("changed", "journal", "note_removal")
 
-    def __init__(self, entities: set[int], journal: Notebook) -> None:
+    def __init__(self, entities: set[int], journal: Any) -> None:
         super().__init__(entities)
         self.journal = journal
         # Looked up once, as these two methods run several times for every spawn.

@@ -47,7 +47,11 @@ def write_entities(view: EsperView, saved: EntityTable) -> list[Components]:
             dropped.append(_remove(table, entity))
     if dropped:
         esper.clear_cache()
-    _write_dying(saved.dying)
+    dying = ESPER["_dead_entities"]
+    for entity in dying.difference(saved.dying):
+        dying.discard(entity)
+    for entity in saved.dying:
+        dying.add(entity)
     if _next_id() != saved.next_id:
         view.replace_counter(count(saved.next_id))
     return dropped
@@ -64,15 +68,7 @@ def _next_id() -> int:
 
 def _is_same(one: Components, other: Components) -> bool:
     """Also in order: of two Positions on one entity, the first counts."""
-    if len(one) != len(other):
-        return False
-    kinds = list(other)
-    i = 0
-    for kind, component in one.items():
-        if kind is not kinds[i] or component is not other[kind]:
-            return False
-        i += 1
-    return True
+    return list(one) == list(other) and all(one[kind] is other[kind] for kind in one)
 
 
 def _remove(table: dict[Any, Components], entity: object) -> Components:
@@ -88,15 +84,5 @@ def _remove(table: dict[Any, Components], entity: object) -> Components:
 def _add(table: dict[Any, Components], entity: object, components: Components) -> None:
     sets: dict[type, Any] = ESPER["_components"]
     for kind in components:
-        if kind not in sets:
-            sets[kind] = set()
-        sets[kind].add(entity)
+        sets.setdefault(kind, set()).add(entity)
     table[entity] = components.copy()
-
-
-def _write_dying(entities: list[int]) -> None:
-    dying = ESPER["_dead_entities"]
-    for entity in dying.difference(entities):
-        dying.discard(entity)
-    for entity in entities:
-        dying.add(entity)

@@ -6,6 +6,7 @@ than finding the collisions. So the library reads the tables, and keeps a journa
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, Final, final
 
 import esper
@@ -42,10 +43,7 @@ def is_added_elsewhere(processor: object) -> bool:
 
 
 def _holds(processors: list[object], processor: object) -> bool:
-    for candidate in processors:
-        if candidate is processor:
-            return True
-    return False
+    return any(candidate is processor for candidate in processors)
 
 
 @final
@@ -139,3 +137,31 @@ class EsperView:
                 changed[int(entity)] = None
         reader.backlog.clear()
         return True
+
+
+@final
+class Listeners:
+    """The handlers given to `esper.set_handler` for one event, looked up again on a change.
+
+    Following a weak reference to a method runs Python code, which costs more than most handlers.
+    """
+
+    def __init__(self, event: str) -> None:
+        self.event: Final = event
+        self.references: set[Callable[[], Any]] | None = None
+        self.handlers: list[Any] = []
+
+    def current(self) -> list[Any]:
+        """A list that is never changed, so a handler may remove itself."""
+        registry: dict[str, Any] = ESPER["event_registry"]
+        references = registry.get(self.event)
+        if references != self.references:
+            self.references = None if references is None else set(references)
+            found = [reference() for reference in self.references or ()]
+            self.handlers = [handler for handler in found if handler is not None]
+        return self.handlers
+
+    def let_go(self) -> None:
+        """Handlers are held weakly, so they must not be kept beyond a frame."""
+        if self.references is not None:
+            self.references, self.handlers = None, []

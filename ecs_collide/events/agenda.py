@@ -8,7 +8,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
 from ..colliders.keys import KIND_BITS
-from ..contacts.pair_table import FLOATS, KEY, NO_ROW, NUMBERS, SUB, TIME, B, PairTable
+from ..contacts.pair_table import FLOATS, NO_ROW, NUMBERS, TIME, PairTable
 
 
 @final
@@ -64,13 +64,11 @@ class Agenda:
         if time != other_time and self.by_time:
             return time < other_time
         one, other = one * NUMBERS, other * NUMBERS
-        for field in range(i64(KEY), KEY + B + 1):
-            if (numbers[one + field] ^ numbers[other + field]) >> KIND_BITS:
-                return numbers[one + field] < numbers[other + field]
-        # They are of the same two entities.
-        for field in range(i64(KEY), SUB + B + 1):
-            if numbers[one + field] != numbers[other + field]:
-                return numbers[one + field] < numbers[other + field]
+        for field in range(i64(6)):
+            # First the entities, which are the keys' high bits, and then the keys and sub-shapes.
+            at, shift = (field, i64(KIND_BITS)) if field < 2 else (field - 2, i64(0))
+            if numbers[one + at] >> shift != numbers[other + at] >> shift:
+                return numbers[one + at] < numbers[other + at]
         return False
 
 

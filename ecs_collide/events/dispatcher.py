@@ -10,8 +10,8 @@ from mypy_extensions import i64
 from ..colliders.collider import ComponentTypes, Side, live_form
 from ..colliders.registry import ColliderRegistry
 from ..contacts.hit import swapped
-from ..contacts.pair_cache import ENTER_PENDING, PairCache
-from ..contacts.pair_table import NO_ROW, SKIPPED, A, B
+from ..contacts.pair_cache import PairCache
+from ..contacts.pair_table import ENTER_PENDING, NO_ROW, SKIPPED, A, B
 from .agenda import Agenda, in_order
 from .handlers import Channel, Handlers, Route
 
@@ -49,7 +49,8 @@ class EventDispatcher:
             self._sever_disabled()
             self.registry.dirty.log = None
             self.changed.clear()
-            self.handlers.let_go_of_listeners()
+            for channel in self.handlers.channels:
+                channel.listeners.let_go()
 
     def _announce_exits(self) -> None:
         cache, channel = self.pair_cache, self.handlers.exit
@@ -98,7 +99,7 @@ class EventDispatcher:
         wants_all = len(channel.listeners.current()) > 0
         entities: list[int] = []
         if channel.routes is not known_routes:
-            most = self.pair_cache.count()
+            most = self.pair_cache.table.count
             for route in channel.routes:
                 kinds = route.a.component_types + route.b.component_types
                 rarest = self.registry.view.entities_with_rarest(kinds, most - len(entities))
@@ -106,9 +107,9 @@ class EventDispatcher:
                 entities += rarest or []
         if wants_all:
             agenda.has_all = True
-            agenda.add(self.pair_cache.all_pairs())
+            agenda.add(self.pair_cache.table.rows())
         elif entities:
-            agenda.add(self.pair_cache.pairs_of(entities))
+            agenda.add(self.pair_cache.table.rows_of(entities))
 
     def _add_changed(self, agenda: Agenda) -> None:
         """Each of their pairs must find out at its turn whether it is still there."""
@@ -120,7 +121,7 @@ class EventDispatcher:
             news = [entity for entity in dict.fromkeys(logged) if entity not in self.changed]
             self.changed.update(dict.fromkeys(news))
             if not agenda.has_all:
-                agenda.add(self.pair_cache.pairs_of(news))
+                agenda.add(self.pair_cache.table.rows_of(news))
 
     def _mark_entered(self, row: i64) -> None:
         self.pair_cache.mark_entered(row)
@@ -135,7 +136,7 @@ class EventDispatcher:
             collider.types = self.registry.types_of(collider.entity())
         return collider.types
 
-    def _routing_types(self, row: i64, which: i64, is_exit: bool) -> ComponentTypes:
+    def _types(self, row: i64, which: i64, is_exit: bool) -> ComponentTypes:
         table = self.pair_cache.table
         if not is_exit:
             return self._types_now(table.side(row, which))
@@ -148,12 +149,9 @@ class EventDispatcher:
         # Routed before any handler runs, so that one cannot take the event from the next.
         deliveries = None
         if channel.routes:
-            deliveries = channel.deliveries(
-                table.side(row, A).shape,
-                self._routing_types(row, A, is_exit),
-                table.side(row, B).shape,
-                self._routing_types(row, B, is_exit),
-            )
+            a, b = table.side(row, A).shape, table.side(row, B).shape
+            types_a, types_b = self._types(row, A, is_exit), self._types(row, B, is_exit)
+            deliveries = channel.deliveries(a, types_a, b, types_b)
         listeners = channel.listeners.current()
         if not listeners and deliveries is None:
             return
@@ -163,9 +161,7 @@ class EventDispatcher:
             if self.in_this_world:
                 handler(hit)
                 self.in_this_world = self.registry.view.is_current()
-        if deliveries is None:
-            return
-        for route, is_swapped in deliveries:
+        for route, is_swapped in deliveries or ():
             if route.active and self.in_this_world:
                 route.handler(swapped(hit) if is_swapped else hit)
                 self.in_this_world = self.registry.view.is_current()
@@ -175,7 +171,7 @@ class EventDispatcher:
         table = self.pair_cache.table
         if table.has(row, SKIPPED):
             return False
-        for which in range(i64(2) if self.changed else 0):
+        for which in range(2 * i64(len(self.changed) > 0)):
             side = table.side(row, which)
             if _is_off(side) or not self.registry.still_holds(side.collider, side.shape):
                 self.pair_cache.skip(row)
@@ -184,13 +180,10 @@ class EventDispatcher:
 
     def _sever_disabled(self) -> None:
         """A shape that is disabled when a frame ends has left its pairs, even if it comes back."""
-        log = self.registry.dirty.log
-        if log:
-            self.changed.update(dict.fromkeys(log))
-        if self.changed:
-            for row in self.pair_cache.pairs_of(list(self.changed)):
-                for which in range(i64(2)):
-                    side = self.pair_cache.table.side(row, which)
+        table, log = self.pair_cache.table, self.registry.dirty.log
+        if log or self.changed:
+            for row in table.rows_of(list({*self.changed, *(log or ())})):
+                for side in table.side(row, A), table.side(row, B):
                     if _is_off(side) and self.registry.still_holds(side.collider, side.shape):
                         self.pair_cache.sever(row)
 

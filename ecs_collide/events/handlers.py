@@ -9,7 +9,7 @@ from ..checks import wrong_type
 from ..colliders.collider import ComponentTypes
 from ..components.shape import Shape
 from ..contacts.hit import Hit
-from ..esper_link.listeners import Listeners
+from ..esper_link.tables import Listeners
 
 HIT_ENTER: Final = "ecs_collide.hit_enter"
 HIT: Final = "ecs_collide.hit"
@@ -33,13 +33,8 @@ class TypeFilter:
             (self.shape_types if issubclass(kind, Shape) else self.component_types).append(kind)
 
     def matches(self, shape: Shape, types: ComponentTypes) -> bool:
-        for kind in self.component_types:
-            if kind not in types:
-                return False
-        for kind in self.shape_types:
-            if not isinstance(shape, kind):
-                return False
-        return True
+        has_all = all(kind in types for kind in self.component_types)
+        return has_all and all(isinstance(shape, kind) for kind in self.shape_types)
 
 
 @final
@@ -47,9 +42,7 @@ class Route:
     """A handler, and the hits that it wants."""
 
     def __init__(self, a: TypeFilter, b: TypeFilter, handler: Handler) -> None:
-        self.a = a
-        self.b = b
-        self.handler = handler
+        self.a, self.b, self.handler = a, b, handler
         self.active = True
 
 
@@ -98,15 +91,11 @@ class Handlers:
         self.enter = Channel(HIT_ENTER)
         self.hit = Channel(HIT)
         self.exit = Channel(HIT_EXIT)
+        self.channels: Final = [self.enter, self.hit, self.exit]
 
     def remove(self, handler: object) -> None:
-        for channel in (self.enter, self.hit, self.exit):
+        for channel in self.channels:
             channel.remove(handler)
-
-    def let_go_of_listeners(self) -> None:
-        self.enter.listeners.let_go()
-        self.hit.listeners.let_go()
-        self.exit.listeners.let_go()
 
     def has_routes(self) -> bool:
         return len(self.enter.routes) + len(self.hit.routes) + len(self.exit.routes) > 0

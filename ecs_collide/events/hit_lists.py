@@ -19,72 +19,53 @@ _LENT_LIST: Final[Any] = LentList
 
 @final
 class _Listing:
-    """A handler may read a list for every pair of a frame, so it is kept until it is outdated."""
-
-    def __init__(self, pair_cache: PairCache, name: str) -> None:
-        self.pair_cache: Final = pair_cache
-        self.are_exits: Final = name == "exited"
-        # An enter that has been announced stays listed.
-        self.left_out: Final[i64] = SKIPPED if name == "hits" else 0
+    def __init__(self) -> None:
         self.rows = vec[i64]()
+        # The list that was last handed out, its length, and how many pairs had been skipped then.
         self.lent: Any = None
         self.length: i64 = 0
-
-    def add(self, rows: vec[i64]) -> None:
-        """While handlers run, pairs come in order. With no handler they all come at once."""
-        self.rows = extend(self.rows, in_order(self.pair_cache.table, not self.are_exits, rows))
-        self.lent = None
-
-    def read(self) -> list[Hit]:
-        # heapq changes a list without calling its methods.
-        if self.lent is None or self.lent.is_changed or len(self.lent) != self.length:
-            table = self.pair_cache.table
-            if self.are_exits:
-                hits = [table.exit_hit(row) for row in self.rows]
-            else:
-                hits = [table.hit(row) for row in self.rows if not table.has(row, self.left_out)]
-            self.lent, self.length = _LENT_LIST(hits), len(hits)
-        lent: list[Hit] = self.lent
-        return lent
+        self.skipped: i64 = 0
 
 
 @final
 class HitLists:
-    """A list that has been handed out is never changed by the library."""
+    """A list that has been handed out is never changed by the library.
+
+    A handler may read one for every pair of a frame, so it is kept until it is outdated.
+    """
 
     def __init__(self, pair_cache: PairCache) -> None:
         self.pair_cache: Final = pair_cache
         self.listings: Final[dict[str, _Listing]] = {}
-        # How many pairs had been skipped when `hits` was last read.
-        self.skipped_count: i64 = 0
-
-    def forget(self) -> None:
-        self.listings.clear()
 
     def entered(self) -> list[Hit]:
-        return self._growing("entered", self.pair_cache.entered).read()
+        return self._read("entered", self.pair_cache.entered, 0)
 
     def exited(self) -> list[Hit]:
-        return self._growing("exited", self.pair_cache.exited).read()
+        return self._read("exited", self.pair_cache.exited, 0)
 
     def hits(self) -> list[Hit]:
-        cache, listing = self.pair_cache, self.listings.get("hits")
-        if listing is None:
-            listing = self._growing("hits", cache.all_pairs())
-        if self.skipped_count != len(cache.skipped):
-            self.skipped_count, listing.lent = len(cache.skipped), None
-        return listing.read()
+        rows = vec[i64]() if "hits" in self.listings else self.pair_cache.table.rows()
+        return self._read("hits", rows, len(self.pair_cache.skipped))
 
-    def _growing(self, name: str, rows: vec[i64]) -> _Listing:
-        listing = self.listings.get(name)
+    def _read(self, name: str, rows: vec[i64], skipped: i64) -> list[Hit]:
+        table, listing = self.pair_cache.table, self.listings.get(name)
         if listing is None:
-            listing = self.listings[name] = _Listing(self.pair_cache, name)
-        if len(rows) > len(listing.rows):
-            listing.add(rows[len(listing.rows) :])
-        return listing
+            listing = self.listings[name] = _Listing()
+        # While handlers run, pairs come in order. With no handler they all come at once.
+        if len(rows) > len(listing.rows) or skipped != listing.skipped:
+            news = in_order(table, name != "exited", rows[len(listing.rows) :])
+            listing.rows, listing.skipped, listing.lent = extend(listing.rows, news), skipped, None
+        # heapq changes a list without calling its methods.
+        if listing.lent is None or listing.lent.is_changed or len(listing.lent) != listing.length:
+            kept = [row for row in listing.rows if not (skipped and table.has(row, SKIPPED))]
+            hits = [table.exit_hit(row) if name == "exited" else table.hit(row) for row in kept]
+            listing.lent, listing.length = _LENT_LIST(hits), len(hits)
+        lent: list[Hit] = listing.lent
+        return lent
 
     def hits_of(self, entity: i64) -> list[Hit]:
         table = self.pair_cache.table
-        rows = in_order(table, True, self.pair_cache.pairs_of([entity]))
+        rows = in_order(table, True, table.rows_of([entity]))
         hits = [table.hit(row) for row in rows if not table.has(row, SKIPPED)]
         return [hit if hit.a == entity else swapped(hit) for hit in hits]

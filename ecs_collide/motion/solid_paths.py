@@ -148,9 +148,7 @@ class SolidPaths:
 
     def set_box(self, path: SolidPath, box: Bounds) -> None:
         path.box = box
-        size = max(box[2] - box[0], box[3] - box[1])
-        grid = self.index.insert(path, path.key, (1, 1, 0), size, None)
-        grid.put(i64(path.proxy), box[0], box[1], (0.0, 0.0, box[2] - box[0], box[3] - box[1]))
+        self.index.put(path, (1, 1, 0), 0.0, 0.0, box)
 
     def end_frame(self) -> None:
         self.frame += 1

@@ -7,7 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..colliders.collider import Collider, is_tracked
-from ..colliders.listener import ColliderListener
+from ..colliders.observer import ColliderListener
 from ..components.responses import Walk
 from ..forms.form import Form
 from ..geometry.basis import IDENTITY

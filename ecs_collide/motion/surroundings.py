@@ -11,7 +11,7 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..broadphase.hash_grid import Entry
-from ..broadphase.kin import NO_KIN
+from ..broadphase.proxies import NO_KIN
 from ..colliders.collider import Collider, as_collider, key_of, sort_by_key
 from ..colliders.pairing import may_block
 from ..forms.form import Form

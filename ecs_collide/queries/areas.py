@@ -11,6 +11,7 @@ from .. import checks
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import as_collider, sort_by_key
 from ..forms.form import Box, Form
+from ..geometry.scalars import Bounds
 from ..geometry.tolerances import HORIZON, INFINITY
 from ..narrowphase.overlap import overlap_except
 from ..narrowphase.point import NearestPoint, contains_point
@@ -28,17 +29,20 @@ def at_point(
 ) -> list[int]:
     x, y = checks.pair(point, "point")
     query_filter = QueryFilter(layers, ignore, sensors)
-    near: list[Entry] = []
-    worlds.synced().query_box((x, y, x, y), query_filter.layers, near)
+    skipped = query_filter.skipped_flags
     entities: list[int] = []
-    for entry in near:
+    for entry in _near(worlds.synced(), (x, y, x, y), query_filter):
         collider = as_collider(entry)
-        at_x, at_y = collider.place()
-        if contains_point(
-            collider.form, at_x, at_y, x, y, query_filter.skipped_flags
-        ) and query_filter.accepts(collider):
+        is_inside = contains_point(collider.form, collider.x, collider.y, x, y, skipped)
+        if is_inside and query_filter.accepts(collider):
             entities.append(collider.entity())
     return _each_once(entities)
+
+
+def _near(world: CollisionWorld, box: Bounds, query_filter: QueryFilter) -> list[Entry]:
+    near: list[Entry] = []
+    world.query_box(box, query_filter.layers, near)
+    return near
 
 
 def box_form(rect: object) -> Form | None:
@@ -67,22 +71,15 @@ def _overlapping(
 ) -> list[int]:
     if form is None:
         return []
-    near: list[Entry] = []
-    world.query_box(
-        (x + form.left, y + form.top, x + form.right, y + form.bottom), query_filter.layers, near
-    )
-    entities: list[int] = []
-    for entry in near:
-        collider = as_collider(entry)
-        if query_filter.accepts(collider) and overlap_except(
-            form,
-            x - collider.x,
-            y - collider.y,
-            collider.form,
-            world.least_depth,
-            query_filter.skipped_flags,
-        ):
-            entities.append(collider.entity())
+    box = x + form.left, y + form.top, x + form.right, y + form.bottom
+    depth, skipped = world.least_depth, query_filter.skipped_flags
+    near = [as_collider(entry) for entry in _near(world, box, query_filter)]
+    entities: list[int] = [
+        one.entity()
+        for one in near
+        if query_filter.accepts(one)
+        and overlap_except(form, x - one.x, y - one.y, one.form, depth, skipped)
+    ]
     return _each_once(entities)
 
 
@@ -91,14 +88,9 @@ def _each_once(entities: list[int]) -> list[int]:
 
 
 def nearest(
-    worlds: Worlds,
-    point: object,
-    max_distance: object,
-    layers: object,
-    ignore: object,
-    sensors: object,
+    worlds: Worlds, point: object, limit: object, layers: object, ignore: object, sensors: object
 ) -> Nearest | None:
-    found = nearest_all(worlds, point, 1, max_distance, layers, ignore, sensors)
+    found = nearest_all(worlds, point, 1, limit, layers, ignore, sensors)
     return found[0] if found else None
 
 
@@ -129,7 +121,7 @@ def nearest_all(
     world = worlds.synced()
     radius = _FIRST_RADIUS
     while True:
-        found = _all_within(world, x, y, min(radius, farthest), query_filter, wanted == 1)
+        found = _all_within(world, x, y, min(radius, farthest), query_filter, wanted)
         if len(found) >= wanted or radius >= farthest:
             break
         # Once it has to look at everything, more rounds only repeat the work.
@@ -140,16 +132,10 @@ def nearest_all(
 
 
 def _all_within(
-    world: CollisionWorld,
-    x: float,
-    y: float,
-    radius: float,
-    query_filter: QueryFilter,
-    is_one: bool,
+    world: CollisionWorld, x: float, y: float, radius: float, query_filter: QueryFilter, count: int
 ) -> dict[int, NearestPoint]:
     """If only one is wanted, each that is found draws the radius in."""
-    near: list[Entry] = []
-    world.query_box((x - radius, y - radius, x + radius, y + radius), query_filter.layers, near)
+    near = _near(world, (x - radius, y - radius, x + radius, y + radius), query_filter)
     sort_by_key(near)
     found: dict[int, NearestPoint] = {}
     for entry in near:
@@ -159,8 +145,8 @@ def _all_within(
             collider.form.visit_at(search, collider.x, collider.y)
             earlier = found.get(collider.entity())
             to_beat = INFINITY if earlier is None else earlier.distance
-            to_beat = radius if is_one and found else to_beat
+            to_beat = radius if count == 1 and found else to_beat
             if search.distance <= radius and search.distance < to_beat:
                 found[collider.entity()] = search
-                radius = search.distance if is_one else radius
+                radius = search.distance if count == 1 else radius
     return found

@@ -8,7 +8,8 @@ from mypy_extensions import mypyc_attr
 
 from .. import checks
 from ..broadphase.hash_grid import Entry
-from ..broadphase.ray_traversal import RayCallback, trace_through
+from ..broadphase.proxies import NO_KIN
+from ..broadphase.ray_traversal import RayCallback
 from ..colliders.collider import Collider, as_collider, sort_by_key
 from ..forms.form import Form
 from ..forms.tiles import basis_of, tiles_of
@@ -16,7 +17,7 @@ from ..geometry.convex import ONE_WAY
 from ..geometry.ray import Ray, grazing_ray
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import EPSILON, SLOP
-from ..narrowphase.coverage import Cell, Covered, cover
+from ..narrowphase.coverage import Cell, cover
 from ..narrowphase.shape_cast import POINT, CastTargets, PlacedForm, ShapeCast
 from ..placing import placed_form
 from ..results import Cast, Contact
@@ -25,7 +26,6 @@ from ..worlds import Worlds
 from .query_filter import QueryFilter
 
 _MOST_WEIGHED: Final = 1024.0
-_FIRST_SPAN: Final = 512.0
 
 
 @final
@@ -34,8 +34,7 @@ class _Accepted(CastTargets):
     """The colliders of a world that pass a filter."""
 
     def __init__(self, world: CollisionWorld, query_filter: QueryFilter) -> None:
-        self.world = world
-        self.query_filter = query_filter
+        self.world, self.query_filter = world, query_filter
 
     def forms_in(self, box: Bounds) -> list[PlacedForm]:
         near: list[Entry] = []
@@ -51,12 +50,9 @@ class _Touch:
     """What a ShapeCast found on one collider, kept while the cast goes on to others."""
 
     def __init__(self, cast: ShapeCast, collider: Collider) -> None:
-        self.collider = collider
-        self.distance = cast.distance
+        self.collider, self.distance = collider, cast.distance
         self.contact = Contact(cast.normal_x, cast.normal_y, 0.0, cast.point_x, cast.point_y)
-        self.column = cast.touched_column
-        self.row = cast.touched_row
-        self.part = cast.touched_part
+        self.column, self.row, self.part = cast.touched_column, cast.touched_row, cast.touched_part
         self.yields = cast.yields_to_neighbour
         # A ray has no breadth, so it neither catches on a corner nor covers anything.
         self.at_corner = cast.at_corner and cast.form is not POINT
@@ -77,91 +73,51 @@ class _Touch:
         return self.collider.key < other.collider.key
 
 
-@mypyc_attr(acyclic=True)
-class _Caster(RayCallback):
-    def __init__(
-        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
-    ) -> None:
-        super().__init__(ray, form.left, form.top, form.right, form.bottom)
-        self.query_filter = query_filter
-        self.cast = ShapeCast(form, ray, query_filter.skipped_flags)
-        self.cast.targets = _Accepted(world, query_filter)
-
-    def touches(self, collider: Collider) -> bool:
-        x, y = collider.place()
-        return self.query_filter.accepts(collider) and self.cast.run(
-            collider.form, x, y, self.limit
-        )
-
-    def result(self, touch: _Touch) -> Cast:
-        collider, distance, part = touch.collider, touch.distance, touch.part
-        cell: Cell | None = None
-        if tiles_of(collider.form) is not None:
-            cell = (touch.column, touch.row)
-        if touch.is_tied and not (touch.starts_inside and _spans_many(self.cast.form, collider)):
-            covered = self._covered(touch)
-            if covered.parts:
-                cell, part = covered.main_cell(), covered.main_part()
-        time = distance / self.ray.length if self.ray.length > 0.0 else 0.0
-        return Cast(collider.entity(), collider.shape, touch.contact, time, distance, cell, part)
-
-    def _covered(self, touch: _Touch) -> Covered:
-        """Cells and parts that stop a shape together are weighed as they are for a Hit."""
-        collider, contact = touch.collider, touch.contact
-        x, y = self.ray.at(touch.distance)
-        normal = None if touch.starts_inside else (contact._normal_x, contact._normal_y)
-        skipped_flags = self.cast.skipped_flags | (0 if touch.met_one_way else ONE_WAY)
-        return cover(
-            self.cast.form, x - collider.x, y - collider.y, collider.form, normal, skipped_flags
-        )
-
-
 @final
 @mypyc_attr(acyclic=True, free_list_len=1)
-class _First(_Caster):
-    """Touches within SLOP of the nearest are tied.
-
-    They are kept until the end, since which is the nearest must not depend on their order.
-    """
-
-    def __init__(
-        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
-    ) -> None:
-        super().__init__(world, form, ray, query_filter)
+class _Caster(RayCallback):
+    def __init__(self, form: Form, ray: Ray, query_filter: QueryFilter, wants_all: bool) -> None:
+        super().__init__(ray, (form.left, form.top, form.right, form.bottom), NO_KIN)
+        self.query_filter, self.wants_all = query_filter, wants_all
+        self.cast = ShapeCast(form, ray, query_filter.skipped_flags)
         self.found: list[_Touch] = []
 
-    def on_proxy(self, entry: Entry) -> None:
-        collider = as_collider(entry)
-        if self.touches(collider) and self.cast.distance <= self.limit:
-            self.found.append(_Touch(self.cast, collider))
-            self.limit = min(self.cast.distance + SLOP, self.limit)
+    def run(self, world: CollisionWorld) -> list[_Touch]:
+        self.cast.targets = _Accepted(world, self.query_filter)
+        self.trace_through(world.broad_phase, self.query_filter.layers)
+        return self.found
 
-    def first(self) -> Cast | None:
+    def on_proxy(self, entry: Entry) -> None:
+        collider, cast = as_collider(entry), self.cast
+        x, y = collider.place()
+        if not self.query_filter.accepts(collider):
+            return
+        if cast.run(collider.form, x, y, self.limit) and cast.distance <= self.limit:
+            self.found.append(_Touch(cast, collider))
+            self.limit = self.limit if self.wants_all else min(cast.distance + SLOP, self.limit)
+
+    def first(self, world: CollisionWorld) -> Cast | None:
+        """Touches within SLOP of the nearest are tied. The winner must not depend on order."""
         best: _Touch | None = None
-        for touch in self.found:
+        for touch in self.run(world):
             if touch.distance <= self.limit and (best is None or touch.beats(best)):
                 best = touch
         return None if best is None else self.result(best)
 
-
-@final
-class _All(_Caster):
-    def __init__(
-        self, world: CollisionWorld, form: Form, ray: Ray, query_filter: QueryFilter
-    ) -> None:
-        super().__init__(world, form, ray, query_filter)
-        self.casts: dict[int, Cast] = {}
-
-    def on_proxy(self, entry: Entry) -> None:
-        collider = as_collider(entry)
-        if collider.key not in self.casts and self.touches(collider):
-            self.casts[collider.key] = self.result(_Touch(self.cast, collider))
-
-    def nearest_first(self) -> list[Cast]:
-        by_entity: dict[int, Cast] = {}
-        for _, key in sorted([(cast.distance, key) for key, cast in self.casts.items()]):
-            by_entity.setdefault(self.casts[key].entity, self.casts[key])
-        return list(by_entity.values())
+    def result(self, touch: _Touch) -> Cast:
+        collider, contact, distance = touch.collider, touch.contact, touch.distance
+        cell: Cell | None = None if tiles_of(collider.form) is None else (touch.column, touch.row)
+        form, part = self.cast.form, touch.part
+        # Cells and parts that stop a shape together are weighed as they are for a Hit.
+        if touch.is_tied and not (touch.starts_inside and _spans_many(form, collider)):
+            x, y = self.ray.at(distance)
+            normal = None if touch.starts_inside else (contact._normal_x, contact._normal_y)
+            skipped = self.cast.skipped_flags | (0 if touch.met_one_way else ONE_WAY)
+            covered = cover(form, x - collider.x, y - collider.y, collider.form, normal, skipped)
+            if covered.parts:
+                cell, part = covered.main_cell(), covered.main_part()
+        time = distance / self.ray.length if self.ray.length > 0.0 else 0.0
+        return Cast(collider.entity(), collider.shape, contact, time, distance, cell, part)
 
 
 def _spans_many(form: Form, collider: Collider) -> bool:
@@ -182,17 +138,19 @@ def _ray(start: object, end: object) -> Ray:
 def raycast(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> Cast | None:
-    return _first(worlds, POINT, _ray(start, end), QueryFilter(layers, ignore, sensors))
+    caster = _Caster(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors), False)
+    return caster.first(worlds.synced())
 
 
 def raycast_all(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> list[Cast]:
-    ray, query_filter = _ray(start, end), QueryFilter(layers, ignore, sensors)
-    world = worlds.synced()
-    caster = _All(world, POINT, ray, query_filter)
-    trace_through(world.broad_phase, caster, query_filter.layers, ray.length)
-    return caster.nearest_first()
+    caster = _Caster(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors), True)
+    ranked = [(touch.distance, touch.collider.key, touch) for touch in caster.run(worlds.synced())]
+    by_entity: dict[int, _Touch] = {}
+    for _, _, touch in sorted(ranked):
+        by_entity.setdefault(touch.collider.entity(), touch)
+    return [caster.result(touch) for touch in by_entity.values()]
 
 
 def shapecast(
@@ -206,16 +164,5 @@ def shapecast(
 ) -> Cast | None:
     form, x, y = placed_form(shape, at, "shape", "at")
     move_x, move_y = checks.pair(motion, "motion")
-    query_filter = QueryFilter(layers, ignore, sensors)
-    return (
-        None
-        if form is None
-        else _first(worlds, form, Ray(x, y, move_x, move_y, EPSILON), query_filter)
-    )
-
-
-def _first(worlds: Worlds, form: Form, ray: Ray, query_filter: QueryFilter) -> Cast | None:
-    world = worlds.synced()
-    caster = _First(world, form, ray, query_filter)
-    trace_through(world.broad_phase, caster, query_filter.layers, _FIRST_SPAN)
-    return caster.first()
+    ray, query_filter = Ray(x, y, move_x, move_y, EPSILON), QueryFilter(layers, ignore, sensors)
+    return None if form is None else _Caster(form, ray, query_filter, False).first(worlds.synced())

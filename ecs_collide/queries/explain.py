@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import checks
-from ..colliders.collider import Collider
+from ..colliders.collider import Collider, live_form
 from ..colliders.pairing import are_related
 from ..colliders.positions import parent_in
 from ..colliders.registry import ColliderRegistry
@@ -58,13 +58,8 @@ def _why_absent(registry: ColliderRegistry, entity: int) -> str:
         return f"entity {entity} has a parent that is gone or has no Position"
     if not any(shape._enabled for shape in shapes):
         return f"the shape of entity {entity} is disabled"
-    for collider in registry.colliders_of(entity):
-        if (
-            collider.shape._enabled
-            and collider.shape._form is not None
-            and not collider.basis().collapses
-        ):
-            return f"entity {entity} is beyond 1e15 px from the origin"
+    if any(live_form(each.shape, each.basis()) for each in registry.colliders_of(entity)):
+        return f"entity {entity} is beyond 1e15 px from the origin"
     return f"the shape of entity {entity} has a size or scale of zero"
 
 

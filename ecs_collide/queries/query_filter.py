@@ -24,22 +24,17 @@ class QueryFilter:
     def accepts(self, collider: Collider) -> bool:
         if collider.form.flags & self.skipped_flags or not collider.shape._layer & self.layers:
             return False
-        ignored = self.ignored
+        ignored, parents = self.ignored, collider.parents
         if ignored is None:
             return True
-        parents = collider.parents
-        return collider.entity() not in ignored and (
-            parents is None or ignored.isdisjoint(parents.entities)
-        )
+        is_descendant = parents is not None and not ignored.isdisjoint(parents.entities)
+        return not (is_descendant or collider.entity() in ignored)
 
 
 def _entities(ignore: Any) -> set[int] | None:
     if ignore is None or (isinstance(ignore, tuple) and len(ignore) == 0):
         return None
-    if (
-        isinstance(ignore, int)
-        or not hasattr(ignore, "__iter__")
-        or getattr(ignore, "ndim", 1) == 0
-    ):
+    is_many = not isinstance(ignore, int) and hasattr(ignore, "__iter__")
+    if not is_many or getattr(ignore, "ndim", 1) == 0:
         return {checks.entity_id(ignore, "ignore")}
     return {checks.entity_id(entity, "each entity in ignore") for entity in ignore}

@@ -63,29 +63,22 @@ def load_part(record: Any, owner: Shape) -> PartId | None:
 
 
 def _save_covered(covered: Covered, owner: Shape) -> Record | None:
-    if not covered.parts:
-        return None
-    cells = [
-        (cell, area, save_part(covered.part_in_cell[cell], owner))
-        for cell, area in covered.cells.items()
-    ]
-    return cells, [(save_part(part, owner), area) for part, area in covered.parts.items()]
+    in_cell = {cell: save_part(part, owner) for cell, part in covered.part_in_cell.items()}
+    cells = [(cell, area, in_cell[cell]) for cell, area in covered.cells.items()]
+    parts = [(save_part(part, owner), area) for part, area in covered.parts.items()]
+    return (cells, parts) if parts else None
 
 
 def _load_covers(met: LazyContact, record: Any, first: Shape, second: Shape) -> None:
     """With no form and nothing known, a side covers nothing."""
     met.revision = None
-    if record[2] is not None:
-        met.first_covered = _load_covered(record[2], first)
-    if record[3] is not None:
-        met.second_covered = _load_covered(record[3], second)
+    met.first_covered = _load_covered(record[2], first) if record[2] else None
+    met.second_covered = _load_covered(record[3], second) if record[3] else None
 
 
 def _load_covered(record: Any, owner: Shape) -> Covered:
     covered = Covered()
     for cell, area, part in record[0]:
-        covered.cells[cell] = area
-        covered.part_in_cell[cell] = load_part(part, owner)
-    for part, area in record[1]:
-        covered.parts[load_part(part, owner)] = area
+        covered.cells[cell], covered.part_in_cell[cell] = area, load_part(part, owner)
+    covered.parts.update({load_part(part, owner): area for part, area in record[1]})
     return covered

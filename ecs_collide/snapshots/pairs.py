@@ -12,11 +12,9 @@ from ..colliders.keys import entity_of
 from ..components.shape import Shape
 from ..contacts.contact_log import ContactLog
 from ..contacts.hit import Hit, contacts_of, telling_trails
-from ..contacts.lazy_contact import LazyContact
-from ..contacts.pair_cache import ENDED
-from ..contacts.pair_table import FREE, OVERLAPS, SKIPPED, A, B, PairTable
+from ..contacts.lazy_contact import LazyContact, known_trail
+from ..contacts.pair_table import ENDED, FREE, OVERLAPS, SKIPPED, A, B, PairTable
 from ..contacts.sub_shapes import sub_side
-from ..contacts.trail import known_trail
 from ..forms.form import Form
 from ..placing import contact_of
 from ..world import CollisionWorld
@@ -36,11 +34,11 @@ class SavedPairs:
     """The contact of two convex forms, which never change, is worked out only for `records`."""
 
     def __init__(self, count: i64) -> None:
-        # For each pair: its state and flags; the places of its sides, and its time.
-        self.marks = vec[i64]([0] * (2 * count))
+        # For each pair: the key and sub-shape of each side; its state and flags.
+        self.ids, self.marks = vec[i64]([0] * (4 * count)), vec[i64]([0] * (2 * count))
+        # The places of its sides, and its time.
         self.floats = vec[float]([0.0] * (5 * count))
-        # For each side: its key and sub-shape; and its shape, form and entity's components.
-        self.ids = vec[i64]([0] * (4 * count))
+        # For each side: its shape, form and entity's components.
         self.shapes: list[Shape] = []
         self.forms: list[Form] = []
         self.types: list[ComponentTypes | None] = []
@@ -49,14 +47,10 @@ class SavedPairs:
         # A pair's number, the key of its map, and the cells that were crossed.
         self.trails: list[Record] = []
 
-    def add_side(
-        self, key: i64, sub: i64, shape: Shape, form: Form, types: ComponentTypes | None
-    ) -> None:
-        at = 2 * len(self.shapes)
-        self.ids[at], self.ids[at + 1] = key, sub
+    def add_side(self, key: i64, sub: i64, shape: Shape, form: Form) -> None:
+        self.ids[2 * len(self.shapes)], self.ids[2 * len(self.shapes) + 1] = key, sub
         self.shapes.append(shape)
         self.forms.append(form)
-        self.types.append(types)
 
     def add_pair(self, state: i64, flags: i64, time: float, contacts: list[Record] | None) -> None:
         pair = len(self.contacts)
@@ -92,13 +86,11 @@ class SavedPairs:
 def pairs_from(records: list[Any], routes: list[Any], trails: list[Any]) -> SavedPairs:
     saved = SavedPairs(len(records))
     saved.trails = trails
-    for i in range(len(records)):
-        for which in (A, B):
-            (key, sub, shape), kinds = records[i][which], routes[i][which]
-            saved.add_side(
-                key, sub, shape, NO_FORM, None if kinds is None else dict.fromkeys(kinds)
-            )
-        saved.add_pair(*records[i][2:])
+    saved.types = [None if one is None else dict.fromkeys(one) for both in routes for one in both]
+    for a, b, *rest in records:
+        for key, sub, shape in a, b:
+            saved.add_side(key, sub, shape, NO_FORM)
+        saved.add_pair(*rest)
     return saved
 
 
@@ -118,8 +110,8 @@ def save_pairs(world: CollisionWorld) -> SavedPairs:
             if not (side.collider.is_active() or world.registry.find(side.key) is side.collider):
                 flags |= _IS_GONE << which
             is_plain = is_plain and side.form.is_convex()
-            form = side.form if is_plain else NO_FORM
-            saved.add_side(side.key, side.sub, side.shape, form, table.types[2 * row + which])
+            saved.add_side(side.key, side.sub, side.shape, side.form if is_plain else NO_FORM)
+            saved.types.append(table.types[2 * row + which])
         floats, at = saved.floats, 5 * len(saved.contacts)
         floats[at], floats[at + 1], floats[at + 2], floats[at + 3] = table.places(row)
         contacts = None if is_plain else _save_contacts(table, row, saved)
@@ -138,7 +130,7 @@ def load_pairs(world: CollisionWorld, saved: SavedPairs) -> None:
     """The proxies must have their marks back first, since those tell which pairs are at rest."""
     cache, log = world.pair_cache, ContactLog(0)
     cache.clear()
-    world.lists.forget()
+    world.lists.listings.clear()
     table, floats = cache.table, saved.floats
     trails: dict[int, list[LazyContact]] = {}
     for number, key, cells in saved.trails:
@@ -163,7 +155,7 @@ def load_pairs(world: CollisionWorld, saved: SavedPairs) -> None:
         contacts += trails.get(pair, [])
         # As impacts, they last for this frame only. Then a pair at rest works its own out again.
         for met in contacts:
-            table.add_impact(row, log, log.add_impact(met), floats[at + 4])
+            table.add_impact(row, log, log.add(None, None, met), floats[at + 4])
         table.hits[row] = Hit(a, b, floats[at + 4], contacts)
 
 

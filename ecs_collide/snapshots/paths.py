@@ -22,8 +22,7 @@ def save_paths(world: CollisionWorld) -> tuple[list[int], Record]:
     starts: list[Any] = []
     for grid in world.broad_phase.grids():
         for i in range(grid.moved_count):
-            proxy = i64(grid.moved[i])
-            if grid.has(proxy, IN_USE):
+            if grid.has(proxy := i64(grid.moved[i]), IN_USE):
                 key, start = grid.keys[proxy], grid.start(proxy)
                 moved.append(key)
                 if grid.has(proxy, NO_SWEEP):
@@ -33,11 +32,7 @@ def save_paths(world: CollisionWorld) -> tuple[list[int], Record]:
     paths, last_paths = world.finder.paths, world.finder.continuous.last_paths
     corners = [(key, paths.corners[key].copy()) for key in sorted(paths.corners)]
     waiting = sorted(paths.waiting_starts.items())
-    drawn = [
-        (key, last_paths[key].drawn())
-        for key in sorted(last_paths)
-        if world.collider(key) is not None
-    ]
+    drawn = [(key, last_paths[key].drawn()) for key in sorted(last_paths) if world.collider(key)]
     record = sorted(starts), corners, waiting, drawn
     swings = _save_swings(world)
     return sorted(moved), (*record, swings) if swings else record
@@ -60,8 +55,7 @@ def _swinging(world: CollisionWorld) -> list[Collider]:
     found = [world.registry.find(key) for key in world.finder.paths.waiting_starts]
     for group in world.broad_phase.groups:
         if group.traits & SWINGS:
-            for grid in group.grids:
-                found.extend([as_collider(entry) for entry in grid.entries if entry is not None])
+            found += [as_collider(entry) for entry in group.entries()]
     return [collider for collider in found if collider is not None]
 
 
@@ -72,10 +66,8 @@ def load_paths(world: CollisionWorld, moved: list[int], record: Any) -> None:
     for grid in world.broad_phase.grids():
         grid.end_frame()
     for key in moved:
-        collider = world.collider(key)
-        if collider is not None:
-            collider.home().touch(i64(collider.proxy))
-            collider.home().set_flags(i64(collider.proxy), RESHAPED)
+        if collider := world.collider(key):
+            collider.home().touch(collider.proxy, RESHAPED)
     for key, start in starts:
         collider = world.collider(key)
         if collider is not None and start is None:
@@ -90,10 +82,9 @@ def load_paths(world: CollisionWorld, moved: list[int], record: Any) -> None:
         collider.restart_swing()
         if collider.swing is not None and collider.key in swings:
             collider.swing.load(swings[collider.key])
-    last_paths: dict[int, SweptPath] = {}
+    last_paths = world.finder.continuous.last_paths
+    last_paths.clear()
     for key, places in drawn:
-        collider = world.collider(key)
-        if collider is not None:
+        if collider := world.collider(key):
             last_paths[key] = SweptPath(collider, paths)
             last_paths[key].places = places
-    world.finder.continuous.last_paths = last_paths

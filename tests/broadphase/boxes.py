@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from ecs_collide.broadphase.hash_grid import Entry, HashGrid
+from ecs_collide import AABB, Position
+from ecs_collide.broadphase.hash_grid import HashGrid
+from ecs_collide.colliders.collider import Collider, DirtyQueue
 
 
 class Boxes:
@@ -11,13 +13,12 @@ class Boxes:
         self.boxes = {}
 
     def add(self, x, y, width, height):
-        entry = Entry()
-        self.grid.add(entry)
+        entry = Collider(DirtyQueue(), 0, AABB(1, 1), Position())
         self.put(entry, x, y, width, height)
         return entry
 
     def put(self, entry, x, y, width, height):
-        self.grid.put(entry.proxy, float(x), float(y), (0.0, 0.0, float(width), float(height)))
+        self.grid.put(entry, float(x), float(y), (0.0, 0.0, float(width), float(height)))
         self.boxes[entry] = x, y, x + width, y + height
 
     def remove(self, entry):
@@ -25,7 +26,7 @@ class Boxes:
         del self.boxes[entry]
 
     def search(self, *window):
-        count = self.grid.search(tuple(map(float, window)))
+        count = self.grid.search_except(tuple(map(float, window)), 0)
         return sorted(self.grid.found[i] for i in range(count))
 
     def touched_by(self, left, top, right, bottom):

@@ -30,7 +30,7 @@ class Scene:
         return entities
 
     def followed(self):
-        return self.collisions._worlds.current().finder.pair_finder.followed
+        return self.collisions._worlds.current().finder.walk.followed
 
     def wanted(self):
         boxes = {e: (p.x, p.y, p.x + s.width, p.y + s.height) for e, (p, s) in self.bodies.items()}

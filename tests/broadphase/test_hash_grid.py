@@ -48,7 +48,7 @@ def test_a_freed_proxy_is_used_again_and_is_buffered_once():
     for _ in range(100):
         boxes.remove(boxes.add(0, 0, 1, 1))
     grid = boxes.grid
-    assert (grid.count, grid.used, grid.moved_count, grid.unhashed_count) == (0, 1, 1, 1)
+    assert (grid.count, grid.used, grid.moved_count, grid.stale_count) == (0, 1, 1, 1)
     assert boxes.search(0, 0, 1, 1) == []
 
 
@@ -67,8 +67,8 @@ def test_it_rehashes_only_when_a_search_needs_that():
     boxes = Boxes()
     for n in range(200):
         boxes.add(20 * n, 0, 4, 4)
-    assert len(boxes.search(0, 0, 9000, 9000)) == boxes.grid.unhashed_count == 200
-    assert boxes.search(40, 0, 41, 0) == [2] and boxes.grid.unhashed_count == 0
+    assert len(boxes.search(0, 0, 9000, 9000)) == boxes.grid.stale_count == 200
+    assert boxes.search(40, 0, 41, 0) == [2] and boxes.grid.stale_count == 0
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
@@ -84,18 +84,17 @@ def test_a_search_jumps_over_kin_and_nothing_else_while_they_move(seed):
             continue
         else:
             entry = rng.choice(list(kins))
-        boxes.grid.set_kin(entry.proxy, kins[entry])
+        entry.shape.collision_group = kins[entry]
         boxes.put(entry, *place)
         count = boxes.grid.search_except((0.0, 0.0, 9.0, 1.0), 1)
         found = sorted(boxes.grid.found[i] for i in range(count))
         others = {each.proxy for each, kin in kins.items() if kin != 1}
-        assert len(kins) < 40 or found == [p for p in boxes.touched_by(0, 0, 9, 1) if p in others]
+        assert found == [p for p in boxes.touched_by(0, 0, 9, 1) if p in others]
 
 
 def insert(broad_phase, x, size, rules=ANY, entry=None):
     entry = entry or Entry()
-    grid = broad_phase.insert(entry, 0, rules, float(size), None)
-    grid.put(entry.proxy, float(x), 0.0, (0.0, 0.0, float(size), float(size)))
+    broad_phase.put(entry, rules, float(x), 0.0, (0.0, 0.0, float(size), float(size)))
     return entry
 
 

@@ -36,7 +36,7 @@ def test_it_agrees_with_a_dict_and_uses_freed_rows_again(first_entity):
     for name in rng.choices(names, k=4000):
         assert table.row_of(*name) == model.get(name, NO_ROW)
         if name in model:
-            table.unlink(model[name])
+            table.end(model[name])
             table.free(model.pop(name))
         else:
             model[name] = add(table, *name)
