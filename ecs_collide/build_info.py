@@ -1,7 +1,5 @@
 """Whether the core is compiled, and making up for what compiling takes away."""
 
-from __future__ import annotations
-
 import ast
 import sys
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """Turning what a user passes into plain values, or into an error that names the field."""
 
-from __future__ import annotations
-
 import operator
 import reprlib
 from collections.abc import Mapping

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 import pygame
-from pygame import Surface, Vector2
+from pygame import FRect, Surface, Vector2
 
 from . import checks
 from .broadphase.hash_grid import Entry
@@ -74,12 +74,8 @@ def draw_debug(
 
 class _View:
     def __init__(self, surface: Surface, camera: Vector2, zoom: float) -> None:
-        self.surface = surface
-        self.camera = camera
-        self.zoom = zoom
-        self.collector = OutlineCollector(
-            camera.x, camera.y, surface.get_width(), surface.get_height(), zoom
-        )
+        self.surface, self.camera, self.zoom = surface, camera, zoom
+        self.collector = OutlineCollector(camera.x, camera.y, *surface.get_size(), zoom)
 
     def on_screen(self, x: float, y: float) -> Vector2:
         return (Vector2(x, y) - self.camera) * self.zoom
@@ -136,20 +132,14 @@ class _View:
             pygame.draw.line(self.surface, colour, *ends)
 
     def draw_hits(self, world: CollisionWorld, colliders: list[Collider]) -> None:
-        in_view = {collider.entity() for collider in colliders}
-        screen = self.surface.get_rect().inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
-        for entity in in_view:
-            for hit in world.lists.hits_of(entity):
-                # Each hit once, from the side that shows the normal coming out of what is static.
-                if (hit.shape_a._static, hit.a) < (hit.shape_b._static, hit.b) and hit.b in in_view:
-                    point = self.on_screen(*hit.point)
-                    if (
-                        screen.left <= point.x <= screen.right
-                        and screen.top <= point.y <= screen.bottom
-                    ):
-                        tip = point + hit.normal * _NORMAL_LENGTH
-                        pygame.draw.line(self.surface, _NORMAL, point, tip)
-                        pygame.draw.circle(self.surface, _HIT, point, 2)
+        seen = {collider.entity() for collider in colliders}
+        screen = FRect(self.surface.get_rect()).inflate(2 * _NORMAL_LENGTH, 2 * _NORMAL_LENGTH)
+        for hit in chain.from_iterable(map(world.lists.hits_of, seen)):
+            # Each hit once, from the side that shows the normal coming out of what is static.
+            is_ours = (hit.shape_a._static, hit.a) < (hit.shape_b._static, hit.b)
+            if is_ours and hit.b in seen and screen.collidepoint(at := self.on_screen(*hit.point)):
+                pygame.draw.line(self.surface, _NORMAL, at, at + hit.normal * _NORMAL_LENGTH)
+                pygame.draw.circle(self.surface, _HIT, at, 2)
 
 
 def _outer_edges(pieces: list[list[Dot]]) -> Iterator[tuple[Dot, Dot]]:

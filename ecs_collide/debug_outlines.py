@@ -1,12 +1,10 @@
 """The outlines of the pieces in a window, for drawing."""
 
-from __future__ import annotations
-
 from typing import Final, final
 
 from .forms.form import Form
 from .forms.visitor import Visitor
-from .geometry.clipping import ClipPolygon, outline
+from .geometry.clipping import outline
 from .geometry.convex import PIXEL, Convex
 
 # pygame draws all of a circle, however little of it is in view.
@@ -26,18 +24,12 @@ class OutlineCollector(Visitor):
 
     def __init__(self, x: float, y: float, width: float, height: float, zoom: float) -> None:
         super().__init__(Convex())
-        self.x = x
-        self.y = y
-        self.zoom = zoom
+        self.x, self.y, self.zoom = x, y, zoom
         # Cut a little outside the view, so that the cut itself is not seen.
         margin = 2.0 / zoom
         self.look_at(x - margin, y - margin, x + width / zoom + margin, y + height / zoom + margin)
-        self.frame = ClipPolygon()
-        for corner_x, corner_y in ((0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)):
-            self.frame.add(
-                (width / zoom + 2.0 * margin) * corner_x - margin,
-                (height / zoom + 2.0 * margin) * corner_y - margin,
-            )
+        self.piece.set_box(-margin, -margin, width / zoom + margin, height / zoom + margin, 0.0)
+        self.frame = outline(self.piece, 0.0, 0.0, 0.0)
         self.outlines: list[Outline] = []
         self.dots: set[tuple[int, int]] = set()
 
@@ -51,37 +43,25 @@ class OutlineCollector(Visitor):
         return (x - self.x) * self.zoom, (y - self.y) * self.zoom
 
     def take(self, piece: Convex) -> None:
-        size = max(piece.right - piece.left, piece.bottom - piece.top) + 2.0 * piece.radius
-        if size * self.zoom < 1.0:
-            dot = (int((piece.left - self.x) * self.zoom), int((piece.top - self.y) * self.zoom))
-            if dot not in self.dots:
-                self.dots.add(dot)
-                self.outlines.append((piece.flags, [(float(dot[0]), float(dot[1]))], 0.0, None))
-            return
-        radius = piece.radius
-        if piece.is_aabb and piece.flags & PIXEL:
-            top_left = self._in_view(max(piece.left, self.left), max(piece.top, self.top))
-            bottom_right = self._in_view(
-                min(piece.right, self.right), min(piece.bottom, self.bottom)
-            )
-            self.outlines.append((piece.flags, [top_left, bottom_right], 0.0, None))
-            return
+        left, top, right, bottom = piece.left, piece.top, piece.right, piece.bottom
+        radius, flags = piece.radius, piece.flags
         # With its sides swapped, a box is seen only if all of it is.
-        in_view = self.sees(
-            piece.right + radius, piece.bottom + radius, piece.left - radius, piece.top - radius
-        )
-        if piece.is_point() and (in_view or radius * self.zoom < _LARGEST_CIRCLE):
-            centre = self._in_view(piece.left, piece.top)
-            self.outlines.append((piece.flags, [centre], radius * self.zoom, None))
-            return
-        polygon = outline(piece, -self.x, -self.y, radius)
-        if not in_view:
-            polygon = polygon.inside(self.frame)
-        if polygon.count() > 0:
-            points = [
-                (polygon.xs[i] * self.zoom, polygon.ys[i] * self.zoom)
-                for i in range(polygon.count())
-            ]
-            is_polygon = not piece.is_aabb and piece.count > 2 and not piece.flags & PIXEL
-            source = (self.part, self.column, self.row) if is_polygon else None
-            self.outlines.append((piece.flags, points, 0.0, source))
+        in_view = self.sees(right + radius, bottom + radius, left - radius, top - radius)
+        if (max(right - left, bottom - top) + 2.0 * radius) * self.zoom < 1.0:
+            x, y = self._in_view(left, top)
+            if (dot := (int(x), int(y))) not in self.dots:
+                self.dots.add(dot)
+                self.outlines.append((flags, [(float(dot[0]), float(dot[1]))], 0.0, None))
+        elif piece.is_aabb and flags & PIXEL:
+            top_left = self._in_view(max(left, self.left), max(top, self.top))
+            bottom_right = self._in_view(min(right, self.right), min(bottom, self.bottom))
+            self.outlines.append((flags, [top_left, bottom_right], 0.0, None))
+        elif piece.is_point() and (in_view or radius * self.zoom < _LARGEST_CIRCLE):
+            self.outlines.append((flags, [self._in_view(left, top)], radius * self.zoom, None))
+        else:
+            whole = outline(piece, -self.x, -self.y, radius)
+            cut, zoom = whole if in_view else whole.inside(self.frame), self.zoom
+            if points := [(cut.xs[i] * zoom, cut.ys[i] * zoom) for i in range(cut.count())]:
+                is_polygon = not piece.is_aabb and piece.count > 2 and not flags & PIXEL
+                source = (self.part, self.column, self.row) if is_polygon else None
+                self.outlines.append((flags, points, 0.0, source))

@@ -26,15 +26,10 @@ class MotionProcessor(esper.Processor):
 
     def process(self, *args: object, **kwargs: object) -> None:
         """Take one step. Arguments other than `dt` are ignored."""
-        dt: object = self._dt
-        if dt is None:
-            if "dt" in kwargs:
-                dt = kwargs["dt"]
-            elif args:
-                dt = args[0]
-            else:
-                raise TypeError(
-                    "MotionProcessor needs a time step: call esper.process(dt), or make it with "
-                    "MotionProcessor(collisions, dt=1 / 60)"
-                )
+        if self._dt is None and not args and "dt" not in kwargs:
+            raise TypeError(
+                "MotionProcessor needs a time step: call esper.process(dt), or make it with "
+                "MotionProcessor(collisions, dt=1 / 60)"
+            )
+        dt = kwargs.get("dt", *args[:1]) if self._dt is None else self._dt
         step_world(self._collisions._worlds, dt)

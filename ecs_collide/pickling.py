@@ -1,7 +1,5 @@
 """The format number that pickles carry, so that a later version can tell how to open them."""
 
-from __future__ import annotations
-
 import operator
 from typing import Any, Final
 

@@ -1,7 +1,5 @@
 """From components and arguments to placed forms, and from two placed forms to a Contact."""
 
-from __future__ import annotations
-
 from . import checks
 from .components.position import is_near_enough, placement
 from .components.shape import checked_shape

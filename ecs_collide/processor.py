@@ -32,7 +32,7 @@ from .results import Cast, Gap, Nearest
 from .selection import Selection
 from .sight import view
 from .snapshots.snapshot import Snapshot, restore_snapshot, take_snapshot
-from .world import CollisionWorld, Settings
+from .world import Settings
 from .worlds import Worlds
 
 Handler = TypeVar("Handler", bound=Callable[[Hit], object])
@@ -92,15 +92,9 @@ class CollisionProcessor(esper.Processor):
             raise checks.wrong_type("position", "a class with x and y", position)
         if checks.whole(max_hits, "max_hits") < 0:
             raise ValueError(f"max_hits must not be negative, not {max_hits}")
-        self._worlds = Worlds(
-            Settings(
-                None if cell_size is None else float(cell_size),
-                least_depth(checks.flag(touching, "touching")),
-                position,
-                min(int(max_hits), 1 << 60),
-            ),
-            MotionState,
-        )
+        side = None if cell_size is None else float(cell_size)
+        depth, most = least_depth(checks.flag(touching, "touching")), min(int(max_hits), 1 << 60)
+        self._worlds = Worlds(Settings(side, depth, position, most), MotionState)
         if not COMPILED and not CollisionProcessor._has_warned:
             CollisionProcessor._has_warned = True
             warnings.warn(
@@ -196,10 +190,7 @@ class CollisionProcessor(esper.Processor):
 
         The Selection stays up to date, and follows whichever world is current.
         """
-        return Selection(self._synced_world, types)
-
-    def _synced_world(self) -> CollisionWorld:
-        return self._worlds.synced()
+        return Selection(self._worlds.synced, types)
 
     # Snapshots
 

@@ -34,11 +34,9 @@ class Contact:
     def __init__(
         self, normal_x: float, normal_y: float, depth: float, point_x: float, point_y: float
     ) -> None:
-        self._normal_x = normal_x
-        self._normal_y = normal_y
+        self._normal_x, self._normal_y = normal_x, normal_y
         self.depth: Final = depth
-        self._point_x = point_x
-        self._point_y = point_y
+        self._point_x, self._point_y = point_x, point_y
 
     @property
     def normal(self) -> Vector2:
@@ -123,12 +121,10 @@ class Cast:
         return self.entity, shapes, self._contact, self.time, self.distance, self.cell
 
     def __copy__(self) -> Cast:
-        return Cast(
-            self.entity, self.shape, self._contact, self.time, self.distance, self.cell, self._part
-        )
+        return self
 
     def __deepcopy__(self, memo: object) -> Cast:
-        return self.__copy__()
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return stored(Cast, self.entity, self._contact, self.time, self.distance, self.cell)

@@ -33,16 +33,6 @@ class Watcher:
         self.changed()
 
 
-class Summary:
-    """Stands in a repr for a value that is too large to show."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-
-    def __repr__(self) -> str:
-        return f"<{self.text}>"
-
-
 @mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)
 class _Allocated:
     """Has `_constructed` False before any `__init__`. Compiled, this is cheaper than `__new__`."""
@@ -74,15 +64,11 @@ class Component(_Allocated):
         """What the constructor needs to make this again, as plain values, less the defaults."""
         raise NotImplementedError
 
-    def _shown(self) -> dict[str, Any]:
-        return self._keywords()
-
     def _restore(self, keywords: dict[str, Any]) -> None:
         reconstruct(self, **keywords)
 
     def __repr__(self) -> str:
-        arguments = ", ".join([f"{name}={value!r}" for name, value in self._shown().items()])
-        return f"{type(self).__name__}({arguments})"
+        return repr_of(self, self._keywords())
 
     def __reduce__(self) -> tuple[Any, ...]:
         get_state = getattr(self, "__getstate__")  # noqa: B009
@@ -108,11 +94,16 @@ class Component(_Allocated):
         check_format(type(self).__name__, version)
         self._restore(keywords)
         if attributes:
-            from .subclasses import without_fields
+            from .subclasses import restore_attributes
 
-            attributes = without_fields(type(self), attributes)
-        for name, value in attributes.items():
-            object.__setattr__(self, name, value)
+            restore_attributes(self, attributes)
+
+
+def repr_of(thing: object, keywords: dict[str, Any], **summaries: str) -> str:
+    """A call of its constructor. A summary, unless empty, stands for a value too large to show."""
+    shown = {name: f"<{text}>" for name, text in summaries.items() if text}
+    arguments = [f"{name}={shown.get(name) or repr(value)}" for name, value in keywords.items()]
+    return f"{type(thing).__name__}({', '.join(arguments)})"
 
 
 def library_class(kind: type) -> Any:
@@ -131,11 +122,10 @@ def reconstruct(component: Component, *arguments: object, **keywords: object) ->
 
 def fields_of(base: type) -> frozenset[str]:
     """The properties of a public class that can be assigned."""
-    fields = _FIELDS.get(base)
-    if fields is None:
+    if base not in _FIELDS:
         names = [name for name in dir(base) if name[0] != "_" and name not in ("move", "size")]
-        fields = _FIELDS[base] = frozenset([n for n in names if not callable(getattr(base, n))])
-    return fields
+        _FIELDS[base] = frozenset([n for n in names if not callable(getattr(base, n))])
+    return _FIELDS[base]
 
 
 @final
@@ -144,17 +134,13 @@ class Survey:
 
     def __init__(self, kind: type) -> None:
         base = library_class(kind)
-        fields = fields_of(base)
         self.kind: Final = kind
-        self.namespaces: Final[list[Any]] = []
+        ahead = kind.__mro__[: kind.__mro__.index(base)]
+        self.namespaces: Final[list[Any]] = [each.__dict__ for each in ahead]
         self.entries: Final[list[Any]] = []
         self.hidden: Final[dict[str, Any]] = {}
-        for each in kind.__mro__:
-            if each is base:
-                break
-            namespace = each.__dict__
-            self.namespaces.append(namespace)
-            for name in sorted(fields.intersection(namespace)):
+        for namespace in self.namespaces:
+            for name in sorted(fields_of(base).intersection(namespace)):
                 self.entries.append((namespace, name, namespace[name]))
                 self.hidden.setdefault(name, namespace[name])
         self.size = 0
@@ -163,16 +149,11 @@ class Survey:
         self.linked: Any = None
 
     def measure(self) -> int:
-        size = 0
-        for namespace in self.namespaces:
-            size += len(namespace)
-        return size
+        return sum(len(namespace) for namespace in self.namespaces)
 
     def is_current(self) -> bool:
-        for entry in self.entries:
-            if entry[0].get(entry[1], self) is not entry[2]:
-                return False
-        return self.measure() == self.size
+        is_replaced = any(entry[0].get(entry[1], self) is not entry[2] for entry in self.entries)
+        return not is_replaced and self.measure() == self.size
 
 
 def survey_of(kind: Any) -> Survey:

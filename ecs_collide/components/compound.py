@@ -11,7 +11,7 @@ from ..forms.bvh import CompoundForm, build_bvh
 from ..forms.form import Form, PartForm
 from ..forms.visitor import PartId, PartList
 from ..limits import MAX_COMPOUND_PARTS, MAX_NESTING
-from .component import Summary
+from .component import repr_of
 from .shape import Shape, ShapeOptions, checked_shape, owners_of
 
 if TYPE_CHECKING:
@@ -129,8 +129,7 @@ class Compound(Assembly):
     def _keywords(self) -> dict[str, Any]:
         return {"parts": list(self._parts)} | super()._keywords()
 
-    def _shown(self) -> dict[str, Any]:
-        shown = self._keywords()
-        if len(self._parts) > 8 or any(map(parts_of, self._parts)):
-            shown["parts"] = Summary(f"{len(self._parts)} parts")
-        return shown
+    def __repr__(self) -> str:
+        count = len(self._parts)
+        is_large = count > 8 or any(map(parts_of, self._parts))
+        return repr_of(self, self._keywords(), parts=f"{count} parts" if is_large else "")

@@ -18,12 +18,13 @@ from ..forms.history import before_edit
 from ..forms.pixels import Pixels
 from ..geometry.scalars import within_horizon
 from ..limits import MAX_CELLS
-from .component import Summary
+from .component import repr_of
 from .loans import end_loan
 from .shape import Anchor, Shape, ShapeOptions, anchored, checked_anchor
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
 # The Surfaces that `_read_frame` has read: their settings and bytes at the time, and the result.
 _frames: WeakKeyDictionary[Surface, tuple[object, bytes, Bitmap]] = WeakKeyDictionary()
 # In pixels. Anything larger is no sprite, and not worth a second copy of its bytes.
@@ -133,9 +134,9 @@ class PixelMask(Shape):
         source = self._bitmap.columns, self._bitmap.rows, bytes_from_bitmap(self._bitmap)
         return {"source": source} | self._settings()
 
-    def _shown(self) -> dict[str, Any]:
-        source = Summary(f"{self._bitmap.columns}x{self._bitmap.rows} pixels")
-        return {"source": source} | self._settings()
+    def __repr__(self) -> str:
+        size = f"{self._bitmap.columns}x{self._bitmap.rows} pixels"
+        return repr_of(self, {"source": None} | self._settings(), source=size)
 
     def _restore(self, keywords: dict[str, Any]) -> None:
         width, height, data = keywords["source"]

@@ -18,7 +18,7 @@ from ..forms.form import Form, Hull
 from ..geometry.simplify import simplify
 from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
-from .component import Summary
+from .component import repr_of
 from .compound import Compound
 from .pixelmask import checked_threshold, read_bitmap
 from .shape import Anchor, Shape, ShapeOptions, anchored, checked_anchor
@@ -104,11 +104,9 @@ class Polygon(Shape):
     def _keywords(self) -> dict[str, Any]:
         return {"points": list(self._points)} | super()._keywords()
 
-    def _shown(self) -> dict[str, Any]:
-        shown = self._keywords()
-        if len(self._points) > 12:
-            shown["points"] = Summary(f"{len(self._points)} points")
-        return shown
+    def __repr__(self) -> str:
+        count = len(self._points)
+        return repr_of(self, self._keywords(), points=f"{count} points" if count > 12 else "")
 
 
 def _points_and_pieces(points: Iterable[Point]) -> tuple[list[tuple[float, float]], list[Form]]:

@@ -12,6 +12,7 @@ from ..checks import ALL, Point
 from ..geometry.scalars import length
 from ..geometry.up_frame import UPRIGHT, UpFrame
 from ..pickling import check_format, stored
+from .component import repr_of
 
 _Kind = TypeVar("_Kind", bound="Response")
 # The settings of all the responses, in the order in which each takes its own.
@@ -77,8 +78,7 @@ class Response:
         return hash(tuple(self._settings().items()))
 
     def __repr__(self) -> str:
-        arguments = ", ".join([f"{name}={value!r}" for name, value in self._keywords().items()])
-        return f"{type(self).__name__}({arguments})"
+        return repr_of(self, self._keywords())
 
     def __copy__(self) -> Response:
         return self

@@ -9,7 +9,7 @@ from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
-from ..checks import ALL, Point, wrong_type
+from ..checks import ALL, Point
 from ..forms.form import Form
 from ..forms.visitor import PartId
 from ..geometry.convex import ONE_WAY, SENSOR
@@ -320,7 +320,7 @@ def checked_shape(value: object, field: str) -> Shape:
 
 def checked_anchor(value: object) -> Anchor:
     if not isinstance(value, str):
-        raise wrong_type("anchor", "a name such as 'topleft' or 'center'", value)
+        raise checks.wrong_type("anchor", "a name such as 'topleft' or 'center'", value)
     if value not in _SHARES:
         raise ValueError(f"anchor must be one of {', '.join(_SHARES)}; not {value!r}")
     return cast(Anchor, str(value))

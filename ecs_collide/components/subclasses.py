@@ -312,8 +312,7 @@ def _compare(component: Any, name: str) -> None:
 
 def check_fields(component: Any) -> None:
     """Raise if a component shows one value and collides by another."""
-    names = _suspects(type(component))
-    for name in names:
+    for name in (names := _suspects(type(component))):
         _compare(component, name)
     if names:
         _link(type(component), {})
@@ -330,12 +329,13 @@ def check_subclasses(component_types: Callable[[], Iterable[Any]]) -> None:
                     require_constructed(component)
 
 
-def without_fields(kind: type, attributes: Values) -> Values:
+def restore_attributes(component: Component, attributes: Values) -> None:
     """An older pickle may hold a field twice. The collider's value is the one to keep."""
-    _link(kind, attributes)
+    _link(kind := type(component), attributes)
     own = [name for name, found in survey_of(kind).hidden.items() if type(found) is not _Field]
-    real = fields_of(library_class(kind)).difference(own)
-    return {name: value for name, value in attributes.items() if name not in real}
+    for name, value in attributes.items():
+        if name in own or name not in fields_of(library_class(kind)):
+            object.__setattr__(component, name, value)
 
 
 def _allocate(kind: Any, /, *arguments: object, **keywords: object) -> object:

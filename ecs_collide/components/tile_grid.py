@@ -12,8 +12,8 @@ from ..forms.slanted_layout import IsometricLayout, SlantedLayout, StaggeredLayo
 from ..limits import MAX_CELLS, MAX_TILE_VALUES
 
 Orientation = Literal["orthogonal", "isometric", "staggered", "hexagonal"]
-StaggerAxis = Literal["x", "y"]
-StaggerIndex = Literal["odd", "even"]
+Axis = Literal["x", "y"]
+Parity = Literal["odd", "even"]
 Value = int | str
 
 
@@ -22,8 +22,8 @@ class TileGeometry(NamedTuple):
 
     tile_size: tuple[float, float]
     orientation: Orientation = "orthogonal"
-    stagger_axis: StaggerAxis = "y"
-    stagger_index: StaggerIndex = "odd"
+    stagger_axis: Axis = "y"
+    stagger_index: Parity = "odd"
     hex_side: float = 0.0
 
     def has_area(self) -> bool:
@@ -55,8 +55,8 @@ def checked_geometry(
     sides = checks.pair(tile_size, "tile_size") if is_pair else (tile_size, tile_size)
     width, height = (checks.size(side, "tile_size") for side in sides)
     orientation = _one_of(Orientation, orientation, "orientation")
-    axis = _one_of(StaggerAxis, stagger_axis, "stagger_axis")
-    index = _one_of(StaggerIndex, stagger_index, "stagger_index")
+    axis = _one_of(Axis, stagger_axis, "stagger_axis")
+    index = _one_of(Parity, stagger_index, "stagger_index")
     side = checks.size(hex_side, "hex_side")
     name, room = ("width", width) if axis == "x" else ("height", height)
     if orientation == "hexagonal" and 0 < room < side:
@@ -111,9 +111,7 @@ class TileValues:
         return twin
 
     def _width(self, lines: Sequence[Any]) -> int:
-        if len(lines) == 0:
-            return 0
-        if isinstance(lines[0], Sized):
+        if len(lines) and isinstance(lines[0], Sized):
             _check_size(len(lines[0]), len(lines))
         for row, line in enumerate(lines):
             if not isinstance(line, Sized) or isinstance(line, str) != self.is_text:
@@ -123,7 +121,7 @@ class TileValues:
                 raise ValueError(
                     f"rows are ragged: row {row} has {len(line)} cells, row 0 has {len(lines[0])}"
                 )
-        columns = max(map(len, lines))
+        columns = max(map(len, lines), default=0)
         _check_size(columns, len(lines))
         return columns
 

@@ -14,25 +14,27 @@ from ..forms.form import Form, PartForm
 from ..forms.history import before_edit
 from ..forms.slanted_tiles import SlantedTiles
 from ..forms.tiles import Tile, Tiles
-from .component import Summary
+from .component import repr_of
 from .compound import Assembly
 from .loans import end_loan
 from .shape import Shape, ShapeOptions, checked_shape
-from .tile_grid import (
-    Orientation,
-    StaggerAxis,
-    StaggerIndex,
-    TileGeometry,
-    TileValues,
-    Value,
-    checked_geometry,
-)
+from .tile_grid import Axis, Orientation, Parity, TileGeometry, TileValues, Value, checked_geometry
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _NOTHING = Tile(False, None)
 _FILLED = Tile(True, None)
+_USUAL = TileGeometry._field_defaults | {"tiles": {}, "fill_unlisted": True}
+
+
+def _layout(name: str, doc: str) -> Any:
+    """A property for a field of the map's TileGeometry."""
+
+    def assign(tilemap: TileMap, value: object) -> None:
+        tilemap._lay_out(**{name: value})
+
+    return property(lambda tilemap: getattr(tilemap._geometry, name), assign, doc=doc)
 
 
 class TileMap(Assembly):
@@ -55,6 +57,11 @@ class TileMap(Assembly):
 
     __slots__ = ("_fill_unlisted", "_geometry", "_grid", "_palette", "_tile_ids", "_tiles")
 
+    orientation: Orientation = _layout("orientation", "How the cells are laid out.")
+    stagger_axis: Axis = _layout("stagger_axis", 'Rows ("y") or columns ("x") are staggered.')
+    stagger_index: Parity = _layout("stagger_index", 'The "odd" or the "even" ones are shifted.')
+    hex_side: float = _layout("hex_side", "The length of a hexagon's sides along the stagger axis.")
+
     def __init__(
         self,
         rows: str | Iterable[Any] | TileValues,
@@ -64,8 +71,8 @@ class TileMap(Assembly):
         empty: Value | None = None,
         fill_unlisted: bool = True,
         orientation: Orientation = "orthogonal",
-        stagger_axis: StaggerAxis = "y",
-        stagger_index: StaggerIndex = "odd",
+        stagger_axis: Axis = "y",
+        stagger_index: Parity = "odd",
         hex_side: float = 0,
         **options: Unpack[ShapeOptions],
     ) -> None:
@@ -101,42 +108,6 @@ class TileMap(Assembly):
     @tile_size.setter
     def tile_size(self, value: float | Point) -> None:
         self._lay_out(tile_size=value)
-
-    @property
-    def orientation(self) -> Orientation:
-        """How the cells are laid out."""
-        return self._geometry.orientation
-
-    @orientation.setter
-    def orientation(self, value: Orientation) -> None:
-        self._lay_out(orientation=value)
-
-    @property
-    def stagger_axis(self) -> StaggerAxis:
-        """Whether rows ("y") or columns ("x") are staggered."""
-        return self._geometry.stagger_axis
-
-    @stagger_axis.setter
-    def stagger_axis(self, value: StaggerAxis) -> None:
-        self._lay_out(stagger_axis=value)
-
-    @property
-    def stagger_index(self) -> StaggerIndex:
-        """Whether the "odd" or the "even" ones are shifted."""
-        return self._geometry.stagger_index
-
-    @stagger_index.setter
-    def stagger_index(self, value: StaggerIndex) -> None:
-        self._lay_out(stagger_index=value)
-
-    @property
-    def hex_side(self) -> float:
-        """The length of a hexagon's sides along the stagger axis."""
-        return self._geometry.hex_side
-
-    @hex_side.setter
-    def hex_side(self, value: float) -> None:
-        self._lay_out(hex_side=value)
 
     def _lay_out(self, **fields: object) -> None:
         self._geometry = checked_geometry(**self._geometry._asdict() | fields)
@@ -245,15 +216,9 @@ class TileMap(Assembly):
         return Tiles(cells, self._palette, *self._geometry.tile_size, x, y, self._flags)
 
     def _settings(self) -> dict[str, Any]:
-        geometry, defaults = self._geometry._asdict(), TileGeometry._field_defaults
-        settings = {name: value for name, value in geometry.items() if value != defaults.get(name)}
-        if self._tiles:
-            settings["tiles"] = dict(self._tiles)
-        if self._grid.empty is not None:
-            settings["empty"] = self._grid.empty
-        if not self._fill_unlisted:
-            settings["fill_unlisted"] = False
-        settings |= super()._keywords()
+        own = self._geometry._asdict() | {"tiles": dict(self._tiles), "empty": self._grid.empty}
+        own |= {"fill_unlisted": self._fill_unlisted} | super()._keywords()
+        settings = {name: value for name, value in own.items() if value != _USUAL.get(name)}
         if not settings.pop("static", False):
             settings["static"] = False
         return settings
@@ -261,11 +226,9 @@ class TileMap(Assembly):
     def _keywords(self) -> dict[str, Any]:
         return {"rows": self._grid.to_rows()} | self._settings()
 
-    def _shown(self) -> dict[str, Any]:
-        shown = {"rows": Summary("{}x{} cells".format(*self._grid.size))} | self._settings()
-        if self._tiles:
-            shown["tiles"] = Summary(f"{len(self._tiles)} values")
-        return shown
+    def __repr__(self) -> str:
+        cells, values = "{}x{} cells".format(*self._grid.size), f"{len(self._tiles)} values"
+        return repr_of(self, {"rows": None} | self._settings(), rows=cells, tiles=values)
 
 
 def _checked_cell(cell: Any) -> tuple[int, int]:

@@ -17,17 +17,7 @@ from ..geometry.trig import cos_sin
 from ..limits import MAX_POLYGON_POINTS
 from ..pickling import FORMAT, check_format
 from .chunks import unpack
-from .model import (
-    IDENTITY,
-    Affine,
-    Figure,
-    Flags,
-    GridLayer,
-    Layer,
-    ObjectLayer,
-    PlacedObject,
-    Point,
-)
+from .model import Affine, Figure, Flags, GridLayer, Layer, ObjectLayer, PlacedObject, Point
 from .reading import LevelError, copy_value, inside, listed
 
 _FORMAT_KEY = "_ecs_collide_format"
@@ -130,7 +120,7 @@ class Spawner:
             if tile.figures and self.geometry != "cells":
                 figures, affine = tile.figures, tile.affine
             elif any(flags) and self.geometry != "authored":
-                figures, affine = (cell,), IDENTITY
+                figures, affine = (cell,), Affine()
             else:
                 continue
             key = figures, affine, *(flags.updated(figure.properties) for figure in figures)

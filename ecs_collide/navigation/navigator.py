@@ -108,7 +108,7 @@ class Navigator:
         return numpy.array(self._search().directions(numbers, *goal), dtype=float).reshape(-1, 2)
 
     def _search(self) -> Search:
-        world = self._collisions._synced_world()
+        world = self._collisions._worlds.synced()
         for search in self._searches:
             if search.regions.obstacles.world is world:
                 break

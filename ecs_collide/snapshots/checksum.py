@@ -22,7 +22,7 @@ _FIRST: Final = itemgetter(0)
 
 
 def checksum_of(saved: SavedWorld) -> int:
-    records, hasher = saved.all_saved(), _Hasher(saved.shapes, {})
+    records, stream = saved.all_saved(), list[object]()
     numbers = {kind: number for number, kind in saved.kinds.items()}
     for entity, components in saved.table.rows.items():
         values: list[Any] = []
@@ -33,20 +33,15 @@ def checksum_of(saved: SavedWorld) -> int:
             elif isinstance(component, Component):
                 values.append(records[id(component)].plain())
         # The order in which they were added does not count.
-        values.sort(key=_FIRST)
-        shapes.sort(key=_FIRST)
-        hasher.write((entity, values, shapes))
-    hasher.write((saved.table.next_id, saved.table.dying))
+        stream.append((entity, sorted(values, key=_FIRST), sorted(shapes, key=_FIRST)))
     memory = plain(saved.memory)
-    hasher.write([memory[name] for name in DECISIVE])
-    return hasher.number()
+    stream += [(saved.table.next_id, saved.table.dying), [memory[name] for name in DECISIVE]]
+    return number_for(saved.shapes, *stream)
 
 
-def number_for(value: object, shapes: dict[int, SavedShape] | None = None) -> int:
-    """A hash of plain data."""
-    hasher = _Hasher(shapes, {})
-    hasher.write(value)
-    return hasher.number()
+def number_for(shapes: dict[int, SavedShape] | None, *values: object) -> int:
+    """A hash of plain data. It fits a signed integer of 64 bits."""
+    return int(_Hasher(shapes, {}).hex(values), 16) >> 1
 
 
 @final
@@ -84,14 +79,12 @@ class _Hasher:
         else:
             text.append(self._hash_of(value))
 
-    def hex(self) -> str:
+    def hex(self, values: tuple[object, ...]) -> str:
+        for value in values:
+            self.write(value)
         digest = blake2b(" ".join(self.text).encode("utf-8", "surrogatepass"), digest_size=8)
         digest.update(pack(f"<{len(self.floats)}d", *self.floats))
         return digest.hexdigest()
-
-    def number(self) -> int:
-        """It fits a signed integer of 64 bits."""
-        return int(self.hex(), 16) >> 1
 
     def _hash_of(self, value: object) -> str:
         if isinstance(value, Component):
@@ -119,6 +112,4 @@ class _Hasher:
         return self._apart([str(row) for row in grid.to_rows()])
 
     def _apart(self, value: object) -> str:
-        hasher = _Hasher(self.shapes, self.known)
-        hasher.write(value)
-        return hasher.hex()
+        return _Hasher(self.shapes, self.known).hex((value,))

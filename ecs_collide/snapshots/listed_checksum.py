@@ -34,7 +34,7 @@ def checksum_with(saved: SavedWorld, checksum: int, types: tuple[type, ...]) -> 
             values.append((entity, name, speller.spell_contents(component, name)))
         elif not isinstance(component, Component):
             raise ValueError(f"this Snapshot has no values of {name}: list it in snapshot(...)")
-    return number_for((checksum, values), saved.shapes)
+    return number_for(saved.shapes, (checksum, values))
 
 
 class _Speller:
@@ -93,7 +93,7 @@ class _Speller:
     def _hash_alone(self, value: object, where: str) -> int:
         """As if nothing else in its set had been met, since those come in any order."""
         count = len(self.names)
-        number = number_for(self.spell(value, where), self.saved.shapes)
+        number = number_for(self.saved.shapes, self.spell(value, where))
         while len(self.names) > count:
             self.names.popitem()
         return number

@@ -5,8 +5,6 @@ it are components and, in "routes", types. It is never changed. Until it is hash
 "pairs" is a SavedPairs, which has the routes too.
 """
 
-from __future__ import annotations
-
 from typing import Any, Final
 
 from ..components.shape import Shape

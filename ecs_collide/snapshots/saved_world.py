@@ -4,23 +4,13 @@ from copy import deepcopy
 from typing import Final, final
 
 from ..components.component import Component, require_init
-from ..components.parent import Parent
-from ..components.position import Position
 from ..components.shape import Shape
 from ..esper_link.journal import Components
 from ..esper_link.rewriting import EntityTable
-from ..motion.velocity import Velocity
 from . import game_objects
 from .game_objects import EMPTY, Contents, Memo, contents_of, find_components, groups_of
 from .memory import Memory, plain, shapes_in
-from .values import (
-    SavedComponent,
-    SavedParent,
-    SavedPosition,
-    SavedShape,
-    SavedVelocity,
-    add_record,
-)
+from .values import SavedComponent, SavedShape, add_record, value_record
 
 Rows = dict[int, Components]
 
@@ -58,41 +48,31 @@ class SavedWorld:
         # The exact types that were found to be listed, and those that esper holds shapes under.
         self.listed: Final[dict[type, None]] = {}
         self.shape_kinds: Final[dict[type, None]] = {}
-        self._save(types)
-
-    def _save(self, types: tuple[type, ...]) -> None:
-        for shape in shapes_in(self.memory):
-            self._add_shape(shape)
-        for components in self.table.rows.values():
+        for shape in shapes_in(memory):
+            self._add(shape)
+        for components in table.rows.values():
             for kind, component in components.items():
                 if isinstance(component, Shape):
                     self.shape_kinds[kind] = None
-                    self._add_shape(component)
-                elif isinstance(component, Component):
-                    self._add_value(component)
+                if isinstance(component, Component):
+                    self._add(component)
                 elif isinstance(component, types) or kind in types:
                     self.listed[type(component)] = None
-                    self.objects[id(component)] = component
+                    self._add(component)
         if self.objects:
             self._copy_objects()
 
-    def _add_value(self, component: Component) -> None:
-        self._note_class(component)
-        if isinstance(component, Position):
-            self.values.append(SavedPosition(component))
-        elif isinstance(component, Velocity):
-            self.values.append(SavedVelocity(component))
-        elif isinstance(component, Parent):
-            self.values.append(SavedParent(component))
-
-    def _add_shape(self, shape: Shape) -> None:
-        if id(shape) not in self.shapes:
-            self._note_class(shape)
-            saved = add_record(self.shapes, shape)
-            self.outermost.append(saved)
-            if saved.parts is not None:
-                for part in saved.parts.subclassed:
-                    self._note_class(part)
+    def _add(self, thing: object) -> None:
+        if not isinstance(thing, Component):
+            self.objects[id(thing)] = thing
+        elif not isinstance(thing, Shape):
+            self._note_class(thing)
+            self.values.append(value_record(thing))
+        elif id(thing) not in self.shapes:
+            self._note_class(thing)
+            self.outermost.append(saved := add_record(self.shapes, thing))
+            for part in [] if saved.parts is None else saved.parts.subclassed:
+                self._note_class(part)
 
     def _note_class(self, component: Component) -> None:
         require_init(component)
@@ -114,12 +94,7 @@ class SavedWorld:
                     shallow.append(contents)
                     find_components(contents, seen, self.spares)
             for spare in self.spares[known:]:
-                if isinstance(spare, Shape):
-                    self._add_shape(spare)
-                elif isinstance(spare, Component):
-                    self._add_value(spare)
-                else:
-                    self.objects[id(spare)] = spare
+                self._add(spare)
         memo = self._references()
         for thing in memo.values():
             for group in groups_of(thing):
@@ -146,15 +121,11 @@ class SavedWorld:
         return memo
 
     def _copies(self, contents: list[Contents], memo: Memo) -> list[Contents]:
-        owners = list(self.objects.values())
-        return [
-            game_objects.copy_contents(owners[i], contents[i], memo) for i in range(len(owners))
-        ]
+        pairs = zip(self.objects.values(), contents, strict=True)
+        return [game_objects.copy_contents(owner, held, memo) for owner, held in pairs]
 
     def _replacements(self, memo: Memo) -> Memo:
-        return {
-            key: game_objects.copy_part(value, value, memo) for key, value in self.replaced.items()
-        }
+        return {key: game_objects.copy_part(old, old, memo) for key, old in self.replaced.items()}
 
     def write_back(self) -> Rows:
         """Returns the components that each entity is to have. If it raises, nothing has changed."""

@@ -65,10 +65,22 @@ class Snapshot:
         return _snapshot_of(self._saved.twin())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return vars(copyreg)["__newobj__"], (Snapshot,), _to_stored(self._saved, self.checksum)
+        fields = _to_stored(self._saved.twin(), self.checksum)
+        return vars(copyreg)["__newobj__"], (Snapshot,), (FORMAT, fields)
 
-    def __setstate__(self, state: object) -> None:
-        self._saved, self._checksum = _from_stored(state)
+    def __setstate__(self, state: Any) -> None:
+        if not (isinstance(state, tuple) and state and isinstance(state[0], int)):
+            raise ValueError("this Snapshot is damaged: it has no format number")
+        check_format("Snapshot", state[0], FORMAT)
+        try:
+            saved = _from_stored(fields := state[1])
+            checksum = checksum_of(saved)
+            is_whole = fields["seal"] == _seal(checksum, fields["memory"], fields["palettes"])
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ValueError(f"this Snapshot is damaged: {error!r}") from error
+        if not is_whole:
+            raise ValueError("this Snapshot is damaged: its contents do not match its checksum")
+        self._saved, self._checksum = saved, checksum
 
 
 def _snapshot_of(saved: SavedWorld) -> Snapshot:
@@ -117,8 +129,7 @@ def _between_frames(worlds: Worlds, call: str) -> CollisionWorld:
     return worlds.current()
 
 
-def _to_stored(saved: SavedWorld, checksum: int) -> tuple[int, dict[str, Any]]:
-    twin = saved.twin()
+def _to_stored(twin: SavedWorld, checksum: int) -> dict[str, Any]:
     entities = {
         entity: {kind: each for kind, each in components.items() if _is_stored(each, twin)}
         for entity, components in twin.table.rows.items()
@@ -126,7 +137,7 @@ def _to_stored(saved: SavedWorld, checksum: int) -> tuple[int, dict[str, Any]]:
     maps = [each.shape for each in twin.shapes.values()]
     palettes = [(each, each._grid.values) for each in maps if isinstance(each, TileMap)]
     memory = twin.memory | {"routes": _map_routes(twin.memory, _name_of)}
-    return FORMAT, {
+    return {
         "entities": entities,
         "deleted": twin.table.dying,
         "next_id": twin.table.next_id,
@@ -138,24 +149,7 @@ def _to_stored(saved: SavedWorld, checksum: int) -> tuple[int, dict[str, Any]]:
     }
 
 
-def _from_stored(stored: Any) -> tuple[SavedWorld, int]:
-    """The saved world, and its checksum."""
-    if not (isinstance(stored, tuple) and stored and isinstance(stored[0], int)):
-        raise ValueError("this Snapshot is damaged: it has no format number")
-    check_format("Snapshot", stored[0], FORMAT)
-    try:
-        fields = stored[1]
-        saved = _assemble(fields)
-        checksum = checksum_of(saved)
-        is_whole = fields["seal"] == _seal(checksum, fields["memory"], fields["palettes"])
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"this Snapshot is damaged: {error!r}") from error
-    if not is_whole:
-        raise ValueError("this Snapshot is damaged: its contents do not match its checksum")
-    return saved, checksum
-
-
-def _assemble(fields: dict[str, Any]) -> SavedWorld:
+def _from_stored(fields: dict[str, Any]) -> SavedWorld:
     for tilemap, values in fields["palettes"]:
         # A map's bounds allow for every tile that it has ever held, but its rows show only some.
         for value in values:
@@ -171,7 +165,7 @@ def _assemble(fields: dict[str, Any]) -> SavedWorld:
 def _seal(checksum: int, memory: Memory, palettes: list[Any]) -> int:
     """Covers what the checksum leaves out too, so that no restore can fail halfway."""
     names = [*INCIDENTAL, "trails"] if "trails" in memory else INCIDENTAL
-    return number_for((checksum, [memory[name] for name in names], palettes))
+    return number_for(None, (checksum, [memory[name] for name in names], palettes))
 
 
 def _is_stored(component: object, saved: SavedWorld) -> bool:

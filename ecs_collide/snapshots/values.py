@@ -1,7 +1,5 @@
 """The values of one library component at one moment."""
 
-from __future__ import annotations
-
 from math import copysign, nan
 from typing import Any, Final, final
 from weakref import ref
@@ -110,6 +108,16 @@ class SavedParent(SavedComponent):
 
     def plain(self) -> tuple[Any, ...]:
         return "Parent", self.entity
+
+
+def value_record(component: Component) -> SavedComponent:
+    """For any but a shape."""
+    if isinstance(component, Position):
+        return SavedPosition(component)
+    if isinstance(component, Velocity):
+        return SavedVelocity(component)
+    assert isinstance(component, Parent)
+    return SavedParent(component)
 
 
 def _differs_in_sign(one: float, other: float) -> bool:

@@ -3,8 +3,6 @@
 Numbers go in an array, which converts them and checks their range as a vec does.
 """
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Callable, Iterable, MutableSequence
 from typing import Any

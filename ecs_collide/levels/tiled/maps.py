@@ -5,30 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .. import model
 from ..chunks import Area, enclose
 from ..drawing import parse_color, repeats
-from ..model import (
-    Affine,
-    Flags,
-    GridLayer,
-    Layer,
-    LevelData,
-    Measure,
-    ObjectLayer,
-    Picture,
-    Point,
-    Tint,
-)
+from ..model import Affine, Flags, Layer, LevelData, Measure, Picture, Point, Tint
 from ..reading import LevelError, Record, check_cells, check_nesting, inside
-from .documents import decode_chunk, find_chunks, read_document
+from .cells import decode_chunk, find_chunks
+from .documents import read_document
+from .layout import MapLayout
 from .objects import LayerObject, Sources, label_of
 from .properties import Project, PropertyReader
-from .tilesets import MapLayout, Palette, image_file
+from .tilesets import Palette, image_file
 
 # A layer's groups, and then itself.
 Lineage = tuple[Record, ...]
-
-
 # A layer that is not yet decoded: the names of its lineage, that, and its chunks.
 _Found = tuple[tuple[str, ...], Lineage, list[tuple[Area, object]]]
 
@@ -102,14 +92,14 @@ class MapFile:
             order = self._record.keyword("renderorder") if orientation == "orthogonal" else ""
             common["order"] = -1 if "left" in order else 1, -1 if "up" in order else 1
             common["tile_picture"] = partial(_tile_picture, lineage, palette)
-            return GridLayer(**common, bounds=bounds, chunks=chunks, tiles=palette)
+            return model.GridLayer(**common, bounds=bounds, chunks=chunks, tiles=palette)
         shown, objects = [], []
         for item in record.records("objects"):
             with inside(label_of(item)):
                 shown.append(sources.layer_object(item, path, palette))
                 objects.append(sources.placed(*shown[-1]))
         pictures = partial(_object_pictures, lineage, layout.projection, shown)
-        return ObjectLayer(**common, pictures=pictures, objects=objects)
+        return model.ObjectLayer(**common, pictures=pictures, objects=objects)
 
 
 def _label(path: tuple[str, ...]) -> str:

@@ -8,16 +8,9 @@ from pathlib import Path
 from ..model import IDENTITY, Affine, Figure, PlacedObject, Point, Properties, describe
 from ..reading import LevelError, Record, beside, inside
 from .documents import read_document
+from .layout import MapLayout, isometric_projection
 from .properties import PropertyReader
-from .tilesets import (
-    LARGEST_GID,
-    MapLayout,
-    Palette,
-    TiledTile,
-    Tileset,
-    isometric_projection,
-    read_class,
-)
+from .tilesets import LARGEST_GID, Palette, TiledTile, Tileset, read_class
 
 
 class TiledObject:

@@ -4,21 +4,9 @@ import os
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
+from .. import reading
 from ..model import Properties
-from ..reading import (
-    FilePath,
-    LevelError,
-    Record,
-    beside,
-    check_nesting,
-    copy_value,
-    inside,
-    parse_json,
-    read_bytes,
-    to_boolean,
-    to_integer,
-    to_number,
-)
+from ..reading import FilePath, LevelError, Record, beside, copy_value, inside
 
 # Classes may have members of other classes, so a few of them can describe astronomically many.
 MAX_CLASS_VALUES = 10_000
@@ -35,7 +23,7 @@ def read_project(path: FilePath | None) -> Project:
     if path is None:
         return Project(Path(), {})
     with inside(f"project {path}", TypeError):
-        project = parse_json(read_bytes(Path(path)))
+        project = reading.parse_json(reading.read_bytes(Path(path)))
         if "propertyTypes" not in project and "folders" not in project:
             raise LevelError("it has no 'propertyTypes', so it is not a .tiled-project")
         classes = {
@@ -90,7 +78,7 @@ class PropertyReader:
         return self._defaults[key]
 
     def _value(self, entry: Record, path: Path, depth: int, inherited: object = None) -> Any:
-        check_nesting(depth, "properties")
+        reading.check_nesting(depth, "properties")
         kind = entry.keyword("type")
         value = entry.fields.get("value")
         if kind == "list":
@@ -99,11 +87,11 @@ class PropertyReader:
             return self._class_value(entry, path, depth + 1, inherited)
         name = f"property {entry.text('name', kind)!r}"
         if kind == "bool":
-            return to_boolean(value or False, name)
+            return reading.to_boolean(value or False, name)
         if kind in ("int", "object"):
-            return to_integer(value or 0, name)
+            return reading.to_integer(value or 0, name)
         if kind == "float":
-            return to_number(value or 0, name)
+            return reading.to_number(value or 0, name)
         return self._file(value, path) if kind == "file" else copy_value(value, depth)
 
     def _class_value(self, entry: Record, path: Path, depth: int, inherited: object) -> Properties:
