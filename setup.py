@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 from build_support import modules
 from build_support.commands import C_FOLDER, BuildAllOrNothing, BuildSource, fall_back
 from build_support.repairs import repair
+from build_support.units import check_patterns
 
 
 def extensions() -> list[Extension]:
@@ -33,6 +34,7 @@ def extensions() -> list[Extension]:
         return []
     gc.freeze()
     repair(generated[0].sources)
+    check_patterns(generated[0].sources)
     return generated
 
 

@@ -46,19 +46,34 @@ static inline CPyTagged tagged_from_float(double value) {
 _HOT_RUNTIME = ["float_ops.c", "int_ops.c", "list_ops.c"]
 _MOST_LOADERS = 48
 _HEAD = r"^(?:static )?(?:PyObject \*|int|char)\s*(?:{})\(.*\)(?=\s*\{{)"
-_AT_IMPORT = r"CPy(?:Init|InitOnly|Exec)_\w+|\w+_top_level__"
+_AT_IMPORT = [r"CPyInit_\w+", r"CPyInitOnly_\w+", r"CPyExec_\w+", r"\w+_top_level__"]
 # The wrappers of functions, and the getters and setters of attributes.
-_FOR_PYTHON = r"CPyPy_\w+|\w+(?=\(\w+ \*self, (?:PyObject \*value, )?void \*closure)"
-_NAMES = "|".join(modules.INLINED).replace(".", "___")
-_INLINED = re.compile(rf"^\w[\w *]*\bCPyDef_(?:\w+___)?(?:{_NAMES})\(.*\)(?= \{{)", re.MULTILINE)
-_COLD_IF_PUBLIC = re.compile(_HEAD.format(_AT_IMPORT), re.MULTILINE)
-_COLD_IF_PRIVATE = re.compile(_HEAD.format(f"{_AT_IMPORT}|{_FOR_PYTHON}"), re.MULTILINE)
+_FOR_PYTHON = [
+    r"CPyPy_\w+",
+    r"\w+(?=\(\w+ \*self, void \*closure)",
+    r"\w+(?=\(\w+ \*self, PyObject \*value, void \*closure)",
+]
+# What all modules share. It runs once, at import.
+_SHARED = "__native__core.c"
 
 
 class Unit(NamedTuple):
     source: str
     # The C compiler's -O level.
     level: int
+
+
+def check_patterns(sources: list[str]) -> None:
+    """Raises if a name here matches nothing that mypyc wrote. The build would only be slower."""
+    files = {path.name: path for path in map(Path, sources)}
+    hot = _c_names(modules.HOT) - _c_names(modules.UNCOMPILED)
+    missing = sorted({*hot, *_HOT_RUNTIME, _SHARED}.difference(files))
+    generated = [path for name, path in files.items() if name.startswith("__native")]
+    for name in _AT_IMPORT + _FOR_PYTHON:
+        if not any(_heads([name], path) for path in generated):
+            missing.append(name)
+    if missing:
+        raise RuntimeError(f"mypyc wrote nothing that matches {missing}: update {__name__}")
 
 
 def core_units(core: Extension, folder: Path) -> list[Unit]:
@@ -68,17 +83,15 @@ def core_units(core: Extension, folder: Path) -> list[Unit]:
     by_level: dict[int, list[Path]] = {0: [], 1: [], 2: []}
     for path in files:
         is_hot = path.name in hot or path.name in _HOT_RUNTIME
-        is_cold = path.name in cold or path.name == "__native__core.c"
+        is_cold = path.name in cold or path.name == _SHARED
         by_level[0 if is_cold else 2 if is_hot else 1].append(path)
 
     def unit(level: int) -> Unit:
         generated = [path for path in by_level[level] if path.name.startswith("__native")]
         lines = [_include(path) for path in by_level[level] if path not in generated] + [_PRELUDE]
         for path in generated if level > 0 else []:
-            pattern = _COLD_IF_PUBLIC if path.name in public else _COLD_IF_PRIVATE
-            code = path.read_text("utf-8")
-            lines += [f"COLD {head};" for head in pattern.findall(code)]
-            lines += [f"INLINE {head};" for head in _INLINED.findall(code) if level == 2]
+            names = _AT_IMPORT if path.name in public else _AT_IMPORT + _FOR_PYTHON
+            lines += [f"COLD {head};" for head in _heads(names, path)]
         return Unit(_write(folder / f"level_{level}.c", lines, generated), level)
 
     return [unit(2), unit(1), unit(0)]
@@ -104,6 +117,11 @@ def loader_unit(loaders: list[Extension], folder: Path) -> str:
         lines += ["#undef PyInit___init__", f"#define PyInit___init__ PyInit___init__{number}"]
         lines.append(_include(Path(loader.sources[0])))
     return _write(folder / f"load_{loaders[0].name}.c", lines, [])
+
+
+def _heads(names: list[str], path: Path) -> list[str]:
+    """The first lines of a C file's functions whose names match."""
+    return re.findall(_HEAD.format("|".join(names)), path.read_text("utf-8"), re.MULTILINE)
 
 
 def _c_names(patterns: list[str]) -> set[str]:

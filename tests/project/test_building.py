@@ -90,3 +90,35 @@ def test_a_repair_that_no_longer_applies_stops_the_build(tmp_path, code, missing
     source.write_text(code)
     with pytest.raises(RuntimeError, match=missing):
         repair([str(source)])
+
+
+# One of each kind of function that is never optimised, as mypyc writes it.
+COLD_FUNCTIONS = {
+    "CPyInit_": "PyObject *CPyInit_a(void)\n{\n}\n",
+    "CPyInitOnly_": "PyObject *CPyInitOnly_a(void)\n{\n}\n",
+    "CPyExec_": "static int CPyExec_a__impl(PyObject *module)\n{\n}\n",
+    "top_level": "char CPyDef_a_____top_level__(void) {\n}\n",
+    "CPyPy_": "PyObject *CPyPy_a___f(PyObject *self, PyObject *args, PyObject *kw) {\n}\n",
+    "self, void": "static PyObject *\na_get_x(A *self, void *closure)\n{\n}\n",
+    "value, void": "static int\n" + SETTER,
+}
+
+
+@pytest.mark.parametrize("missing", [*COLD_FUNCTIONS, "float_ops.c", "ecs_collide___checks.c"])
+def test_a_pattern_for_cold_or_hot_code_that_matches_nothing_stops_the_build(
+    tmp_path, monkeypatch, missing
+):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.syspath_prepend(ROOT)
+    from build_support import modules, units
+
+    compiled = [path.removesuffix(".py").replace("/", "___") for path in modules.compiled()]
+    names = [f"__native_{name}.c" for name in ["_core", *compiled]] + units._HOT_RUNTIME
+    sources = [tmp_path / name for name in names]
+    for source in sources:
+        source.touch()
+    sources[0].write_text("".join(COLD_FUNCTIONS.values()))
+    units.check_patterns(sources)
+    sources[0].write_text("".join(code for key, code in COLD_FUNCTIONS.items() if key != missing))
+    with pytest.raises(RuntimeError, match=missing):
+        units.check_patterns([source for source in sources if not source.name.endswith(missing)])
