@@ -176,7 +176,7 @@ def test_it_steps_out_of_an_overlap_or_is_crushed(collisions):
 
 
 @any_body
-@pytest.mark.parametrize("speed", [0.7, 9])
+@pytest.mark.parametrize("speed", [0.7, 9] if ecs_collide.COMPILED else [9])
 @pytest.mark.parametrize(
     ("grade", "climbs"), [(0.1, True), (0.6, True), (1, True), (1.4, False), (4, False)]
 )

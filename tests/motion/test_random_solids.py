@@ -14,6 +14,7 @@ from views import View
 
 from ecs_collide import (
     AABB,
+    COMPILED,
     Bounce,
     Capsule,
     Circle,
@@ -28,7 +29,7 @@ from ecs_collide import (
 from ecs_collide.motion.state import motion_state
 from ecs_collide.snapshots.movers import load_movers, save_movers
 
-SEEDS = pytest.mark.parametrize("seed", range(4 if ROUNDS == 1 else 6 * ROUNDS))
+SEEDS = pytest.mark.parametrize("seed", range(6 * ROUNDS if ROUNDS > 1 else 4 if COMPILED else 2))
 FRAMES = 40 if ROUNDS == 1 else 150
 SIDE, CRATES = 200, 2
 

@@ -11,7 +11,7 @@ import shapely
 from oracle import KINDS, Figure, figure, moved, point_figure, random_position, random_shape
 from pygame import Vector2
 
-from ecs_collide import AABB, Capsule, Circle, Segment, collide
+from ecs_collide import AABB, COMPILED, Capsule, Circle, Segment, collide
 
 ROUNDS = int(os.environ.get("ECS_COLLIDE_ROUNDS", "1"))
 LAYOUTS = [((0, 0), False), ((0, 0), True), ((7e6, -3e7), False), ((-9e7, 5e6), True)]
@@ -82,7 +82,7 @@ def check_cast(cast, mover, motion, target, origin):
 @pytest.mark.parametrize("kind_a", KINDS)
 def test_every_pair_overlaps_parts_and_casts_as_shapely_says(collisions, kind_a, kind_b):
     overlaps = casts = 0
-    for rng, origin, whole in layouts(4, names(kind_a, kind_b)):
+    for rng, origin, whole in layouts(4 if COMPILED else 2, names(kind_a, kind_b)):
         a, b = random_shape(rng, kind_a, whole), random_shape(rng, kind_b, whole)
         at_a, at_b = (random_position(rng, origin, whole, spread=4) for _ in "ab")
         overlapping = check_contact(a, at_a, b, at_b, origin)

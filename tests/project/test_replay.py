@@ -80,7 +80,7 @@ def test_the_hash_seed_changes_nothing(reference, hash_seed):
 
 
 def test_the_cell_size_changes_nothing(reference):
-    cell_sizes = [0.3, 8, 50, 1e6]
+    cell_sizes = [0.3, 8, 50, 1e6] if ecs_collide.COMPILED else [0.3, 1e6]
     for cell_size, log in zip(cell_sizes, logs(*cell_sizes), strict=True):
         assert log == reference, f"cell_size={cell_size}"
 

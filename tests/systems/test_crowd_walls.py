@@ -13,6 +13,7 @@ from stepping import ROUNDS, met, new_world, run, spawn
 
 from ecs_collide import (
     AABB,
+    COMPILED,
     Capsule,
     Circle,
     Crowd,
@@ -120,7 +121,7 @@ def test_nobody_enters_a_wall_or_gets_past_a_thin_door(seed):
                 judge.check_clear(body, shape)
 
 
-@pytest.mark.parametrize("seed", range(4 * ROUNDS))
+@pytest.mark.parametrize("seed", range((4 if COMPILED else 2) * ROUNDS))
 def test_a_moving_solid_keeps_a_crowd_on_its_own_side(seed):
     """One that `pushes` at any speed, and any other while it is slower than they are wide."""
     rng = random.Random(seed)

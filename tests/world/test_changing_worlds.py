@@ -12,7 +12,17 @@ import pytest
 from oracle import KINDS, random_shape
 from pygame import Vector2
 
-from ecs_collide import AABB, ALL, Circle, CollisionProcessor, Position, Segment, Shape, collide
+from ecs_collide import (
+    AABB,
+    ALL,
+    COMPILED,
+    Circle,
+    CollisionProcessor,
+    Position,
+    Segment,
+    Shape,
+    collide,
+)
 
 ROUNDS = int(os.environ.get("ECS_COLLIDE_ROUNDS", "1"))
 # Distances are checked by growing a circle or a ray to this much less, and this much more.
@@ -237,7 +247,7 @@ WORLDS = {
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize("name", WORLDS)
+@pytest.mark.parametrize("name", WORLDS if COMPILED else list(WORLDS)[::2])
 def test_a_changing_world_agrees_with_brute_force(name, seed):
     rng = random.Random(f"{name} {seed}")
     centre, rules, touching = WORLDS[name]

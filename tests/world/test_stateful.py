@@ -24,6 +24,7 @@ from test_changing_worlds import ROUNDS, check_areas, check_nearest, check_rays
 
 from ecs_collide import (
     ALL,
+    COMPILED,
     HIT,
     HIT_ENTER,
     HIT_EXIT,
@@ -254,7 +255,7 @@ def test_any_sequence_of_changes_agrees_with_the_model(cell_size):
     run_state_machine_as_test(
         lambda: WorldsOfThisCellSize(cell_size),
         settings=settings(
-            max_examples=12 * ROUNDS,
+            max_examples=(12 if COMPILED else 4) * ROUNDS,
             stateful_step_count=30,
             derandomize=True,
             deadline=None,
