@@ -53,6 +53,8 @@ _FOR_PYTHON = [
     r"\w+(?=\(\w+ \*self, void \*closure)",
     r"\w+(?=\(\w+ \*self, PyObject \*value, void \*closure)",
 ]
+_NAMES = "|".join(modules.INLINED).replace(".", "___")
+_INLINED = re.compile(rf"^\w[\w *]*\bCPyDef_(?:\w+___)?(?:{_NAMES})\(.*\)(?= \{{)", re.MULTILINE)
 # What all modules share. It runs once, at import.
 _SHARED = "__native__core.c"
 
@@ -92,6 +94,8 @@ def core_units(core: Extension, folder: Path) -> list[Unit]:
         for path in generated if level > 0 else []:
             names = _AT_IMPORT if path.name in public else _AT_IMPORT + _FOR_PYTHON
             lines += [f"COLD {head};" for head in _heads(names, path)]
+            if level == 2:
+                lines += [f"INLINE {head};" for head in _INLINED.findall(path.read_text("utf-8"))]
         return Unit(_write(folder / f"level_{level}.c", lines, generated), level)
 
     return [unit(2), unit(1), unit(0)]
