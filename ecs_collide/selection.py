@@ -9,8 +9,7 @@ import esper
 
 from . import checks
 from .checks import Point
-from .systems import columns
-from .systems.selected import MemberLoop, Selected, members_of
+from .systems.selected import Selected, members_of, still_alive
 from .world import CollisionWorld
 
 if TYPE_CHECKING:
@@ -37,17 +36,17 @@ class Selection(Generic[Components]):
         checks.component_types(types, "select")
         self._world = world
         self._types = types
-        # The members and their version at the last read, which writes must agree with.
-        self._last_read: tuple[object, int] | None = None
+        # The version of the members at the last read, which writes must agree with.
+        self._last_read: object = None
 
     def _read(self) -> Selected:
         members = members_of(self._world(), self._types)
-        self._last_read = members.identity, members.version
+        self._last_read = members.version
         return members
 
     def _as_last_read(self) -> Selected:
         members = members_of(self._world(), self._types)
-        if self._last_read not in (None, (members.identity, members.version)):
+        if self._last_read not in (None, members.version):
             raise RuntimeError(
                 "the members of this selection have changed since it was last read, so the values "
                 "would go to the wrong entities. Read it again after spawning or deleting"
@@ -55,10 +54,11 @@ class Selection(Generic[Components]):
         return members
 
     def __len__(self) -> int:
-        return self._read().roster.count()
+        return self._read().roster.count
 
     def __iter__(self) -> Iterator[tuple[int, Components]]:
-        return MemberLoop(self._read())
+        members = self._read()
+        return still_alive(members.world.registry.view, members.roster.items.copy())
 
     def __contains__(self, item: object) -> bool:
         """Whether an entity is a member. It also takes the `(entity, components)` of a loop."""
@@ -84,17 +84,17 @@ class Selection(Generic[Components]):
         """Each member's position in the world, plus `offset`: where to draw it."""
         members = self._read()
         members.world.sync_foreign()
-        return columns.world_points(members, offset)
+        return members.world_points(offset)
 
     def positions(self) -> Pairs:
         """A new (n, 2) numpy array of each Position's own x and y."""
         members = self._read()
         members.world.sync_foreign()
-        return _as_array(columns.read_positions(members))
+        return _as_array(members.read(True))
 
     def velocities(self) -> Pairs:
         """A new (n, 2) numpy array of each Velocity's x and y."""
-        return _as_array(columns.read_velocities(self._read()))
+        return _as_array(self._read().read(False))
 
     def set_positions(self, values: Pairs | Sequence[Point], *, teleport: bool = False) -> None:
         """Set each Position's x and y: all of them or, on bad input, none.
@@ -102,11 +102,11 @@ class Selection(Generic[Components]):
         With `teleport`, as by `CollisionProcessor.teleport`. It raises RuntimeError if the members
         have changed since the selection was last read.
         """
-        columns.write_positions(self._as_last_read(), values, checks.flag(teleport, "teleport"))
+        self._as_last_read().write_positions(values, checks.flag(teleport, "teleport"))
 
     def set_velocities(self, values: Pairs | Sequence[Point]) -> None:
         """As `set_positions`, for each Velocity."""
-        columns.write_velocities(self._as_last_read(), values)
+        self._as_last_read().write_velocities(values)
 
 
 def _as_array(numbers: Any) -> Pairs:

@@ -7,7 +7,7 @@ from typing import Final, final
 from mypy_extensions import i64
 
 from ..broadphase.hash_grid import Entry
-from ..broadphase.layers import IS_BALL, STATIC, SWEPT, SWINGS, Rules
+from ..broadphase.layers import STATIC, SWEPT, SWINGS, Rules
 from ..broadphase.proxies import MOVED, NO_KIN, boxes_touch, move_proxy
 from ..components.component import Component, Watcher, unwatch, watch
 from ..components.position import Position, is_near_enough
@@ -38,8 +38,6 @@ class DirtyQueue:
     def __init__(self) -> None:
         self.colliders: list[Collider] = []
         self.entities: dict[int, None] = {}
-        # The balls whose shapes have changed since the last step.
-        self.reshaped_balls: dict[int, None] = {}
         # Cells or pixels that were written, with their bounds in the shape's own frame.
         self.edits: list[tuple[Collider, Bounds]] = []
         # While handlers run: the entities whose changes could have taken a shape out of the frame.
@@ -152,8 +150,6 @@ class Collider(Entry, Watcher):
         if self.shape._swings != (self.swing is not None):
             self.restart_swing()
         self.was_disabled = self.was_disabled or not self.shape._enabled
-        if self.body_trait == IS_BALL:
-            self.dirty.reshaped_balls[self.entity()] = None
         if self.dirty.log is not None:
             self.dirty.log.append(self.entity())
         self._enqueue()

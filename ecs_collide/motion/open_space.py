@@ -50,7 +50,7 @@ class OpenSpace:
         if few is None or not is_usual:
             return self._search(own, box, layers, known)
         for other in few:
-            if other is not known and other.is_active() and _may_stop(own, box, layers, other):
+            if other is not known and other.is_active() and may_stop(own, box, layers, other):
                 return False
         return True
 
@@ -76,10 +76,10 @@ class OpenSpace:
         near: list[Entry] = []
         wanted = own.shape._collides_with & layers
         self.world.broad_phase.query_box_except(box, wanted, self.skipped_traits, near, own.kin())
-        return not any(_may_stop(own, box, layers, as_collider(e)) for e in near if e is not known)
+        return not any(may_stop(own, box, layers, as_collider(e)) for e in near if e is not known)
 
 
-def _may_stop(own: Collider, box: Bounds, layers: i64, other: Collider) -> bool:
+def may_stop(own: Collider, box: Bounds, layers: i64, other: Collider) -> bool:
     x, y = other.place()
     is_near = may_be_near(other.form, shifted(box, -x, -y))
     return is_near and not other.form.flags & SENSOR and may_block(own, other, layers)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, SupportsFloat, final
 
-from mypy_extensions import i64, mypyc_attr, u8
+from mypy_extensions import i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
@@ -19,11 +19,8 @@ from ..geometry.tolerances import INFINITY, LARGEST
 from ..geometry.up_frame import UpFrame
 from .move_result import Move, add_contact, open_move, span_move
 
-# The step copies x and y into an array once they have been left alone for a whole step.
-WRITTEN: Final = 0
-LEFT_ALONE: Final = 1
+# After so many steps with no write, the step may keep a copy of a Velocity.
 COPIED: Final = 2
-_NO_FLOOR: Final = -1
 # The float just below 1.
 _NEARLY_ALL: Final = 0.9999999999999999
 
@@ -48,12 +45,36 @@ class LastStep:
         self.frame: UpFrame | None = None
         self.finisher: MoveFinisher | None = None
         self.entity: i64 = 0
-        # For a ball that leant on another, that one and the normal out of it.
-        self.floor: i64 = _NO_FLOOR
-        self.floor_x = self.floor_y = 0.0
 
-    def met_nothing(self) -> bool:
-        return self.move is None and self.log is None and self.floor == _NO_FLOOR
+    def restart(self, moved_x: float, moved_y: float) -> None:
+        """As a step that has met nothing so far."""
+        if self.move is not None or self.log is not None or self.finisher is not None:
+            self.move = self.finisher = self.log = None
+        self.moved_x, self.moved_y = moved_x, moved_y
+
+    def set(self, move: Move) -> Move:
+        self.restart(0.0, 0.0)
+        self.move = move
+        return move
+
+    def add_motion(self, x: float, y: float) -> None:
+        if self.move is None:
+            self.moved_x, self.moved_y = self.moved_x + x, self.moved_y + y
+        else:
+            self.move._moved_x += x
+            self.move._moved_y += y
+
+    def as_move(self) -> Move:
+        move, log, frame = self.move, self.log, self.frame
+        met = log.mover_contact(self.entry) if move is None and log is not None else None
+        if move is None and met is not None and frame is not None:
+            move = span_move(met, self.moved_x, self.moved_y, frame)
+        elif move is None:
+            move = open_move(self.moved_x, self.moved_y)
+            if met is not None:
+                add_contact(move, met)
+        self.move, self.log = move, None
+        return move
 
 
 @final
@@ -111,11 +132,11 @@ class Velocity(Component):
     __slots__ = (
         "_acceleration_x",
         "_acceleration_y",
-        "_copy_state",
         "_last_step",
         "_limits",
         "_response",
         "_spin",
+        "_steady_steps",
         "_x",
         "_y",
     )
@@ -142,8 +163,8 @@ class Velocity(Component):
         self._acceleration_x = acceleration_x
         self._acceleration_y = acceleration_y
         self._limits = limits
-        self._copy_state: u8 = LEFT_ALONE
         self._last_step: LastStep | None = None
+        self._steady_steps: i64 = 0
         super().__init__()
         report_change(self)
 
@@ -230,7 +251,6 @@ class Velocity(Component):
     def response(self, value: object) -> None:
         old, x, y = self._response, self._acceleration_x, self._acceleration_y
         self._response = _checked_response(value, x, y, self._limits)
-        note_written(self)
         if value is None:
             self._last_step = None
         if type(old) is not type(value):
@@ -241,10 +261,9 @@ class Velocity(Component):
         """What the last step met."""
         if self._response is None:
             return None
-        move, step = last_move(self), last_step(self)
-        finisher = step.finisher
+        step = last_step(self)
+        move, finisher, step.finisher = step.as_move(), step.finisher, None
         if finisher is not None:
-            step.finisher = None
             finisher.finish(step.entity, move)
         return move
 
@@ -265,10 +284,10 @@ class Velocity(Component):
 
 def note_written(velocity: Velocity) -> None:
     """Must follow any change to a Velocity that is not the step's own."""
-    was_copied, velocity._copy_state = velocity._copy_state == COPIED, WRITTEN
-    if was_copied:
+    if velocity._steady_steps >= COPIED:
         for watcher in watchers_of(velocity):
             watcher.moved()
+    velocity._steady_steps = 0
 
 
 def is_constant(velocity: Velocity) -> bool:
@@ -279,8 +298,6 @@ def is_constant(velocity: Velocity) -> bool:
 
 def accelerate(entity: i64, position: Position, velocity: Velocity, dt: float) -> None:
     """All that a step does before it moves an entity: acceleration, drag, the cap and spin."""
-    if is_constant(velocity):
-        return
     x = velocity._x + velocity._acceleration_x * dt
     y = velocity._y + velocity._acceleration_y * dt
     check_finite(entity, x, y)
@@ -337,60 +354,10 @@ def _checked_response(
 
 
 def last_step(velocity: Velocity) -> LastStep:
-    if velocity._copy_state == COPIED:
-        # A ball that coasts has its last step in its packed row.
-        note_written(velocity)
     step = velocity._last_step
     if step is None:
         step = velocity._last_step = LastStep()
     return step
-
-
-def note_open_step(velocity: Velocity, moved_x: float, moved_y: float) -> None:
-    step = last_step(velocity)
-    step.move = step.finisher = step.log = None
-    step.moved_x, step.moved_y, step.floor = moved_x, moved_y, _NO_FLOOR
-
-
-def add_motion(velocity: Velocity, x: float, y: float) -> None:
-    """For a step that is taken in parts."""
-    step = last_step(velocity)
-    if step.move is None:
-        step.moved_x, step.moved_y = step.moved_x + x, step.moved_y + y
-    else:
-        step.move._moved_x += x
-        step.move._moved_y += y
-
-
-def note_only_contact(
-    velocity: Velocity, log: ContactLog, entry: i64, frame: UpFrame | None
-) -> None:
-    """Add to an open step the floor of a walk on a span or, with no frame, a slide's wall."""
-    step = last_step(velocity)
-    step.log, step.entry, step.frame = log, entry, frame
-
-
-def last_move(velocity: Velocity) -> Move:
-    step = last_step(velocity)
-    move, log, frame = step.move, step.log, step.frame
-    met = log.mover_contact(step.entry) if move is None and log is not None else None
-    if move is None and met is not None and frame is not None:
-        move = span_move(met, step.moved_x, step.moved_y, frame)
-    elif move is None:
-        move = open_move(step.moved_x, step.moved_y)
-        if met is not None:
-            add_contact(move, met)
-    if step.floor != _NO_FLOOR and not move.on_floor:
-        move.on_floor, move.floor = True, step.floor
-        move._floor_x, move._floor_y = step.floor_x + 0.0, step.floor_y
-    step.move, step.log = move, None
-    return move
-
-
-def note_move(velocity: Velocity, move: Move) -> None:
-    step = last_step(velocity)
-    step.move, step.floor = move, _NO_FLOOR
-    step.finisher = step.log = None
 
 
 def velocity_in(components: Components) -> Velocity | None:

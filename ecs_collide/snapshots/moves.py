@@ -11,7 +11,7 @@ from typing import Any
 from ..components.responses import Bounce
 from ..esper_link.journal import Components
 from ..motion.move_result import Move, move_from, move_values, open_move
-from ..motion.velocity import Velocity, last_move, last_step, note_move, note_open_step
+from ..motion.velocity import Velocity, last_step
 from ..results import Cast, Contact
 from ..systems.velocity_table import VelocityTable
 from .contacts import Record, load_part, save_part
@@ -25,8 +25,8 @@ def save_moves(rows: dict[int, Components]) -> tuple[list[Record], list[Record]]
         for velocity in components.values():
             if isinstance(velocity, Velocity) and velocity._response is not None:
                 step = last_step(velocity)
-                is_free = step.met_nothing()
-                move, finisher = None if is_free else last_move(velocity), step.finisher
+                is_free = step.move is None and step.log is None
+                move, finisher = None if is_free else step.as_move(), step.finisher
                 casts = None if move is None else [_save_cast(cast) for cast in move.contacts]
                 moves.append((velocity, _values(velocity, move)))
                 contacts.append((casts, None if finisher is None else step.entity))
@@ -38,14 +38,14 @@ def load_moves(table: VelocityTable, moves: list[Any], contacts: list[Any]) -> N
         velocity: Velocity = moves[i][0]
         values, (casts, unfinished_by) = moves[i][1], contacts[i]
         if casts is None:
-            note_open_step(velocity, values[0], values[1])
+            last_step(velocity).restart(values[0], values[1])
         else:
             values = move_values(open_move(values[0], values[1])) if len(values) == 2 else values
-            note_move(velocity, move_from(values, [_load_cast(cast) for cast in casts]))
+            last_step(velocity).set(move_from(values, [_load_cast(cast) for cast in casts]))
         if unfinished_by is not None:
-            bodies = table.balls if isinstance(velocity._response, Bounce) else table.crowd
-            step = last_step(velocity)
-            step.finisher, step.entity = bodies.impulses, unfinished_by
+            step, is_ball = last_step(velocity), isinstance(velocity._response, Bounce)
+            step.finisher = table.ball_impulses if is_ball else table.crowd_impulses
+            step.entity = unfinished_by
 
 
 def _values(velocity: Velocity, move: Move | None) -> Any:

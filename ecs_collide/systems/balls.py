@@ -6,25 +6,24 @@ motion it takes from its velocity. Older overlaps are then opened without adding
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from ..broadphase.find_pairs import unpacked
 from ..broadphase.layers import IS_BALL
 from ..geometry.scalars import length
 from ..geometry.tolerances import NOISE
 from ..motion.bounce import start_flight
-from ..motion.velocity import capped, last_move, last_step, note_open_step
+from ..motion.velocity import capped, is_constant, last_step
 from ..world import CollisionWorld
-from .blows import Blows, land
-from .bodies import Bodies
-from .coasting import COASTING, coast, start_coasting, stop_coasting
-from .moving import Ball
-from .neighbours import HEADING_X, HEADING_Y, SHAPE, X, Y
+from .blows import Ball, Blows
+from .body_shapes import BodyShape
+from .grid import shapes_of
+from .moving import Body
 from .roster import Roster
-from .solver import CONSTRAINT, NORMAL_X, NORMAL_Y, PUSH, ROOM, SEPARATION, SHARE
+from .solver import CONSTRAINT, NORMAL_X, NORMAL_Y, PUSH, ROOM, SEPARATION, SHARE, Impulses, Solver
+from .walls import Walls
 
 # The share of an old overlap that one step must undo.
 _BAUMGARTE: Final = 0.2
@@ -36,174 +35,133 @@ _AT_REST: Final = 0.04
 _FLOOR: Final = 0.7071
 
 
-@final
-class Balls(Bodies):
-    def __init__(self, world: CollisionWorld) -> None:
-        super().__init__(world, IS_BALL, Roster(COASTING))
-
-    def step(self, dt: float) -> None:
-        self.walls.start()
-        reshaped = self.world.registry.dirty.reshaped_balls
-        for entity in reshaped:
-            self.stop_coasting(entity)
-        reshaped.clear()
-        if dt > 0.0 and self.roster.count() > 1 and self.walls.can_meet():
-            balls = vec[Ball]([ball for ball in self.roster.items if isinstance(ball, Ball)])
-            for ball in balls:
-                self._accelerate(ball, dt)
-            Blows(balls, self.neighbours, self.walls, dt).run()
-            self._lean(balls, dt)
-        else:
-            self._step_apart(dt)
-        self.walls.start()
-
-    def stop_coasting(self, entity: i64) -> None:
-        ball = self.roster.item_of(entity)
-        if isinstance(ball, Ball):
-            ball.moved()
-
-    def _accelerate(self, ball: Ball, dt: float) -> None:
-        ball.old_x, ball.old_y = ball.velocity._x, ball.velocity._y
-        self.accelerate(ball, dt)
-
-    def _step_apart(self, dt: float) -> None:
-        """For balls that cannot meet one another."""
-        if dt > 0.0:
-            self.forget()
-        items, clearings = self.roster.items, self.walls.clearings
-        is_calm = not (self.walls.state.solids.has_any() or self.world.has_foreign_positions())
-        row: i64 = 0
-        while row < len(items):
-            ball = items[row]
-            if isinstance(ball, Ball):
-                stop_coasting(ball, row)
-                self._accelerate(ball, dt)
-                self._fly_alone(ball, row if is_calm else -1, dt)
-            row += 1
-            if is_calm and clearings.is_surveyed and dt > 0.0:
-                row = coast(self.roster, row, dt, clearings)
-
-    def _fly_alone(self, ball: Ball, row: i64, dt: float) -> None:
-        """With its row, it may start to coast."""
-        velocity, walls = ball.velocity, self.walls
-        x, y = velocity._x * dt, velocity._y * dt
-        note_open_step(velocity, 0.0, 0.0)
-        if walls.clearings.is_open(ball, x, y, 0.0) and not walls.may_be_pushed(ball, length(x, y)):
-            walls.go_straight(ball, x, y)
-            if row >= 0 and walls.clearings.was_usual:
-                start_coasting(ball, row, walls.clearings.epoch)
-            return
-        flight = start_flight(self.world, ball.entity, velocity, dt, 0.0, last_move(velocity))
-        if flight is not None:
-            land(ball, flight)
-
-    def _lean(self, balls: vec[Ball], dt: float) -> None:
-        self._read(balls, dt)
-        self.link()
-        if not self._share_out(balls):
-            self.impulses.clear(0)
-            return
-        solver, records = self.solver, self.solver.records
-        for number in range(len(balls)):
-            if balls[number].is_leaning:
-                self.walls.add_near(balls[number], number, 0.0, 0.0)
-        order = self._from_the_bottom_up()
-        self.solve(len(balls), order, 1.0)
-        records = solver.records
-        self.cache_impulses()
-        for number in range(len(balls)):
-            ball, velocity = balls[number], balls[number].velocity
-            if ball.is_leaning:
-                x, y = self.solved_move(ball, number)
-                velocity._x, velocity._y = capped(
-                    velocity, velocity._x + x / dt, velocity._y + y / dt
-                )
-        for number in range(self.pair_count):
-            at = number * CONSTRAINT
-            records[at + ROOM] += (records[at + SEPARATION] - records[at + ROOM]) * _BAUMGARTE
-            self._note_floor(balls, number)
-        solver.solve(order)
-        for number in range(len(balls)):
-            self._move(balls[number], number, dt)
-        self.report_glances()
-
-    def _read(self, balls: vec[Ball], dt: float) -> None:
-        self.solver.start(len(balls))
-        self.neighbours.grid.count, self.fastest = 0, 0.0
-        for number in range(len(balls)):
-            ball, velocity = balls[number], balls[number].velocity
-            ball.gone_x, ball.gone_y = (
-                ball.position._x - ball.start_x,
-                ball.position._y - ball.start_y,
-            )
-            ball.is_leaning = False
-            ball.choose_colliders()
-            self.fastest = max(self.fastest, ball.look_past(ball.gone_x, ball.gone_y))
-            scale = dt * dt / ball.pull if ball.pull > 0.0 else 0.0
-            down = velocity._acceleration_x * scale, velocity._acceleration_y * scale
-            self.neighbours.add(ball, number, ball.margin, down)
-            self.solver.set_move(number, 0.0, 0.0)
-
-    def _share_out(self, balls: vec[Ball]) -> bool:
-        """The upper ball yields, so that a pile bears any load. Returns whether any two overlap."""
-        solver, shapes, records = self.solver, self.neighbours.shapes, self.solver.records
-        any_overlap = False
-        for number in range(self.pair_count):
-            at = number * CONSTRAINT
-            gap, share = records[at + SEPARATION], records[at + SHARE]
-            normal_x, normal_y = records[at + NORMAL_X], records[at + NORMAL_Y]
-            a, b = unpacked(solver.bodies[number])
-            one, other = balls[a], balls[b]
-            one.is_leaning = other.is_leaning = True
-            parted = (one.gone_x - other.gone_x) * normal_x + (one.gone_y - other.gone_y) * normal_y
-            records[at + ROOM] = max(gap, min(parted, 0.0))
-            any_overlap = any_overlap or gap < -NOISE
-            first, second = unpacked(solver.shapes[number])
-            down_x = shapes[first * SHAPE + HEADING_X] + shapes[second * SHAPE + HEADING_X]
-            down_y = shapes[first * SHAPE + HEADING_Y] + shapes[second * SHAPE + HEADING_Y]
-            above = -0.5 * (down_x * normal_x + down_y * normal_y)
-            if 0.0 < share < 1.0:
-                # In a pile, which has no friction, uneven shares would only keep it stirring.
-                share = 0.5 if records[at + PUSH] > 0.0 and one.pull * other.pull > 0.0 else share
-                upper = abs(above) * _UPPER_YIELDS
-                records[at + SHARE] = share + ((1.0 if above > 0.0 else 0.0) - share) * upper
-        return any_overlap
-
-    def _from_the_bottom_up(self) -> vec[i64]:
-        """Shock propagation: in this order one round takes a floor's support up a whole column."""
-        shapes = self.neighbours.shapes
-        heights: list[float] = []
-        for number in range(self.pair_count):
-            first, second = unpacked(self.solver.shapes[number])
-            heights.append(max(_height(shapes, first), _height(shapes, second)))
-        return vec[i64](sorted(range(len(heights)), key=heights.__getitem__))
-
-    def _note_floor(self, balls: vec[Ball], number: i64) -> None:
-        records, at = self.solver.records, number * CONSTRAINT
-        normal_x, normal_y = records[at + NORMAL_X], records[at + NORMAL_Y]
-        if records[at + PUSH] > 0.0 and abs(normal_y) >= _FLOOR:
-            a, b = unpacked(self.solver.bodies[number])
-            step = last_step(balls[a if normal_y < 0.0 else b].velocity)
-            step.floor = balls[b if normal_y < 0.0 else a].entity
-            step.floor_x, step.floor_y = normal_x if normal_y < 0.0 else -normal_x, -abs(normal_y)
-
-    def _move(self, ball: Ball, number: i64, dt: float) -> None:
-        position, velocity = ball.position, ball.velocity
-        step, from_x, from_y = last_step(velocity), position._x, position._y
-        if not ball.is_leaning:
-            return
-        x, y = self.solved_move(ball, number)
-        is_slow = length(velocity._x, velocity._y) * dt < ball.pull
-        if is_slow and length(ball.gone_x + x, ball.gone_y + y) < ball.pull * _AT_REST:
-            x, y, velocity._x, velocity._y = -ball.gone_x, -ball.gone_y, 0.0, 0.0
-        if step.move is not None and step.move.crushed:
-            velocity._x, velocity._y = ball.old_x, ball.old_y
-        else:
-            self.walls.move(ball, x, y, self.solver)
-        self.solver.set_move(number, position._x - from_x, position._y - from_y)
-        step.finisher, step.entity = self.impulses, ball.entity
+def step_balls(world: CollisionWorld, roster: Roster, impulses: Impulses, dt: float) -> None:
+    walls = Walls(world, IS_BALL, roster)
+    if dt > 0.0 and roster.count > 1 and walls.clearings.can_meet:
+        balls = vec[Ball]([Ball(body, dt) for body in roster.items if isinstance(body, Body)])
+        Blows(balls, walls, dt).run()
+        _lean(balls, walls, impulses, dt)
+        return
+    if dt > 0.0 and len(impulses.amounts) > 0:
+        impulses.load([])
+    may_coast = walls.clearings.others is None
+    for body in roster.items:
+        if isinstance(body, Body) and not (may_coast and _coasts(body, walls, dt)):
+            _fly_alone(body, walls, dt)
 
 
-def _height(shapes: vec[float], shape: i64) -> float:
-    at = shape * SHAPE
-    return -shapes[at + X] * shapes[at + HEADING_X] - shapes[at + Y] * shapes[at + HEADING_Y]
+def _coasts(body: Body, walls: Walls, dt: float) -> bool:
+    """The short cut of a ball that keeps its velocity, and stays within its clearing."""
+    x, y = body.position._x, body.position._y
+    to_x, to_y = x + body.velocity._x * dt, y + body.velocity._y * dt
+    way = min(x, to_x), min(y, to_y), max(x, to_x), max(y, to_y)
+    is_steady = walls.clearings.covers(body, way) and is_constant(body.velocity) and body.is_fresh()
+    if is_steady and walls.puts_plainly(body, to_x, to_y):
+        last_step(body.velocity).restart(to_x - x, to_y - y)
+        return True
+    return False
+
+
+def _fly_alone(body: Body, walls: Walls, dt: float) -> None:
+    """For a ball that can meet no other."""
+    old_x, old_y = body.velocity._x, body.velocity._y
+    x, y = body.begin_step(dt)
+    if walls.clearings.is_open(body, x, y, 0.0) and not walls.may_be_pushed(body, abs(x) + abs(y)):
+        walls.go_straight(body, x, y)
+    elif flight := start_flight(walls.world, body.entity, body.velocity, dt, 0.0):
+        flight.finish(old_x, old_y)
+
+
+def _lean(balls: vec[Ball], walls: Walls, impulses: Impulses, dt: float) -> None:
+    solver = Solver(len(balls))
+    solver.link(_read(solver, balls, dt), impulses)
+    if not _share_out(solver, balls):
+        impulses.load([])
+        return
+    leaning = [number for number in range(len(balls)) if balls[number].is_leaning]
+    for number in leaning:
+        walls.add_near(balls[number].body, number, 0.0, 0.0)
+    order, records = _from_the_bottom_up(solver), solver.records
+    solver.warm_start(1.0)
+    solver.solve(order, walls.walls)
+    solver.cache(impulses)
+    for number in leaning:
+        velocity = balls[number].velocity
+        x, y = solver.move_of(number, balls[number].body.size)
+        velocity._x, velocity._y = capped(velocity, velocity._x + x / dt, velocity._y + y / dt)
+    for constraint in range(solver.count):
+        at = constraint * CONSTRAINT
+        records[at + ROOM] += (records[at + SEPARATION] - records[at + ROOM]) * _BAUMGARTE
+        x, y = records[at + NORMAL_X], records[at + NORMAL_Y]
+        if records[at + PUSH] > 0.0 and abs(y) >= _FLOOR:
+            one, two = shapes_of(solver.shapes, solver.pairs[constraint])
+            upper, lower, x = (one, two, x) if y < 0.0 else (two, one, -x)
+            if not (move := last_step(balls[upper.number].velocity).as_move()).on_floor:
+                move.on_floor, move.floor = True, lower.collider.entity()
+                move._floor_x, move._floor_y = x + 0.0, -abs(y)
+    solver.solve(order, walls.walls)
+    for number in leaning:
+        _move(balls[number], number, solver, walls, dt)
+        step = last_step(balls[number].velocity)
+        step.finisher, step.entity = impulses, balls[number].body.entity
+    solver.report_glances(walls.world)
+
+
+def _read(solver: Solver, balls: vec[Ball], dt: float) -> vec[BodyShape]:
+    shapes = vec[BodyShape](capacity=len(balls))
+    for number in range(len(balls)):
+        ball = balls[number]
+        body, velocity, scale = ball.body, ball.velocity, dt * dt / ball.pull if ball.pull else 0.0
+        ball.gone_x, ball.gone_y = body.position._x - ball.start_x, body.position._y - ball.start_y
+        if not body.is_fresh():
+            body.choose_shapes()
+        solver.fastest = max(solver.fastest, body.look_past(ball.gone_x, ball.gone_y))
+        down = velocity._acceleration_x * scale, velocity._acceleration_y * scale
+        shapes = body.add_shapes(shapes, number, down)
+    return shapes
+
+
+def _share_out(solver: Solver, balls: vec[Ball]) -> bool:
+    """The upper ball yields, so that a pile bears any load. Returns whether any two overlap."""
+    records, any_overlap = solver.records, False
+    for number in range(solver.count):
+        at = number * CONSTRAINT
+        gap, share = records[at + SEPARATION], records[at + SHARE]
+        x, y = records[at + NORMAL_X], records[at + NORMAL_Y]
+        one, two = shapes_of(solver.shapes, solver.pairs[number])
+        a, b = balls[one.number], balls[two.number]
+        a.is_leaning = b.is_leaning = True
+        parted = (a.gone_x - b.gone_x) * x + (a.gone_y - b.gone_y) * y
+        records[at + ROOM] = max(gap, min(parted, 0.0))
+        any_overlap = any_overlap or gap < -NOISE
+        above = -0.5 * ((one.heading_x + two.heading_x) * x + (one.heading_y + two.heading_y) * y)
+        if 0.0 < share < 1.0:
+            # In a pile, which has no friction, uneven shares would only keep it stirring.
+            share = 0.5 if records[at + PUSH] > 0.0 and a.pull * b.pull > 0.0 else share
+            upper = abs(above) * _UPPER_YIELDS
+            records[at + SHARE] = share + ((1.0 if above > 0.0 else 0.0) - share) * upper
+    return any_overlap
+
+
+def _from_the_bottom_up(solver: Solver) -> vec[i64]:
+    """Shock propagation: in this order one round takes a floor's support up a whole column."""
+    heights: list[float] = []
+    for number in range(solver.count):
+        one, two = shapes_of(solver.shapes, solver.pairs[number])
+        height = -one.x * one.heading_x - one.y * one.heading_y
+        heights.append(max(height, -two.x * two.heading_x - two.y * two.heading_y))
+    return vec[i64](sorted(range(len(heights)), key=heights.__getitem__))
+
+
+def _move(ball: Ball, number: i64, solver: Solver, walls: Walls, dt: float) -> None:
+    position, velocity = ball.body.position, ball.velocity
+    move, from_x, from_y = last_step(velocity).move, position._x, position._y
+    x, y = solver.move_of(number, ball.body.size)
+    is_slow = length(velocity._x, velocity._y) * dt < ball.pull
+    if is_slow and length(ball.gone_x + x, ball.gone_y + y) < ball.pull * _AT_REST:
+        x, y, velocity._x, velocity._y = -ball.gone_x, -ball.gone_y, 0.0, 0.0
+    if move is not None and move.crushed:
+        velocity._x, velocity._y = ball.old_x, ball.old_y
+    else:
+        walls.move(ball.body, x, y)
+    solver.set_move(number, position._x - from_x, position._y - from_y)

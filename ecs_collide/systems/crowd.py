@@ -6,45 +6,33 @@ that are stuck, the one that heads more squarely into the other is blamed, and g
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from ..broadphase.find_pairs import unpacked
 from ..broadphase.layers import IN_CROWD
-from ..components.responses import Crowd
 from ..geometry.scalars import clamp, length
 from ..geometry.tolerances import NOISE
-from ..motion.velocity import last_step, note_open_step
+from ..motion.velocity import last_step
 from ..world import CollisionWorld
-from .bodies import REST_DEPTH, SQUEEZED, Bodies
-from .grid import index
+from .body_shapes import REST_DEPTH, SQUEEZED, BodyShape
+from .grid import index, shapes_of
 from .moving import Body
-from .neighbours import (
-    BACKED,
-    BODY,
-    FLAGS,
-    HAS_WALL,
-    HEADING_X,
-    HEADING_Y,
-    HELD,
-    RADIUS,
-    SHAPE,
-    SQUEEZE,
-    TAGS,
-)
 from .roster import Roster
-from .solver import CONSTRAINT, NORMAL_X, NORMAL_Y, PUSH, ROOM, SEPARATION, SHARE
+from .solver import CONSTRAINT, NORMAL_X, NORMAL_Y, PUSH, ROOM, SEPARATION, SHARE, Impulses, Solver
+from .walls import Walls
 
 # With all of its last push, single members twitch.
 _WARM_START: Final = 0.97
 # The share of an overlap that one step must undo.
 _BAUMGARTE: Final = 0.1
-# A member is HELD if it made less than this share of its wish.
+# A member is held if it made less than a share of its wish.
+_HELD: Final = 4
 _HELD_BELOW: Final = 0.25
-# It is BACKED, and never blamed, if it is at a wall and was pushed within 60 degrees of its wish by
+# It is backed, and never blamed, if it is at a wall and was pushed within 60 degrees of its wish by
 # a wall or by a backed member. Otherwise a file would be crushed into a corner.
+_BACKED: Final = 8
 _COS_BACKED: Final = 0.5
 # How fast blame grows with the difference in aim, and how much heavier it makes the other.
 _BLAME_RATE: Final = 8.0
@@ -60,140 +48,85 @@ _COS_PINNED: Final = 0.9
 _LANES: Final = 8
 
 
-@final
-class Members(Bodies):
-    def __init__(self, world: CollisionWorld) -> None:
-        super().__init__(world, IN_CROWD, Roster())
-
-    def step(self, dt: float) -> None:
-        if dt == 0.0:
-            # A paused crowd would otherwise go on opening its overlaps, and forget its impulses.
-            for paused in self.roster.items:
-                if isinstance(paused, Body):
-                    self.accelerate(paused, dt)
-                    note_open_step(paused.velocity, 0.0, 0.0)
-            return
-        members = self._read(dt)
-        self.link()
-        self._share_out(members)
-        self.solve(len(members), _interleaved(self.pair_count), _WARM_START)
-        for number in range(len(members)):
-            self._move(members[number], number, dt)
-        self._find_backed(members)
-        self.cache_impulses()
-        self.report_glances()
-        self.walls.start()
-
-    def _read(self, dt: float) -> vec[Body]:
-        members = vec[Body](capacity=self.roster.count())
-        self.solver.start(self.roster.count())
-        self.walls.start()
-        self.neighbours.grid.count, self.fastest = 0, 0.0
-        can_meet = self.walls.can_meet()
-        for member in self.roster.items:
-            if not isinstance(member, Body):
-                continue
-            number, velocity = len(members), member.velocity
-            members = append(members, member)
-            self.accelerate(member, dt)
-            response = velocity._response
-            assert isinstance(response, Crowd)
-            member.weight = response._weight
-            x, y = velocity._x * dt, velocity._y * dt
-            wish = member.look_past(x, y)
-            self.walls.add_near(member, number, x, y)
-            if can_meet:
-                heading = (x / wish, y / wish) if wish > 0.0 else (0.0, 0.0)
-                self.neighbours.add(member, number, member.margin, heading)
-            x, y = x + member.forced_x, y + member.forced_y
-            self.solver.set_move(number, x, y)
-            self.fastest = max(self.fastest, length(x, y) if member.must_slide else wish)
-        return members
-
-    def _share_out(self, members: vec[Body]) -> None:
-        shapes, tags, records = self.neighbours.shapes, self.neighbours.tags, self.solver.records
-        pairs = self.solver.shapes
-        for number in range(self.pair_count):
-            at = index(number, CONSTRAINT)
-            gap, share = records[at + SEPARATION], records[at + SHARE]
-            records[at + ROOM] = max(gap, gap * _BAUMGARTE)
-            if share == 0.0 or share == 1.0:
-                continue
-            first, second = unpacked(pairs[number])
-            one, two = index(first, SHAPE), index(second, SHAPE)
-            flags, other_flags = tags[index(first, TAGS) + FLAGS], tags[index(second, TAGS) + FLAGS]
-            normal_x, normal_y = records[at + NORMAL_X], records[at + NORMAL_Y]
-            is_at_wall = (flags | other_flags) & HAS_WALL != 0
-            if is_at_wall and share != 0.5:
-                lighter, side = (first, 1.0) if share > 0.5 else (second, -1.0)
-                member = members[tags[index(lighter, TAGS) + BODY]]
-                share = 0.5 if self._is_pinned(member, normal_x * side, normal_y * side) else share
-            # How much more squarely the first heads into the second than that into the first.
-            aim = -(shapes[one + HEADING_X] + shapes[two + HEADING_X]) * normal_x
-            aim -= (shapes[one + HEADING_Y] + shapes[two + HEADING_Y]) * normal_y
-            blame = _BLAME_RATE * aim - (_TIE_BREAK if is_at_wall else 0.0)
-            blame = max(min(blame, _liable(flags, other_flags)), -_liable(other_flags, flags))
-            heavier = (_BLAME_AT_WALLS if is_at_wall else _BLAME_IN_THE_OPEN) * blame
-            own = share * (1.0 + heavier * max(blame, 0.0))
-            share = own / (own + (1.0 - share) * (1.0 + heavier * min(blame, 0.0)))
-            if shapes[one + SQUEEZE] + shapes[two + SQUEEZE] > 0.0:
-                yielder = one if share > 0.5 else two
-                radius = max(min(shapes[one + RADIUS], shapes[two + RADIUS]), NOISE)
-                blend = (shapes[yielder + SQUEEZE] / radius - SQUEEZED) / (_SQUASHED - SQUEEZED)
-                share += (0.5 - share) * clamp(blend, 0.0, 1.0)
-            records[at + SHARE] = share
-
-    def _is_pinned(self, member: Body, push_x: float, push_y: float) -> bool:
-        """Whether a push would press it squarely into a wall, so that it cannot yield."""
-        for number in range(member.first_wall, member.end_wall):
-            wall = self.walls.walls[number]
-            facing = -(wall.normal_x * push_x + wall.normal_y * push_y)
-            if facing > _COS_PINNED and wall.gap < REST_DEPTH:
-                return True
-        return False
-
-    def _move(self, member: Body, number: i64, dt: float) -> None:
-        position, velocity = member.position, member.velocity
-        from_x, from_y = position._x, position._y
-        x, y = self.solved_move(member, number)
-        note_open_step(velocity, 0.0, 0.0)
-        self.walls.move(member, x, y, self.solver)
-        x, y = position._x - from_x, position._y - from_y
-        self.solver.set_move(number, x, y)
-        wish_x, wish_y = velocity._x * dt, velocity._y * dt
-        is_held = x * wish_x + y * wish_y < _HELD_BELOW * (wish_x * wish_x + wish_y * wish_y)
-        member.standing = HELD if is_held else 0
-        step = last_step(velocity)
-        step.finisher, step.entity = self.impulses, member.entity
-
-    def _find_backed(self, members: vec[Body]) -> None:
-        solver, tags = self.solver, self.neighbours.tags
-        records, pairs = solver.records, solver.shapes
-        for number in range(solver.count if solver.count > self.pair_count else 0):
-            at, flags, other_flags = index(number, CONSTRAINT), i64(0), i64(BACKED)
-            if number < self.pair_count:
-                first, second = unpacked(pairs[number])
-                flags, other_flags = (
-                    tags[index(first, TAGS) + FLAGS],
-                    tags[index(second, TAGS) + FLAGS],
-                )
-            if (flags | other_flags) & BACKED and records[at + PUSH] > 0.0:
-                a, b = unpacked(solver.bodies[number])
-                if other_flags & BACKED:
-                    _back(members[a], records[at + NORMAL_X], records[at + NORMAL_Y])
-                if flags & BACKED:
-                    _back(members[b], -records[at + NORMAL_X], -records[at + NORMAL_Y])
+def step_crowd(world: CollisionWorld, roster: Roster, impulses: Impulses, dt: float) -> None:
+    members = vec[Body]([item for item in roster.items if isinstance(item, Body)])
+    if dt == 0.0:
+        # A paused crowd would otherwise go on opening its overlaps, and forget its impulses.
+        for member in members:
+            member.begin_step(dt)
+        return
+    walls = Walls(world, IN_CROWD, roster)
+    solver = Solver(len(members))
+    solver.link(_read(solver, members, walls, dt), impulses)
+    with_backed = _share_out(solver, members, walls)
+    solver.warm_start(_WARM_START)
+    solver.solve(_interleaved(solver.count), walls.walls)
+    solver.cache(impulses)
+    _move(solver, members, walls, impulses, dt)
+    _find_backed(solver, members, walls, with_backed)
+    solver.report_glances(world)
 
 
-def _liable(flags: i64, other_flags: i64) -> float:
+def _read(solver: Solver, members: vec[Body], walls: Walls, dt: float) -> vec[BodyShape]:
+    shapes = vec[BodyShape](capacity=len(members))
+    for number in range(len(members)):
+        member = members[number]
+        x, y = member.begin_step(dt)
+        wish = member.look_past(x, y)
+        walls.add_near(member, number, x, y)
+        if walls.clearings.can_meet:
+            heading = (x / wish, y / wish) if wish > 0.0 else (0.0, 0.0)
+            shapes = member.add_shapes(shapes, number, heading)
+        x, y = x + member.forced_x, y + member.forced_y
+        solver.set_move(number, x, y)
+        solver.fastest = max(solver.fastest, length(x, y) if member.must_slide else wish)
+    return shapes
+
+
+def _share_out(solver: Solver, members: vec[Body], walls: Walls) -> vec[i64]:
+    """Returns the constraints that have a backed member."""
+    shapes, pairs, records, with_backed = solver.shapes, solver.pairs, solver.records, vec[i64]()
+    for number in range(solver.count):
+        at = index(number, CONSTRAINT)
+        gap, share = records[at + SEPARATION], records[at + SHARE]
+        records[at + ROOM] = max(gap, gap * _BAUMGARTE)
+        one, two = shapes_of(shapes, pairs[number])
+        if (one.standing | two.standing) & _BACKED:
+            with_backed = append(with_backed, number)
+        if share == 0.0 or share == 1.0:
+            continue
+        x, y = records[at + NORMAL_X], records[at + NORMAL_Y]
+        is_at_wall = one.has_wall | two.has_wall
+        if is_at_wall and share != 0.5:
+            lighter, side = (one.number, 1.0) if share > 0.5 else (two.number, -1.0)
+            share = 0.5 if _is_pinned(members[lighter], walls, x * side, y * side) else share
+        # How much more squarely the first heads into the second than that into the first.
+        aim = -(one.heading_x + two.heading_x) * x - (one.heading_y + two.heading_y) * y
+        blame = _BLAME_RATE * aim - (_TIE_BREAK if is_at_wall else 0.0)
+        blame = max(min(blame, _liable(one, two)), -_liable(two, one))
+        heavier = (_BLAME_AT_WALLS if is_at_wall else _BLAME_IN_THE_OPEN) * blame
+        own = share * (1.0 + heavier * max(blame, 0.0))
+        share = own / (own + (1.0 - share) * (1.0 + heavier * min(blame, 0.0)))
+        if one.squeeze + two.squeeze > 0.0:
+            squeeze = one.squeeze if share > 0.5 else two.squeeze
+            radius = max(min(one.radius, two.radius), NOISE)
+            blend = (squeeze / radius - SQUEEZED) / (_SQUASHED - SQUEEZED)
+            share += (0.5 - share) * clamp(blend, 0.0, 1.0)
+        records[at + SHARE] = share
+    return with_backed
+
+
+def _liable(shape: BodyShape, other: BodyShape) -> float:
     """1 if a member can be blamed for holding another up, and else 0."""
-    return float(i64((flags & BACKED) | (other_flags & HELD) == HELD))
+    return float(i64((shape.standing & _BACKED) | (other.standing & _HELD) == _HELD))
 
 
-def _back(member: Body, push_x: float, push_y: float) -> None:
-    x, y = member.velocity._x, member.velocity._y
-    if member.end_wall > member.first_wall and x * push_x + y * push_y > _COS_BACKED * length(x, y):
-        member.standing |= BACKED
+def _is_pinned(member: Body, walls: Walls, push_x: float, push_y: float) -> bool:
+    """Whether a push would press it squarely into a wall, so that it cannot yield."""
+    return any(
+        -(wall.normal_x * push_x + wall.normal_y * push_y) > _COS_PINNED and wall.gap < REST_DEPTH
+        for wall in walls.walls[member.first_wall : member.end_wall]
+    )
 
 
 def _interleaved(count: i64) -> vec[i64]:
@@ -201,3 +134,38 @@ def _interleaved(count: i64) -> vec[i64]:
     for at in range(count):
         order[at] = at % _LANES * stretch + at // _LANES if at < stretch * _LANES else at
     return order
+
+
+def _move(solver: Solver, members: vec[Body], walls: Walls, impulses: Impulses, dt: float) -> None:
+    for number in range(len(members)):
+        member = members[number]
+        position, velocity, step = member.position, member.velocity, last_step(member.velocity)
+        from_x, from_y = position._x, position._y
+        x, y = solver.move_of(number, member.size)
+        walls.move(member, x, y)
+        step.finisher, step.entity = impulses, member.entity
+        x, y = position._x - from_x, position._y - from_y
+        solver.set_move(number, x, y)
+        wish_x, wish_y = velocity._x * dt, velocity._y * dt
+        is_held = x * wish_x + y * wish_y < _HELD_BELOW * (wish_x * wish_x + wish_y * wish_y)
+        member.standing = _HELD if is_held else 0
+
+
+def _find_backed(solver: Solver, members: vec[Body], walls: Walls, with_backed: vec[i64]) -> None:
+    for wall in walls.walls:
+        if wall.push > 0.0:
+            _back(members[wall.body], wall.normal_x, wall.normal_y)
+    records = solver.records
+    for number in with_backed:
+        one, two = shapes_of(solver.shapes, solver.pairs[number])
+        at = index(number, CONSTRAINT)
+        if two.standing & _BACKED and one.has_wall and records[at + PUSH] > 0.0:
+            _back(members[one.number], records[at + NORMAL_X], records[at + NORMAL_Y])
+        if one.standing & _BACKED and two.has_wall and records[at + PUSH] > 0.0:
+            _back(members[two.number], -records[at + NORMAL_X], -records[at + NORMAL_Y])
+
+
+def _back(member: Body, push_x: float, push_y: float) -> None:
+    x, y = member.velocity._x, member.velocity._y
+    if x * push_x + y * push_y > _COS_BACKED * length(x, y):
+        member.standing |= _BACKED

@@ -1,4 +1,4 @@
-"""A uniform grid of bounding circles, hashed and counting-sorted anew for each search.
+"""A uniform grid of the bodies' bounding circles, hashed and counting-sorted anew for each step.
 
 The cells of a row are consecutive, so a search reads a few runs of one array.
 """
@@ -12,221 +12,143 @@ from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from ..broadphase.layers import layers_agree
-from ..components.shape import Shape
 from ..geometry.scalars import clamp
-from ..geometry.tolerances import INFINITY
+from ..geometry.tolerances import FAR, NOISE
+from .body_shapes import BodyShape
 
-# The numbers of a circle: its centre, how far it reaches, its row, and the radius of its core.
-_CIRCLE: Final = 5
+# The numbers of a slot: its centre, its reach, and the core that only a heap gets into.
+_SLOT: Final = 4
 _Y: Final = 1
 _REACH: Final = 2
-_ROW: Final = 3
-_CORE: Final = 4
-_ANY_ROW: Final = -1.0
-_MOST_CELLS: Final = 1e9
+_CORE: Final = 3
+_CORE_SHARE: Final = 0.75
 # Of a heap on one spot, each takes only so many for its neighbours. That is enough to part them.
 _MOST_HEAPED: Final = 4
 
 
 @final
 class Grid:
-    def __init__(self) -> None:
-        self.count: i64 = 0
-        self.circles = vec[float]()
-        # The layer, collides_with and collision group of each.
-        self.rules = vec[i64]()
+    """A pair is the lower of two shapes' numbers << 32 | the higher. It may be found twice."""
+
+    def __init__(self, shapes: vec[BodyShape]) -> None:
+        count, buckets, total, largest, usual = len(shapes), i64(16), 0.0, 0.0, 0.0
+        while buckets < count:
+            buckets *= 2
+        for shape in shapes:
+            total, largest = total + shape.reach, max(largest, shape.reach)
+        # The cells suit all that are not far above the mean.
+        for shape in shapes:
+            usual = max(usual, shape.reach if shape.reach * float(count) <= 1.5 * total else 0.0)
+        self.shapes, self.buckets, self.largest, self.usual = shapes, buckets, largest, usual
+        self.cells_per_pixel: Final = 0.5 / clamp(usual, NOISE, FAR)
+        self.row_length: Final = i64(math.sqrt(float(buckets))) | 1
+        # The circles in order of their buckets, which shape each is, and where each bucket starts.
+        self.slots: Final = vec[float]([0.0] * (count * _SLOT))
+        self.numbers: Final = vec[i64]([0] * count)
+        self.starts: Final = vec[i64]([0] * (buckets + 2))
+        self.found, self.found_count = vec[i64]([0] * (4 * count)), i64(0)
         self.has_one_rule = False
-        # The circles in order of their buckets, which is which, and where each bucket starts.
-        self.slots = vec[float]()
-        self.numbers = vec[i64]()
-        self.slot_of = vec[i64]()
-        self.starts = vec[i64]()
-        self.left = self.top = self.cells_per_pixel = 0.0
-        self.row_length: i64 = 1
-        self.buckets: i64 = 1
-        # The largest reach of all, and of those that are not far above the mean.
-        self.largest = self.usual = 0.0
-        # The pairs that were found, each as its lower number << 32 | its higher.
-        self.found = vec[i64]()
-        self.found_count: i64 = 0
-        self.heaped: i64 = 0
-
-    def add(self, x: float, y: float, reach: float, core: float, shape: Shape) -> None:
-        """Two circles whose cores overlap are in a heap."""
-        number = self.count
-        if index(number, _CIRCLE) == len(self.circles):
-            self.circles = extend(self.circles, vec[float]([0.0] * (_CIRCLE * (number + 1))))
-            self.rules = extend(self.rules, vec[i64]([0] * (3 * (number + 1))))
-        circles, rules, at = self.circles, self.rules, index(number, _CIRCLE)
-        circles[at], circles[at + _Y], circles[at + _REACH], circles[at + _CORE] = x, y, reach, core
-        at = index(number, 3)
-        rules[at], rules[at + 1] = shape._layer, shape._collides_with
-        rules[at + 2] = shape._collision_group
-        self.has_one_rule = number == 0 or (self.has_one_rule and self._is_like(number, 0))
-        self.count = number + 1
-
-    def set_reach(self, number: i64, reach: float) -> None:
-        self.circles[index(number, _CIRCLE) + _REACH] = reach
-
-    def _choose_cells(self) -> None:
-        circles, count = self.circles, self.count
-        left = top = INFINITY
-        right = bottom = -INFINITY
-        total = usual = largest = 0.0
-        for number in range(count):
-            at = index(number, _CIRCLE)
-            left, right = min(left, circles[at]), max(right, circles[at])
-            top, bottom = min(top, circles[at + _Y]), max(bottom, circles[at + _Y])
-            total += circles[at + _REACH]
-        limit = 1.5 * total / float(count)
-        for number in range(count):
-            reach = circles[index(number, _CIRCLE) + _REACH]
-            largest, usual = max(largest, reach), max(usual, reach if reach <= limit else 0.0)
-        cell = max(2.0 * usual, max(max(right - left, bottom - top), 1.0) / _MOST_CELLS)
-        self.left, self.top, self.cells_per_pixel = left, top, 1.0 / cell
-        self.largest, self.usual, self.buckets = largest, usual, 16
-        while self.buckets < count:
-            self.buckets *= 2
-        self.row_length = i64(math.sqrt(float(self.buckets))) | 1
 
     def _cell(self, offset: float) -> i64:
-        return i64(clamp(offset * self.cells_per_pixel, 0.0, _MOST_CELLS))
+        return i64(clamp(offset * self.cells_per_pixel, -FAR, FAR))
 
-    def _sort(self) -> None:
-        self._choose_cells()
-        circles, count, buckets = self.circles, self.count, self.buckets
-        slots = self.slots = floats(self.slots, index(count, _CIRCLE))
-        numbers = self.numbers = integers(self.numbers, count)
-        slot_of = self.slot_of = integers(self.slot_of, count)
-        starts = self.starts = vec[i64]([0] * (buckets + 2))
-        for number in range(count):
-            at = index(number, _CIRCLE)
-            row = self._cell(circles[at + _Y] - self.top)
-            bucket = (row * self.row_length + self._cell(circles[at] - self.left)) & (buckets - 1)
-            slot_of[number] = row << 32 | bucket
-            starts[bucket + 2] += 1
-        for bucket in range(buckets):
+    def _bucket(self, column: i64, row: i64) -> i64:
+        return (row * self.row_length + column) & (self.buckets - 1)
+
+    def _sort(self, sample: BodyShape) -> None:
+        shapes, slots, numbers, starts = self.shapes, self.slots, self.numbers, self.starts
+        for shape in shapes:
+            self.has_one_rule = self.has_one_rule and shape.rules == sample.rules
+            shape.slot = self._bucket(self._cell(shape.x), self._cell(shape.y))
+            starts[index(shape.slot, 1) + 2] += 1
+        for bucket in range(self.buckets):
             starts[bucket + 2] += starts[bucket + 1]
-        for number in range(count):
-            row, bucket = slot_of[number] >> 32, slot_of[number] & 0xFFFFFFFF
-            slot = starts[bucket + 1]
-            starts[bucket + 1], numbers[slot], slot_of[number] = slot + 1, number, slot
-            at, to = index(number, _CIRCLE), index(slot, _CIRCLE)
-            slots[to], slots[to + _Y] = circles[at], circles[at + _Y]
-            slots[to + _CORE] = circles[at + _CORE]
-            slots[to + _REACH], slots[to + _ROW] = circles[at + _REACH], float(row)
+        for number in range(len(shapes)):
+            shape = shapes[number]
+            bucket = index(shape.slot, 1)
+            slot, at = index(starts[bucket + 1], 1), index(starts[bucket + 1], _SLOT)
+            starts[bucket + 1], numbers[slot], shape.slot = slot + 1, number, slot
+            slots[at + _CORE], slots[at + _REACH] = shape.radius * _CORE_SHARE, shape.reach
+            slots[at + _Y], slots[at] = shape.y, shape.x
 
     def all_pairs(self) -> vec[i64]:
-        """In order of their lower numbers."""
-        self.found_count = self.buckets = 0
-        sample = self.count >> 1
-        if self.count > 0 and self._may_pair(sample, sample):
-            self._sort()
-            self._find_all()
-        elif self.count > 0 and not self.has_one_rule:
-            self._sort()
-            self._find_for_others(sample)
-        found, firsts = self.found, vec[i64]([0] * (self.count + 1))
-        for i in range(self.found_count):
-            firsts[index(found[i] >> 32, 1) + 1] += 1
-        for number in range(self.count):
-            firsts[number + 1] += firsts[number]
-        pairs = vec[i64]([0] * self.found_count)
-        for i in range(self.found_count):
-            first = index(found[i] >> 32, 1)
-            pairs[index(firsts[first], 1)] = found[i]
-            firsts[first] += 1
-        return pairs
+        """In order. Usual circles look only ahead, and a larger one finds all that are smaller.
 
-    def _find_all(self) -> None:
-        """Usual circles look only ahead, and a larger one finds all that are smaller."""
-        slots, starts, usual = self.slots, self.starts, self.usual
-        for bucket in range(self.buckets):
-            below = (bucket + self.row_length - 1) & (self.buckets - 1)
-            for slot in range(starts[bucket], starts[bucket + 1]):
-                at, self.heaped = index(slot, _CIRCLE), 0
-                if slots[at + _REACH] > usual:
-                    self._search(slot, slots[at + _REACH], slot)
-                else:
-                    self._scan(slot, slot + 1, bucket + 2, slots[at + _ROW], usual, -1)
-                    self._scan(slot, starts[below], below + 3, slots[at + _ROW] + 1.0, usual, -1)
-
-    def _find_for_others(self, sample: i64) -> None:
-        """Those with the rules of one that ignores its like may be heaped, so they do not look."""
-        for number in range(self.count):
-            if not self._is_like(number, sample):
-                first, self.heaped = self.found_count, 0
-                self._search(self.slot_of[number], self.largest, -1)
-                found, end, self.found_count = self.found, self.found_count, first
-                for i in range(first, end):
-                    found[self.found_count], lower = found[i], found[i] >> 32
-                    self.found_count += i64(lower == number or self._is_like(lower, sample))
-
-    def pairs_of(self, number: i64, reach: float) -> vec[i64]:
-        """After `all_pairs`: those of one circle, which now has another reach."""
-        if self.buckets == 0:
+        If most ignore their like, they may be heaped without limit. Then only the others look.
+        """
+        count, starts = len(self.shapes), self.starts
+        if count == 0:
             return vec[i64]()
-        slot = self.slot_of[number]
-        self.slots[index(slot, _CIRCLE) + _REACH] = reach
-        self.found_count, self.heaped, self.largest = 0, 0, max(self.largest, reach)
-        self._search(slot, self.largest, -1)
+        sample = self.shapes[count >> 1]
+        all_look = self.has_one_rule = _may_pair(sample, sample)
+        self._sort(sample)
+        for bucket in range(self.buckets if all_look else 0):
+            below = self._bucket(bucket - 1, 1)
+            for slot in range(starts[bucket], starts[bucket + 1]):
+                self._scan(slot, slot + 1, bucket + 2)
+                self._scan(slot, starts[below], below + 3)
+        for shape in self.shapes:
+            if shape.reach > self.usual if all_look else shape.rules != sample.rules:
+                self._search(shape, shape.reach if all_look else self.largest)
+        return _sorted_by(_sorted_by(self.found[: self.found_count], 0, count), 32, count)
+
+    def pairs_of(self, shape: BodyShape) -> vec[i64]:
+        """After `all_pairs`, for a shape with a new reach. It also pairs with itself."""
+        self.slots[index(shape.slot, _SLOT) + _REACH] = shape.reach
+        self.found_count, self.largest = 0, max(self.largest, shape.reach)
+        self._search(shape, self.largest)
         return self.found[: self.found_count]
 
-    def _search(self, slot: i64, most: float, after: i64) -> None:
-        slots, at = self.slots, index(slot, _CIRCLE)
-        x, y, window = slots[at] - self.left, slots[at + _Y] - self.top, slots[at + _REACH] + most
-        first_row, end_row = self._cell(y - window), self._cell(y + window) + 1
-        column = self._cell(x - window)
-        columns = self._cell(x + window) + 1 - column
-        if (end_row - first_row) * columns >= self.buckets:
-            self._scan(slot, 0, self.buckets, _ANY_ROW, most, after)
-            return
-        for row in range(first_row, end_row):
-            bucket = (row * self.row_length + column) & (self.buckets - 1)
-            self._scan(slot, self.starts[bucket], bucket + columns, float(row), most, after)
+    def _search(self, shape: BodyShape, other_reach: float) -> None:
+        x, y, window = shape.x, shape.y, shape.reach + other_reach
+        column, first_row = self._cell(x - window), self._cell(y - window)
+        columns, rows = self._cell(x + window) + 1 - column, self._cell(y + window) + 1 - first_row
+        if float(columns) * float(rows) > float(self.buckets):
+            columns, rows = self.buckets, 1
+        for row in range(first_row, first_row + rows):
+            bucket = self._bucket(column, row)
+            self._scan(shape.slot, self.starts[bucket], bucket + columns)
 
-    def _scan(
-        self, slot: i64, first: i64, end_bucket: i64, row: float, most: float, after: i64
-    ) -> None:
-        """A run, for those that reach less than `most`, or just that far from past slot `after`."""
-        end, count = self.starts[min(end_bucket, self.buckets)], self.found_count
+    def _scan(self, slot: i64, first: i64, end_bucket: i64) -> None:
+        """A run of slots, which may wrap round."""
+        end, count = self.starts[index(min(end_bucket, self.buckets), 1)], self.found_count
         if count + (end - first) > len(self.found):
             self.found = extend(self.found, vec[i64]([0] * (count + end - first)))
-        slots, numbers, found, own = self.slots, self.numbers, self.found, index(slot, _CIRCLE)
-        x, y, reach, core = slots[own], slots[own + _Y], slots[own + _REACH], slots[own + _CORE]
-        number, heaped, has_one_rule = numbers[slot], self.heaped, self.has_one_rule
-        for other in range(first, end):
-            if heaped > _MOST_HEAPED:
-                break
-            at, other_number = index(other, _CIRCLE), numbers[index(other, 1)]
-            cores, other_row = core + slots[at + _CORE], slots[at + _ROW]
-            other_reach, dy, dx = slots[at + _REACH], slots[at + _Y] - y, slots[at] - x
-            squared = dx * dx + dy * dy
+        slots, numbers, found, own = self.slots, self.numbers, self.found, index(slot, _SLOT)
+        core, reach, y, x = slots[own + _CORE], slots[own + _REACH], slots[own + _Y], slots[own]
+        number, heaped, has_one_rule = numbers[index(slot, 1)], i64(0), self.has_one_rule
+        while first < end and heaped <= _MOST_HEAPED:
+            at, other = index(first, _SLOT), numbers[index(first, 1)]
+            cores, reaches = core + slots[at + _CORE], reach + slots[at + _REACH]
+            dy, dx = slots[at + _Y] - y, slots[at] - x
             # Each is written, and kept only if it counts: a branch would be a coin toss.
-            counts = i64(squared <= (reach + other_reach) * (reach + other_reach))
-            # Other rows may share these buckets.
-            counts &= (i64(row == other_row) | i64(row == _ANY_ROW)) & i64(other != slot)
+            counts = i64(dx * dx + dy * dy <= reaches * reaches)
             if not has_one_rule and counts:
-                counts = i64(self._may_pair(number, other_number))
-            heaped += counts & i64(squared < cores * cores)
-            found[index(count, 1)] = min(number, other_number) << 32 | max(number, other_number)
-            count += counts & (
-                i64(other_reach < most) | i64(other_reach == most) & i64(other > after)
-            )
-        self.found_count, self.heaped = count, heaped
+                counts = i64(_may_pair(self.shapes[number], self.shapes[other]))
+            heaped += counts & i64(dx * dx + dy * dy < cores * cores)
+            found[index(count, 1)] = min(number, other) << 32 | max(number, other)
+            count, first = count + counts, first + 1
+        self.found_count = count
         if end_bucket > self.buckets:
-            self._scan(slot, 0, end_bucket - self.buckets, row, most, after)
+            self._scan(slot, 0, end_bucket - self.buckets)
 
-    def _is_like(self, one: i64, other: i64) -> bool:
-        rules, a, b = self.rules, index(one, 3), index(other, 3)
-        return (
-            rules[a] == rules[b] and rules[a + 1] == rules[b + 1] and rules[a + 2] == rules[b + 2]
-        )
 
-    def _may_pair(self, one: i64, other: i64) -> bool:
-        rules, a, b = self.rules, index(one, 3), index(other, 3)
-        is_kin = rules[a + 2] != 0 and rules[a + 2] == rules[b + 2]
-        return layers_agree(rules[a], rules[a + 1], rules[b], rules[b + 1]) and not is_kin
+def _may_pair(one: BodyShape, two: BodyShape) -> bool:
+    is_kin = one.rules[2] != 0 and one.rules[2] == two.rules[2]
+    return layers_agree(one.rules[0], one.rules[1], two.rules[0], two.rules[1]) and not is_kin
+
+
+def _sorted_by(pairs: vec[i64], shift: i64, count: i64) -> vec[i64]:
+    """One pass of a radix sort: by one half of each pair, which is below `count`."""
+    starts, ordered = vec[i64]([0] * (count + 1)), vec[i64]([0] * len(pairs))
+    for pair in pairs:
+        starts[index(pair >> shift, 1) + 1] += 1
+    for number in range(count):
+        starts[number + 1] += starts[number]
+    for pair in pairs:
+        ordered[index(starts[index(pair >> shift, 1)], 1)] = pair
+        starts[index(pair >> shift, 1)] += 1
+    return ordered
 
 
 def index(number: i64, size: i64) -> i64:
@@ -234,10 +156,5 @@ def index(number: i64, size: i64) -> i64:
     return (number & 0xFFFFFFFF) * size
 
 
-def floats(old: vec[float], size: i64) -> vec[float]:
-    """At least so many: the old ones if they suit, as new ones would be cache misses."""
-    return old if size <= len(old) <= 4 * size + 64 else vec[float]([0.0] * (size + (size >> 2)))
-
-
-def integers(old: vec[i64], size: i64) -> vec[i64]:
-    return old if size <= len(old) <= 4 * size + 64 else vec[i64]([0] * (size + (size >> 2)))
+def shapes_of(shapes: vec[BodyShape], pair: i64) -> tuple[BodyShape, BodyShape]:
+    return shapes[index(pair >> 32, 1)], shapes[index(pair, 1)]

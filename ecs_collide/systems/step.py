@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Final
-
-from mypy_extensions import i64
+from typing import Final, final
 
 from .. import checks
-from ..broadphase.proxies import INDEX
-from ..components.position import Position, is_near_enough, place
-from ..motion.velocity import (
-    COPIED,
-    LEFT_ALONE,
-    WRITTEN,
-    accelerate,
-    check_finite,
-    is_constant,
-    spin,
-)
+from ..components.position import is_near_enough, place
+from ..components.responses import Slide, Walk
+from ..geometry.scalars import without_negative_zero
+from ..geometry.up_frame import split_motion
+from ..motion.move_result import clip
+from ..motion.open_space import OpenSpace, is_undisturbed
+from ..motion.solve import slide_entity, walk_entity
+from ..motion.state import floor_of, motion_state
+from ..motion.support_span import walk_on_span
+from ..motion.surroundings import only_collider
+from ..motion.velocity import COPIED, accelerate, check_finite, is_constant, last_step, spin
 from ..world import CollisionWorld
 from ..worlds import Worlds
-from .responder import Responder
-from .roster import NOT_PACKED
-from .velocity_table import VelocityTable
-
-_NAME: Final = "velocities"
+from .balls import step_balls
+from .crowd import step_crowd
+from .grid import index
+from .moving import Moving
+from .roster import NOT_COPIED, Roster
+from .velocity_table import VelocityTable, velocity_table
 
 
 def step_world(worlds: Worlds, dt: object) -> None:
@@ -35,64 +34,127 @@ def step_world(worlds: Worlds, dt: object) -> None:
         world.sync_foreign()
     table = velocity_table(world)
     table.prepare()
-    _move_free(table, seconds)
-    if table.crowd.roster.count() > 0:
-        table.crowd.step(seconds)
-    if table.balls.roster.count() > 0:
-        table.balls.step(seconds)
-    if table.responding.count() > 0:
-        Responder(table, seconds, object()).step(table.responding.items.copy())
+    _step_free(world, table.free, seconds)
+    if table.crowd.count > 0:
+        step_crowd(world, table.crowd, table.crowd_impulses, seconds)
+    if table.balls.count > 0:
+        step_balls(world, table.balls, table.ball_impulses, seconds)
+    if table.movers.count > 0:
+        _Movers(table, seconds).step()
 
 
-def velocity_table(world: CollisionWorld) -> VelocityTable:
-    """A world keeps track of velocities from the first time that it is asked to."""
-    table = world.observer(_NAME)
-    if table is None:
-        table = VelocityTable(world)
-        world.add_observer(_NAME, table)
-    assert isinstance(table, VelocityTable)
-    return table
-
-
-def _move_free(table: VelocityTable, dt: float) -> None:
-    """Most of its time goes to cache misses, so a Velocity that is left alone is copied."""
-    roster, world = table.free, table.world
-    positions, packed = roster.positions, roster.packed
+def _step_free(world: CollisionWorld, roster: Roster, dt: float) -> None:
+    """Those with no response. Cache misses take the time, so a steady Velocity is copied."""
+    entities, positions, copies = roster.entities, roster.positions, roster.copies
     has_foreign = world.has_foreign_positions()
-    table.accelerated.clear()
+    # The ids of the shared Velocities that have been accelerated.
+    accelerated: set[int] = set()
     for row in range(len(positions)):
-        position = positions[row]
+        position, at = positions[row], index(row, 2)
         if position is None:
             continue
-        speed_x, speed_y = packed[2 * (row & INDEX)], packed[2 * (row & INDEX) + 1]
-        if speed_x == NOT_PACKED:
-            speed_x, speed_y = _read_velocity(table, row, position, dt)
+        speed_y, speed_x = copies[at + 1], copies[at]
+        if speed_x == NOT_COPIED and (velocity := roster.velocities[row]) is not None:
+            if is_constant(velocity):
+                velocity._steady_steps += 1
+                if velocity._steady_steps >= COPIED:
+                    copies[at], copies[at + 1] = velocity._x, velocity._y
+            elif velocity._more_watchers is not None and id(velocity) in accelerated:
+                spin(entities[row], position, velocity, dt)
+            else:
+                accelerate(entities[row], position, velocity, dt)
+                if velocity._more_watchers is not None:
+                    accelerated.add(id(velocity))
+            speed_x, speed_y = velocity._x, velocity._y
         x, y = position._x + speed_x * dt, position._y + speed_y * dt
         if is_near_enough(x, y) and not has_foreign:
             place(position, x, y)
         else:
-            check_finite(roster.entities[row], x, y)
-            world.move_to(roster.entities[row], position, x, y)
+            check_finite(entities[row], x, y)
+            world.move_to(entities[row], position, x, y)
     world.registry.proxy_sync.refresh()
 
 
-def _read_velocity(
-    table: VelocityTable, row: i64, position: Position, dt: float
-) -> tuple[float, float]:
-    roster = table.free
-    velocity = roster.velocities[row]
-    assert velocity is not None
-    is_shared = velocity._more_watchers is not None
-    if not is_constant(velocity):
-        if is_shared and id(velocity) in table.accelerated:
-            spin(roster.entities[row], position, velocity, dt)
-        else:
-            accelerate(roster.entities[row], position, velocity, dt)
-            if is_shared:
-                table.accelerated.add(id(velocity))
-    elif velocity._copy_state == WRITTEN:
-        velocity._copy_state = LEFT_ALONE
-    elif not is_shared:
-        velocity._copy_state = COPIED
-        roster.packed[2 * row], roster.packed[2 * row + 1] = velocity._x, velocity._y
-    return velocity._x, velocity._y
+@final
+class _Movers:
+    """The step of those that slide or walk."""
+
+    def __init__(self, table: VelocityTable, dt: float) -> None:
+        self.movers: Final = table.movers
+        self.world: Final = table.world
+        self.state: Final = motion_state(table.world)
+        self.space: Final = OpenSpace(table.world, 0)
+        self.dt: Final = dt
+
+    def step(self) -> None:
+        """A floor moves ahead of its turn, before its riders. A stack may be of any height."""
+        early: set[Moving] = set()
+        stack: list[Moving] = []
+        for moving in self.movers.items.copy():
+            if not isinstance(moving, Moving) or (early and moving in early):
+                continue
+            floor = self._floor_under(moving)
+            while floor is not None and floor.entity > moving.entity and floor not in early:
+                early.add(floor)
+                stack.append(floor)
+                floor = self._floor_under(floor)
+            while stack:
+                self._move(stack.pop())
+            self._move(moving)
+
+    def _floor_under(self, walker: Moving) -> Moving | None:
+        memory = walker.last_move(self.state) if walker.is_walker else None
+        collider = None if memory is None else floor_of(self.world, memory)
+        if collider is None or collider.shape._static:
+            return None
+        floor = self.movers.item_of(collider.root)
+        return floor if isinstance(floor, Moving) else None
+
+    def _move(self, moving: Moving) -> None:
+        """The two short cuts give the full move's result, bit for bit."""
+        dx, dy = moving.accelerate(self.dt)
+        velocity, response = moving.velocity, moving.velocity._response
+        x, y = velocity._x, velocity._y
+        if isinstance(response, Walk):
+            frame = response._frame
+            across, rise = split_motion(frame, dx, dy)
+            if self._walks_on_span(moving, response, dx, dy):
+                x, y = frame.vector(frame.across(x, y), max(frame.rise(x, y), 0.0))
+            elif self._moves_in_the_open(moving, response, frame.vector(across, rise)):
+                x, y = frame.vector(frame.across(x, y), frame.rise(x, y))
+            else:
+                move = walk_entity(self.world, moving.entity, dx, dy, response, False)
+                x, y = clip(last_step(velocity).set(move), x, y)
+        elif isinstance(response, Slide) and not self._moves_in_the_open(
+            moving, response, (dx, dy)
+        ):
+            move = slide_entity(self.world, moving.entity, dx, dy, response)
+            x, y = clip(last_step(velocity).set(move), x, y)
+        velocity._x, velocity._y = without_negative_zero(x), without_negative_zero(y)
+
+    def _walks_on_span(self, moving: Moving, walk: Walk, dx: float, dy: float) -> bool:
+        first, memory = moving.first_collider, moving.last_move(self.state)
+        if first is None or memory is None:
+            return False
+        x, y, step = memory.x, memory.y, last_step(moving.velocity)
+        log = walk_on_span(self.space, self.state, first, memory, dx, dy, walk)
+        if log is not None:
+            step.restart(memory.x - x, memory.y - y)
+            step.log, step.entry, step.frame = log, log.count - 1, walk._frame
+        return log is not None
+
+    def _moves_in_the_open(
+        self, moving: Moving, response: Slide | Walk, motion: tuple[float, float]
+    ) -> bool:
+        own, position, (dx, dy) = only_collider(moving.first_collider), moving.position, motion
+        if own is None:
+            return False
+        memory, x, y = moving.memory(self.state), position._x, position._y
+        is_left_alone = is_undisturbed(self.state, memory, own, abs(dx) + abs(dy))
+        if not (is_left_alone and self.space.is_way_open(own, dx, dy, response._layers)):
+            return False
+        if x + dx != x or y + dy != y:
+            self.world.move_along(moving.entity, position, x + dx, y + dy, None)
+        self.state.note_move(memory, own, response if isinstance(response, Walk) else None)
+        last_step(moving.velocity).restart(position._x - x, position._y - y)
+        return True

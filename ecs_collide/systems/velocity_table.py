@@ -9,16 +9,14 @@ from mypy_extensions import i64
 from ..broadphase.layers import IN_CROWD, IS_BALL
 from ..colliders.observer import EntityObserver
 from ..components.component import unwatch, watch, watchers_of
-from ..components.position import Position
-from ..components.responses import Bounce, Crowd, Walk
+from ..components.responses import Bounce, Crowd
 from ..esper_link.journal import Components
 from ..motion.state import motion_state
-from ..motion.velocity import Velocity, velocity_in
+from ..motion.velocity import velocity_in
 from ..world import CollisionWorld
-from .balls import Balls
-from .crowd import Members
-from .moving import Ball, Body, Moving
+from .moving import Body, Moving
 from .roster import Roster
+from .solver import Impulses
 
 
 @final
@@ -27,136 +25,116 @@ class VelocityTable(EntityObserver):
 
     def __init__(self, world: CollisionWorld) -> None:
         self.world: Final = world
-        self.free = Roster()
-        self.crowd: Final = Members(world)
-        self.balls: Final = Balls(world)
-        # Those that slide or walk.
-        self.responding = Roster()
+        # The last is of those that slide or walk.
+        self.rosters: Final = [Roster() for _ in range(4)]
+        self.free, self.crowd, self.balls, self.movers = self.rosters
+        self.crowd_impulses: Final = Impulses(world)
+        self.ball_impulses: Final = Impulses(world)
         # Whether a response may be on a child or on a shared Velocity.
         self.needs_check = False
-        # The ids of the shared Velocities that this step has accelerated.
-        self.accelerated: Final[set[int]] = set()
 
     def on_entity(self, entity: int, components: Components | None) -> None:
-        velocity = None if components is None else velocity_in(components)
-        position: Position | None = None
-        if components is not None and velocity is not None:
-            position = self.world.position_in(entity, components)
-        self.balls.stop_coasting(entity)
-        old = self.free.remove(entity) or self.responding.remove(entity)
-        old = old or self.crowd.roster.remove(entity) or self.balls.roster.remove(entity)
-        if isinstance(old, Moving):
-            unwatch(old.velocity, old)
-            self.world.free_later(old)
-            if old.is_walker and (velocity is None or not isinstance(velocity._response, Walk)):
-                motion_state(self.world).expect_no_walk(entity)
-        new = (
-            None if velocity is None or position is None else self._add(entity, position, velocity)
-        )
+        old = self._remove(entity)
+        new = None if components is None else self._add(entity, components)
+        if old is not None and old.is_walker and not (new is not None and new.is_walker):
+            motion_state(self.world).expect_no_walk(entity)
         if isinstance(new, Body):
-            self.world.set_body_trait(entity, IS_BALL if isinstance(new, Ball) else IN_CROWD)
-            if isinstance(old, Body) and old.roster is new.roster:
+            self.world.set_body_trait(entity, IN_CROWD if new.roster is self.crowd else IS_BALL)
+            if isinstance(old, Body) and new.roster is self.crowd:
                 new.standing = old.standing
         elif isinstance(old, Body):
             self.world.set_body_trait(entity, 0)
-            self.world.registry.dirty.reshaped_balls.pop(entity, None)
+        if isinstance(old, Body) and old.roster.count == 0:
+            (self.crowd_impulses if old.roster is self.crowd else self.ball_impulses).load([])
 
-    def _add(self, entity: i64, position: Position, velocity: Velocity) -> Moving:
-        world, response = self.world, velocity._response
-        moving: Moving
-        if isinstance(response, Crowd):
-            moving = Body(world, self.crowd.roster, entity, position, velocity)
-        elif isinstance(response, Bounce):
-            moving = Ball(world, self.balls.roster, entity, position, velocity)
+    def _remove(self, entity: i64) -> Moving | None:
+        for roster in self.rosters:
+            old = roster.remove(entity)
+            if isinstance(old, Moving):
+                unwatch(old.velocity, old)
+                self.world.free_later(old)
+                return old
+        return None
+
+    def _add(self, entity: i64, components: Components) -> Moving | None:
+        world, velocity = self.world, velocity_in(components)
+        if velocity is None or (position := world.position_in(entity, components)) is None:
+            return None
+        response = velocity._response
+        if isinstance(response, (Crowd, Bounce)):
+            roster = self.crowd if isinstance(response, Crowd) else self.balls
+            moving: Moving = Body(world, roster, entity, position, velocity)
         else:
-            roster = self.free if response is None else self.responding
+            roster = self.free if response is None else self.movers
             moving = Moving(world, roster, entity, position, velocity)
         watch(velocity, moving)
-        moving.roster.put(entity, moving, position, velocity)
-        if response is not None:
-            moving.first_collider = world.first_collider(entity)
-            if world.is_child(entity) or velocity._more_watchers is not None:
-                self.needs_check = True
+        roster.put(entity, moving, position, velocity)
+        if response is not None and (world.is_child(entity) or velocity._more_watchers is not None):
+            self.needs_check = True
         return moving
 
     def prepare(self) -> None:
         """For a step."""
-        self.free.merge_late()
-        self.responding.merge_late()
-        for bodies in self.crowd, self.balls:
-            bodies.roster.merge_late()
-            if bodies.roster.count() == 0:
-                bodies.forget()
+        for roster in self.rosters:
+            roster.sort()
         if self.needs_check:
-            self._check_responses()
+            for moving in self.movers.items + self.crowd.items + self.balls.items:
+                if isinstance(moving, Moving):
+                    self._check_response(moving)
+            self.needs_check = False
 
-    def _check_responses(self) -> None:
-        """A response needs a Velocity and a frame of its own."""
-        for moving in self.responding.items + self.crowd.roster.items + self.balls.roster.items:
-            if not isinstance(moving, Moving):
-                continue
-            if self.world.is_child(moving.entity):
-                parent = self.world.parent_of(moving.entity)
-                raise ValueError(
-                    f"entity {moving.entity} is a child of entity {parent}, so its Velocity can "
-                    "have no response. Give the response to the root of the family"
-                )
-            if moving.velocity._more_watchers is not None:
-                self._check_unshared(moving.velocity)
-        self.needs_check = False
-
-    def _check_unshared(self, velocity: Velocity) -> None:
-        sharers = [
-            watcher.entity
-            for watcher in watchers_of(velocity)
-            if isinstance(watcher, Moving) and watcher.world is self.world
-        ]
+    def _check_response(self, moving: Moving) -> None:
+        """A response needs a frame and a Velocity of its own."""
+        if self.world.is_child(moving.entity):
+            parent = self.world.parent_of(moving.entity)
+            raise ValueError(
+                f"entity {moving.entity} is a child of entity {parent}, so its Velocity can "
+                "have no response. Give the response to the root of the family"
+            )
+        watchers = [each for each in watchers_of(moving.velocity) if isinstance(each, Moving)]
+        sharers = [str(each.entity) for each in watchers if each.world is self.world]
         if len(sharers) > 1:
-            names = ", ".join([str(entity) for entity in sorted(sharers)[:10]])
+            names = ", ".join(sorted(sharers, key=int)[:10])
             more = f" and {len(sharers) - 10} more" if len(sharers) > 10 else ""
             raise ValueError(
                 f"entities {names}{more} share one Velocity, so it can have no response. Give "
                 "each a Velocity of its own; they may share the response"
             )
 
-    def rosters(self) -> list[Roster]:
-        return [self.free, self.crowd.roster, self.balls.roster, self.responding]
-
     def entities(self) -> list[int]:
-        return [entity for roster in self.rosters() for entity in roster.all_entities()]
+        return [entity for roster in self.rosters for entity in roster.all_entities()]
 
     def release(self) -> None:
-        for roster in self.rosters():
-            roster.merge_late()
-            for moving in roster.items:
-                if isinstance(moving, Moving):
-                    moving.moved()
-                    unwatch(moving.velocity, moving)
-        self.free, self.responding = Roster(), Roster()
-        for bodies in self.crowd, self.balls:
-            bodies.roster, bodies.impulses.world = Roster(bodies.roster.width), None
-            bodies.forget()
+        for roster in self.rosters:
+            for entity in roster.all_entities():
+                moving = roster.remove(entity)
+                assert isinstance(moving, Moving)
+                unwatch(moving.velocity, moving)
+        self.crowd_impulses.world = self.ball_impulses.world = None
+
+    def _members(self) -> list[Body]:
+        self.crowd.sort()
+        return [member for member in self.crowd.items if isinstance(member, Body)]
 
     def save(self) -> list[tuple[Any, ...]]:
         """This is a stored format: the crowd's impulses, and then rows that say what they are."""
-        self.crowd.roster.merge_late()
-        rows: list[tuple[Any, ...]] = list(self.crowd.impulses.rows())
-        for member in self.crowd.roster.items:
-            if isinstance(member, Body) and member.standing != 0:
-                rows.append(("member", member.entity, member.standing))
-        return rows + [("balls", *row) for row in self.balls.impulses.rows()]
+        rows: list[tuple[Any, ...]] = list(self.crowd_impulses.rows())
+        rows += [("member", one.entity, one.standing) for one in self._members() if one.standing]
+        return rows + [("balls", *row) for row in self.ball_impulses.rows()]
 
     def load(self, rows: list[Any]) -> None:
-        self.crowd.roster.merge_late()
-        self.crowd.impulses.clear(len(rows))
-        self.balls.impulses.clear(len(rows))
-        standings: dict[int, i64] = {}
-        for row in rows:
-            if row[0] == "member":
-                standings[row[1]] = row[2]
-            else:
-                bodies = self.balls if row[0] == "balls" else self.crowd
-                bodies.impulses.add(row[-3], row[-2], row[-1])
-        for member in self.crowd.roster.items:
-            if isinstance(member, Body):
-                member.standing = standings.get(member.entity, 0)
+        self.crowd_impulses.load([row for row in rows if not isinstance(row[0], str)])
+        self.ball_impulses.load([row[1:] for row in rows if row[0] == "balls"])
+        standings = {row[1]: row[2] for row in rows if row[0] == "member"}
+        for member in self._members():
+            member.standing = standings.get(member.entity, 0)
+
+
+def velocity_table(world: CollisionWorld) -> VelocityTable:
+    """A world keeps track of velocities from the first time that it is asked to."""
+    table = world.observer("velocities")
+    if table is None:
+        table = VelocityTable(world)
+        world.add_observer("velocities", table)
+    assert isinstance(table, VelocityTable)
+    return table

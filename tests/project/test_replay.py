@@ -19,7 +19,7 @@ SOURCE = ROOT.resolve() / "ecs_collide"
 
 # After a change that is meant to alter an answer, `python tests/replay.py` prints the new one.
 # If it differs on one platform only, that is a bug: compare the logs of `tests/replay.py auto`.
-REPLAY_HASH = "042ac4c917118c24"
+REPLAY_HASH = "00993a58f1dfbb8b"
 
 
 def logs(*cell_sizes, hash_seed=0, package=PACKAGE):

@@ -11,7 +11,6 @@ from pytest import approx
 from stepping import ROUNDS, met, new_world, run, spawn
 
 from ecs_collide import AABB, Bounce, Capsule, Circle, Polygon, Position, Segment, TileMap
-from ecs_collide.systems.step import velocity_table
 
 GRAVITY = 0.25
 SHAPES = {
@@ -283,18 +282,15 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("change", CHANGES)
-def test_a_ball_that_coasts_heeds_any_change_at_once(change):
-    """Reading a Move ends the coasting, so a world in which all are read takes every full step."""
+def test_reading_the_moves_of_balls_changes_nothing(change):
     stories = []
     for is_read in False, True:
         collisions, level = new_world(), TileMap(["......#"] * 5, 16)
         esper.create_entity(Position(), level)
         shapes = [Circle(4, layer=2, collides_with=1) for _ in range(4)]
         balls = [ball((50, 48), (1, 0.1), shape, 0, 1) for shape in shapes]
-        roster = velocity_table(collisions._worlds.synced()).balls.roster
         for step in range(40):
             if step == 6:
-                assert (roster.packed[3 * roster.width] == 1) != is_read
                 CHANGES[change](balls[3], shapes[3], level)
                 stories.append(collisions.snapshot().checksum if change == "tag" else None)
             run(1)

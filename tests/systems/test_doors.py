@@ -21,7 +21,6 @@ from ecs_collide import (
     TileMap,
     Velocity,
 )
-from ecs_collide.systems.step import velocity_table
 
 SHAPES = {
     "circle": Circle,
@@ -109,17 +108,12 @@ def test_the_heavy_do_not_squash_the_light_against_a_wall(kind, weight, light_on
         assert max((hit.depth for hit in collisions.hits), default=0) < 4
 
 
-def test_a_member_keeps_its_clearing_until_the_walls_change():
-    collisions, level = new_world(), TileMap(["......#"] * 9, 16)
+def test_a_member_heeds_a_new_tile_at_once():
+    new_world()
+    level = TileMap(["......#"] * 9, 16)
     esper.create_entity(Position(), level)
     *_, last = [spawn((19, y), (1, 0), Circle(4), response=Crowd()) for y in (8, 40, 72, 104)]
-    last.velocity.x = 0.125
-    run(1)
-    member = velocity_table(collisions._worlds.synced()).crowd.roster.item_of(last.entity)
-    clearing = member.clearing
-    run(3)
-    assert member.clearing == clearing and clearing[0] < 15 and clearing[2] > 23.5
-    last.position.x, last.velocity.x = 27.5, 1
+    last.position.x = 27.5
     run(1)
     level[2, 6], last.position.x = "#", 27.5
     run(1)
