@@ -20,7 +20,7 @@ from .contacts.hit import Hit
 from .esper_link.tables import component_types
 from .events.handlers import Channel, TypeFilter
 from .levels.spawning import LevelObject
-from .motion import calls, probes
+from .motion import calls
 from .motion.move_result import Move
 from .motion.nearest_fit import nearest_fit
 from .motion.separate import separate
@@ -433,7 +433,7 @@ class CollisionProcessor(esper.Processor):
         self, entity: int, motion: Point, *, layers: int = ALL, drop: bool = False
     ) -> Cast | None:
         """The first thing that would stop a mover, or None. Nothing moves, and no hit follows."""
-        return probes.first_stop(self._worlds, entity, motion, layers, drop)
+        return calls.first_stop(self._worlds, entity, motion, layers, drop)
 
     def fits(
         self,
@@ -448,7 +448,7 @@ class CollisionProcessor(esper.Processor):
         shape: try this one in place of its own.
         at: try this place in the world. A Position also gives the angle, scale and flips.
         """
-        return probes.fits(self._worlds, entity, shape, at, layers)
+        return calls.fits(self._worlds, entity, shape, at, layers)
 
     def nearest_fit(self, entity: int, max_distance: float, *, layers: int = ALL) -> Vector2 | None:
         """The nearest place in the world at which `fits` holds, or None. Nothing moves.

@@ -111,9 +111,8 @@ class _Carrier(Shover):
 
     def holds_to_companions(self, mover: Mover) -> bool:
         """For a carry that was cut short: whether it ended in any, which then count as walls."""
-        for other in self.companions:
-            if mover.surroundings.overlaps(other, mover.x, mover.y, self.allowance, False):
-                self.firm.append(other)
+        own, x, y, depth = mover.surroundings, mover.x, mover.y, self.allowance
+        self.firm = [other for other in self.companions if own.overlaps(other, x, y, depth, False)]
         return len(self.firm) > 0
 
     def _is_companion(self, mover: Mover, other: Collider) -> bool:
@@ -136,9 +135,8 @@ class _Carrier(Shover):
         """Judged since the rider's last move if it was near then, and else since the last frame."""
         x, y = other.place()
         from_x, from_y = other.path_start()
-        for neighbour in self.memory.neighbours or []:
-            if neighbour.key == other.key:
-                from_x, from_y = neighbour.x, neighbour.y
-        if x == from_x and y == from_y:
-            return False
-        return abs(x - from_x - self.shift_x) + abs(y - from_y - self.shift_y) <= EPSILON
+        for key, seen_x, seen_y in self.memory.neighbours or []:
+            if key == other.key:
+                from_x, from_y = seen_x, seen_y
+        lag = abs(x - from_x - self.shift_x) + abs(y - from_y - self.shift_y)
+        return lag <= EPSILON and (x != from_x or y != from_y)

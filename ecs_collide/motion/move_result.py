@@ -74,7 +74,10 @@ class Move:
     @property
     def floor_cell(self) -> tuple[int, int] | None:
         """The floor's (column, row) most under the mover, if that is a TileMap."""
-        return _cell_of(self._slid_to) or _cell_of(self._floor_contact) or self._floor_cell
+        for met in self._slid_to, self._floor_contact:
+            if met is not None and (cell := met.covered(False).main_cell()):
+                return cell
+        return self._floor_cell
 
     @property
     def pushed(self) -> list[int]:
@@ -212,16 +215,10 @@ def name_surface(move: Move, met: MoverContact) -> None:
             meet_floor(move, met)
 
 
-def _cell_of(met: MoverContact | None) -> tuple[int, int] | None:
-    return None if met is None else met.covered(False).main_cell()
-
-
 def as_cast(met: MoverContact) -> Cast:
-    covered = met.covered(False)
+    covered, entity = met.covered(False), met.other.entity()
     cell, part = covered.main_cell(), covered.main_part()
-    return Cast(
-        met.other.entity(), met.other_shape, met.contact(), met.time, met.distance, cell, part
-    )
+    return Cast(entity, met.other_shape, met.contact(), met.time, met.distance, cell, part)
 
 
 def _clipped_for_walk(move: Move, x: float, y: float) -> Pair:

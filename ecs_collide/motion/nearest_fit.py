@@ -14,10 +14,9 @@ from ..geometry.scalars import Pair, length
 from ..geometry.tolerances import EPSILON, FAR, SLOP
 from ..queries.areas import checked_max_distance
 from ..worlds import Worlds
-from .calls import solid_entity
+from .calls import after_ride, solid_entity
 from .depenetrate import depth_of
 from .mover import Mover
-from .probes import after_ride
 from .slide import slide
 from .surroundings import NOT_SOLID
 

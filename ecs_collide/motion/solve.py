@@ -94,7 +94,7 @@ def walk_entity(
         mover.show_at(mover.x, mover.y)
         near = mover.predict_round(mover.drift() + mover.whole_distance)
         poses = [mover.speculation.pose_of(other) for other in near]
-        neighbours = [Neighbour(each.collider.key, each.x, each.y) for each in poses]
+        neighbours = [(each.collider.key, each.x, each.y) for each in poses]
     if not is_pinned and _starts_clear(mover, memory, push_layers):
         if push_layers:
             mover.way_maker = shover = Shover(push_layers, options, False)
@@ -114,12 +114,12 @@ def _go_on_dropping(mover: Mover, memory: MoverMemory, options: Walk) -> Neighbo
     """
     speculation, drop = mover.speculation, memory.drop
     if options._drop and memory.floor_key >= 0:
-        drop = Neighbour(memory.floor_key, memory.x - memory.floor_x, memory.y - memory.floor_y)
-    floor = None if drop is None else speculation.world.collider(drop.key)
+        drop = memory.floor_key, memory.x - memory.floor_x, memory.y - memory.floor_y
+    floor = None if drop is None else speculation.world.collider(drop[0])
     if drop is None or floor is None or not floor.form.any_flags() & ONE_WAY:
         return None
     x, y = floor.place()
-    height = options._frame.rise(mover.x - x - drop.x, mover.y - y - drop.y)
+    height = options._frame.rise(mover.x - x - drop[1], mover.y - y - drop[2])
     if height < -mover.size() or not memory.is_at(mover.x, mover.y):
         return None
     if height >= -EPSILON:
@@ -157,10 +157,7 @@ def finish(
     """
     speculation = mover.speculation
     is_first_turn = memory.frame < speculation.state.solids.frame
-    if not speculation.displaced or not (is_first_turn or is_extra):
-        commit(mover, memory, is_pinned, walk)
-        return
-    late = _left_in_the_way(mover)
+    late = _left_in_the_way(mover) if speculation.displaced and (is_first_turn or is_extra) else []
     commit(mover, memory, is_pinned, walk)
     for other in late:
         if other.walk is not None and not other.is_making_way:
@@ -172,16 +169,14 @@ def finish(
 
 
 def _left_in_the_way(mover: Mover) -> list[MoverMemory]:
-    speculation = mover.speculation
-    displaced, state = speculation.displaced, speculation.state
-    speculation.displaced = {}
+    speculation, state, x, y = mover.speculation, mover.speculation.state, mover.x, mover.y
+    displaced, speculation.displaced = speculation.displaced, {}
     late: list[MoverMemory] = []
     for root in sorted(displaced):
         other, moved = state.movers.get(root), displaced[root]
         if other is not None and other.frame == state.solids.frame:
             is_whole = moved.is_lifted or (moved.is_shoved and not moved.followed)
             members = [] if is_whole else moved.members
-            x, y = mover.x, mover.y
             if any(mover.surroundings.overlaps(each, x, y, EPSILON, False) for each in members):
                 late.append(other)
     speculation.displaced = displaced

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64, mypyc_attr
+from mypy_extensions import i64
 
 from ..colliders.collider import Collider, is_tracked
 from ..colliders.observer import ColliderListener
@@ -19,16 +19,8 @@ NO_KEY: Final = -1
 # After so many predictions with no move of its own, the game is taken to have stopped moving it.
 _MAX_PREDICTIONS: Final = 16
 
-
-@final
-@mypyc_attr(acyclic=True)
-class Neighbour:
-    """A collider, and a position that a rider remembers for it."""
-
-    def __init__(self, key: i64, x: float, y: float) -> None:
-        self.key, self.x, self.y = key, x, y
-
-
+# The key of a collider, and a position that a rider remembers for it.
+Neighbour = tuple[i64, float, float]
 # What a prediction was worked out from: the rider's position, and its floor's position and angle.
 Given = tuple[float, float, float, float, float]
 

@@ -12,7 +12,7 @@ from ..forms.form import Disc
 from ..geometry.basis import Basis, make_basis
 from ..motion.core_guard import core_of
 from ..motion.solid_paths import Pose, SolidPath, SolidPaths
-from ..motion.state import NO_KEY, MotionState, MoverMemory, Neighbour
+from ..motion.state import NO_KEY, MotionState, MoverMemory
 
 
 def save_movers(state: MotionState) -> tuple[Any, ...]:
@@ -41,10 +41,10 @@ def load_movers(state: MotionState, value: Any) -> None:
             memory.floor_x, memory.floor_y, memory.foot_x, memory.foot_y = floor[2]
             state.list_under(memory, memory.floor_key)
         if neighbours:
-            memory.neighbours = [Neighbour(key, x, y) for key, x, y in neighbours[0]]
+            memory.neighbours = list(neighbours[0])
         core, drop = since_format_1 or ((), ())
         memory.clear_form = Disc(core[0], core[1], 0.0, 0) if core else None
-        memory.drop = Neighbour(drop[0], drop[1], drop[2]) if drop else None
+        memory.drop = drop or None
 
 
 def _age(solids: SolidPaths, frame: i64) -> i64:
@@ -62,7 +62,7 @@ def _save_mover(state: MotionState, memory: MoverMemory, ticks: list[int]) -> tu
         floor = memory.floor_key, _save_basis(memory.floor_basis), positions
     neighbours: object = ()
     if memory.neighbours is not None:
-        neighbours = (tuple([(each.key, each.x, each.y) for each in memory.neighbours]),)
+        neighbours = (tuple(memory.neighbours),)
     predictions: tuple[Any, ...] = memory.predicted_by, memory.predictions
     known = state.prediction_of(memory)
     if known is not None:
@@ -72,7 +72,7 @@ def _save_mover(state: MotionState, memory: MoverMemory, ticks: list[int]) -> tu
     if form is None and drop is None:
         return saved
     core: object = () if form is None else core_of(form)
-    return (*saved, core, () if drop is None else (drop.key, drop.x, drop.y))
+    return (*saved, core, () if drop is None else drop)
 
 
 def _save_walk(walk: Walk | None) -> object:
