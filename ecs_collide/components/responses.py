@@ -38,10 +38,12 @@ class Response:
     replace(**changes): a copy with those settings changed.
     """
 
-    __slots__ = ("_layers",)
+    __slots__ = ("_frame", "_layers", "_nudge", "_push_layers")
 
     def __init__(self, layers: SupportsIndex) -> None:
         self._layers = checks.layer_bits(layers, "layers")
+        self._frame, self._nudge = UPRIGHT, 0.0
+        self._push_layers: i64 = 0
 
     @property
     def layers(self) -> int:
@@ -102,7 +104,7 @@ class Response:
 class Slide(Response):
     """Move as by `move_and_slide`, with that call's keywords, and lose the blocked velocity."""
 
-    __slots__ = ("_nudge", "_push_layers")
+    __slots__ = ()
 
     def __init__(
         self,
@@ -131,18 +133,7 @@ class Slide(Response):
 class Walk(Response):
     """Move as by `walk`, with that call's keywords, and lose the blocked velocity."""
 
-    __slots__ = (
-        "_drop",
-        "_frame",
-        "_max_slope",
-        "_nudge",
-        "_push_layers",
-        "_snap",
-        "_snaps_to_slope",
-        "_step",
-        "_up_x",
-        "_up_y",
-    )
+    __slots__ = ("_drop", "_max_slope", "_snap", "_snaps_to_slope", "_step", "_up_x", "_up_y")
 
     def __init__(
         self,
@@ -165,7 +156,7 @@ class Walk(Response):
         self._max_slope = checks.size(max_slope, "max_slope")
         self._frame = _checked_frame(self._up_x, self._up_y, self._max_slope)
         self._drop = checks.flag(drop, "drop")
-        self._push_layers: i64 = checks.layer_bits(push_layers, "push_layers")
+        self._push_layers = checks.layer_bits(push_layers, "push_layers")
 
     @property
     def nudge(self) -> float:

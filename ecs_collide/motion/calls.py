@@ -15,7 +15,6 @@ from ..components.responses import Slide, Walk
 from ..components.shape import Shape, checked_shape
 from ..geometry.scalars import grown, length, shifted
 from ..geometry.tolerances import EPSILON
-from ..geometry.up_frame import UPRIGHT
 from ..narrowphase.overlap import overlap_except
 from ..results import Cast
 from ..world import CollisionWorld
@@ -23,9 +22,9 @@ from ..worlds import Worlds
 from .carry import carry
 from .follow import speculate
 from .move_result import Move, as_cast, span_move
-from .mover import Mover, mover_of, walker_of
+from .mover import Mover, mover_of
 from .open_space import OpenSpace
-from .solve import slide_entity, walk_entity
+from .solve import move_entity
 from .state import motion_state
 from .support_span import walk_on_span
 from .surroundings import NOT_SOLID, is_solid
@@ -37,7 +36,7 @@ def move_and_slide(
     dx, dy = checks.pair(motion, "motion")
     options = Slide(layers=layers, nudge=nudge, push_layers=push_layers)
     world = worlds.synced()
-    return slide_entity(world, solid_entity(world, entity), dx, dy, options)
+    return move_entity(world, solid_entity(world, entity), dx, dy, options, False)
 
 
 def walk(worlds: Worlds, entity: object, motion: object, settings: tuple[Any, ...]) -> Move:
@@ -61,7 +60,7 @@ def walk(worlds: Worlds, entity: object, motion: object, settings: tuple[Any, ..
         if log is not None:
             floor = log.mover_contact(log.count - 1)
             return span_move(floor, memory.x - x, memory.y - y, options._frame)
-    return walk_entity(world, number, dx, dy, options, False)
+    return move_entity(world, number, dx, dy, options, False)
 
 
 def solid_entity(world: CollisionWorld, entity: object) -> i64:
@@ -110,10 +109,10 @@ def after_ride(world: CollisionWorld, entity: i64, layers: i64) -> Mover | None:
     memory = speculation.state.movers.get(entity)
     rider: Mover | None = None
     if memory is not None and memory.walk is not None and not memory.crushed:
-        rider = walker_of(speculation, entity, memory.walk, True)
+        rider = mover_of(speculation, entity, memory.walk, True)
         if rider is not None:
             carry(rider, memory)
-    mover = mover_of(speculation, world.first_collider(entity), layers, Move(UPRIGHT, False))
+    mover = mover_of(speculation, entity, Slide(layers=layers), True)
     if mover is not None and rider is not None and rider.was_carried:
         rider.show_at(rider.x, rider.y)
         mover.x, mover.y, mover.was_carried = rider.x, rider.y, True

@@ -18,7 +18,7 @@ from ..world import CollisionWorld
 from .carry import carry
 from .depenetrate import depenetrate, depth_of
 from .kinematic import find_kinematic_solids
-from .mover import Mover, walker_of
+from .mover import Mover, mover_of
 from .open_space import may_be_pushed
 from .push import PushSolver
 from .shove import Shover
@@ -127,7 +127,7 @@ def _solve(speculation: Speculation, memory: MoverMemory, given: Given) -> Pair 
     walk, depth = memory.walk, speculation.predictions_under_way
     if walk is None or depth >= _MAX_NESTED or not speculation.may_move_another():
         return None
-    mover = walker_of(speculation, memory.entity, walk, True)
+    mover = mover_of(speculation, memory.entity, walk, True)
     if mover is None:
         return None
     speculation.predictions_under_way = depth + 1

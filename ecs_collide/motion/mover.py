@@ -10,9 +10,10 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
+from ..broadphase.layers import IN_CROWD, IS_BALL
 from ..checks import ALL
 from ..colliders.collider import Collider, as_collider
-from ..components.responses import Walk
+from ..components.responses import Bounce, Crowd, Response, Walk
 from ..contacts.mover_contacts import MoverContact
 from ..geometry.ray import Ray
 from ..geometry.scalars import Bounds, Pair, around, length
@@ -263,24 +264,20 @@ class Mover:
         return met
 
 
-def mover_of(
-    speculation: Speculation, first: Collider | None, layers: i64, move: Move
-) -> Mover | None:
-    """The set-up of an entity's move, by its first collider. None if it has no active shape."""
-    own = responding_colliders(first)
+def mover_of(speculation: Speculation, entity: i64, how: Response, is_inner: bool) -> Mover | None:
+    """The one set-up of a move. None if the entity has no active shape.
+
+    An inner move is tried out by another's, and is not the entity's own.
+    """
+    own = responding_colliders(speculation.world.first_collider(entity))
     if not own:
         return None
     x, y = own[0].place()
-    return Mover(Surroundings(speculation, own, x, y, layers), move)
-
-
-def walker_of(speculation: Speculation, entity: i64, walk: Walk, is_inner: bool) -> Mover | None:
-    """An inner move is tried out by another's, and is not the walker's own."""
-    first = speculation.world.first_collider(entity)
-    mover = mover_of(speculation, first, walk._layers, Move(walk._frame, not is_inner))
-    if mover is not None and walk._drop:
-        mover.surroundings.skipped_flags = NOT_SOLID
-    return mover
+    around_it = Surroundings(speculation, own, x, y, how._layers)
+    around_it.skipped_traits = IN_CROWD * isinstance(how, Crowd) | IS_BALL * isinstance(how, Bounce)
+    if isinstance(how, Walk) and how._drop:
+        around_it.skipped_flags = NOT_SOLID
+    return Mover(around_it, Move(how._frame, isinstance(how, Walk) and not is_inner))
 
 
 def family_of(speculation: Speculation, member: Collider, frame: UpFrame) -> Mover:

@@ -14,7 +14,7 @@ from ..colliders.collider import Collider
 from ..components.responses import Walk
 from ..geometry.scalars import length
 from ..geometry.tolerances import EPSILON, NOISE, SLOP
-from .mover import Mover, WayMaker, family_of, walker_of
+from .mover import Mover, WayMaker, family_of, mover_of
 from .slide import GRIP, force
 from .sweep import SweepHit
 
@@ -243,7 +243,7 @@ def _walker(body: Mover, other: Collider) -> Mover | None:
     memory, known = speculation.state.active_walker(root), speculation.displacement(root)
     if memory is None or memory.walk is None or (known is not None and known.is_shoved):
         return None
-    return walker_of(speculation, root, memory.walk, True)
+    return mover_of(speculation, root, memory.walk, True)
 
 
 def _is_in_shover(load: _Load) -> bool:

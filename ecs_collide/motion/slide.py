@@ -159,6 +159,6 @@ def _walks(mover: Mover, walk: Walk, across: float, step: float) -> bool:
     walker = Walker(mover, walk)
     walker.ground.step = step
     dx, dy = walk._frame.vector(across, 0.0)
-    walker.walk(dx, dy)
+    walker.walk(dx, dy, 0.0)
     mover.move, mover.nudge_left = move, nudge
     return abs(walk._frame.across(mover.x - x, mover.y - y) - across) <= SLOP

@@ -100,7 +100,7 @@ class SolidPaths:
         self.index.query_box_except(box, 1, 0, entries)
         found = [entry for entry in entries if isinstance(entry, SolidPath)]
         if len(found) > 1:
-            found.sort(key=_key_of)
+            found.sort(key=lambda path: path.key)
         return found
 
     def restart(self, collider: Collider) -> SolidPath:
@@ -184,7 +184,3 @@ def _own_bounds(collider: Collider) -> Bounds:
     form = collider.shape._form
     assert form is not None
     return form.bounds()
-
-
-def _key_of(path: SolidPath) -> int:
-    return path.key

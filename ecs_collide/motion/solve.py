@@ -6,17 +6,16 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ..components.responses import Slide, Walk
+from ..components.responses import Response, Walk
 from ..geometry.convex import ONE_WAY
 from ..geometry.scalars import Pair, length
 from ..geometry.tolerances import EPSILON
-from ..geometry.up_frame import UPRIGHT
 from ..world import CollisionWorld
 from .commit import commit, move_freely
 from .depenetrate import depenetrate, depth_of, is_shut_in
 from .follow import follow_solids, speculate
 from .move_result import Move
-from .mover import Mover, mover_of, walker_of
+from .mover import Mover, mover_of
 from .shove import Shover
 from .slide import slide
 from .state import MoverMemory, Neighbour
@@ -26,67 +25,19 @@ from .walk import Walker
 _DEPTHS_AMONG_CRATES: Final = 4.0
 
 
-def slider_of(world: CollisionWorld, entity: i64, layers: i64, trait: i64) -> Mover | None:
-    """It passes through the bodies with a trait. None if it has no active shape."""
-    mover = mover_of(speculate(world), world.first_collider(entity), layers, Move(UPRIGHT, False))
-    if mover is not None:
-        mover.surroundings.skipped_traits = trait
-    return mover
-
-
-def slide_entity(world: CollisionWorld, entity: i64, dx: float, dy: float, options: Slide) -> Move:
-    mover = slider_of(world, entity, options._layers, 0)
-    if mover is None:
-        return move_freely(world, entity, dx, dy, Move(UPRIGHT, False))
-    return _slide(mover, entity, dx, dy, options._nudge, options._push_layers)
-
-
-def slide_body(
-    world: CollisionWorld, entity: i64, dx: float, dy: float, layers: i64, trait: i64
+def move_entity(
+    world: CollisionWorld, entity: i64, dx: float, dy: float, how: Response, is_extra: bool
 ) -> Move:
-    mover = slider_of(world, entity, layers, trait)
+    """Walk, or else slide. An extra walk is not the game's: it gets a rider out of the way."""
+    walk = how if isinstance(how, Walk) else None
+    mover, rise = mover_of(speculate(world), entity, how, False), how._frame.rise(dx, dy)
     if mover is None:
-        return move_freely(world, entity, dx, dy, Move(UPRIGHT, False))
-    return _slide(mover, entity, dx, dy, 0.0, 0)
-
-
-def displacement_by_solids(world: CollisionWorld, entity: i64, layers: i64, trait: i64) -> Pair:
-    """How far solids that have moved will take a body at its next slide."""
-    mover = slider_of(world, entity, layers, trait)
-    if mover is None:
-        return 0.0, 0.0
+        return move_freely(world, entity, dx, dy, Move(how._frame, walk is not None))
+    move, push_layers = mover.move, 0 if is_extra else how._push_layers
     memory = mover.speculation.state.memory_of(entity)
-    follow_solids(mover, memory, None, 0, 0.0)
-    if not mover.move.crushed:
-        _starts_clear(mover, memory, 0)
-    return mover.moved()
-
-
-def _slide(mover: Mover, entity: i64, dx: float, dy: float, nudge: float, push_layers: i64) -> Move:
-    move, memory = mover.move, mover.speculation.state.memory_of(entity)
-    mover.start(length(dx, dy), nudge)
-    follow_solids(mover, memory, None, push_layers, -dy)
-    is_pinned = move.crushed
-    if not is_pinned and _starts_clear(mover, memory, push_layers):
-        mover.way_maker = Shover(push_layers, None, False) if push_layers else None
-        slide(mover, dx, dy, True)
-        mover.follow_floor_cell()
-    finish(mover, memory, is_pinned, None, False)
-    return move
-
-
-def walk_entity(
-    world: CollisionWorld, entity: i64, dx: float, dy: float, options: Walk, is_extra: bool
-) -> Move:
-    """An extra walk is not the game's, but one that gets a rider out of another's way."""
-    mover, frame = walker_of(speculate(world), entity, options, False), options._frame
-    if mover is None:
-        return move_freely(world, entity, dx, dy, Move(frame, True))
-    move, push_layers = mover.move, 0 if is_extra else options._push_layers
-    memory = mover.speculation.state.memory_of(entity)
-    mover.start(length(dx, dy), options._nudge)
-    drop = _go_on_dropping(mover, memory, options) if frame.rise(dx, dy) <= 0.0 else None
-    follow_solids(mover, memory, options, push_layers, frame.rise(dx, dy))
+    mover.start(length(dx, dy), how._nudge)
+    drop = _go_on_dropping(mover, memory, walk) if walk is not None and rise <= 0.0 else None
+    follow_solids(mover, memory, walk, push_layers, rise)
     is_pinned = move.crushed
     neighbours: list[Neighbour] | None = None
     if mover.was_carried and not is_pinned:
@@ -97,14 +48,28 @@ def walk_entity(
         neighbours = [(each.collider.key, each.x, each.y) for each in poses]
     if not is_pinned and _starts_clear(mover, memory, push_layers):
         if push_layers:
-            mover.way_maker = shover = Shover(push_layers, options, False)
+            mover.way_maker = shover = Shover(push_layers, walk, False)
             shover.drift = mover.drift() if mover.was_carried else 0.0
-        walker = Walker(mover, options)
-        walker.lifted = mover.off_ground
-        walker.walk(dx, dy)
-    finish(mover, memory, is_pinned, options, is_extra)
+        if walk is None:
+            slide(mover, dx, dy, True)
+            mover.follow_floor_cell()
+        else:
+            Walker(mover, walk).walk(dx, dy, mover.off_ground)
+    finish(mover, memory, is_pinned, walk, is_extra)
     memory.neighbours, memory.drop = neighbours, None if move.on_floor else drop
     return move
+
+
+def displacement_by_solids(world: CollisionWorld, entity: i64, how: Response) -> Pair:
+    """How far solids that have moved will take a body at its next slide."""
+    mover = mover_of(speculate(world), entity, how, False)
+    if mover is None:
+        return 0.0, 0.0
+    memory = mover.speculation.state.memory_of(entity)
+    follow_solids(mover, memory, None, 0, 0.0)
+    if not mover.move.crushed:
+        _starts_clear(mover, memory, 0)
+    return mover.moved()
 
 
 def _go_on_dropping(mover: Mover, memory: MoverMemory, options: Walk) -> Neighbour | None:
@@ -163,7 +128,7 @@ def finish(
         if other.walk is not None and not other.is_making_way:
             other.is_making_way = True
             try:
-                walk_entity(speculation.world, other.entity, 0.0, 0.0, other.walk, True)
+                move_entity(speculation.world, other.entity, 0.0, 0.0, other.walk, True)
             finally:
                 other.is_making_way = False
 

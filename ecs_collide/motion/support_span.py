@@ -150,7 +150,7 @@ class _Survey(PairSearch):
         # A seam may stop a segment, and no one piece shows that.
         if not (body.any_flags() | (0 if body.is_convex() else scene.any_flags())) & SEGMENT:
             surroundings.search(self, scene)
-            for face in sorted(self.faces, key=_start_of):
+            for face in sorted(self.faces, key=lambda face: face.low):
                 if not any(span.absorbs(face) for span in spans):
                     spans.append(face)
         if spans:
@@ -203,10 +203,6 @@ class _Survey(PairSearch):
         # A walker passes through a one-way piece, and then through any such floor too.
         if span.is_one_way or not is_one_way:
             span.bar(low, high)
-
-
-def _start_of(span: SupportSpan) -> float:
-    return span.low
 
 
 def _square_at(

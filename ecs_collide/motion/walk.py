@@ -46,7 +46,8 @@ class Walker(CollisionResponse):
         # The last wall that it met, if that was made of pixels.
         self.pixel_wall: SweepHit | None = None
 
-    def walk(self, move_x: float, move_y: float) -> None:
+    def walk(self, move_x: float, move_y: float, off_ground: float) -> None:
+        self.lifted = off_ground
         self.across, self.rise = split_motion(self.frame, move_x, move_y)
         if self.rise > 0.0:
             self.snap, self.snaps_to_slope = 0.0, False

@@ -9,7 +9,7 @@ from pytest import approx
 from stepping import ROUNDS, new_world
 
 from ecs_collide import AABB, Circle, Polygon, Position, Segment, TileMap, Walk
-from ecs_collide.motion.solve import walk_entity
+from ecs_collide.motion.solve import move_entity
 from ecs_collide.motion.state import motion_state
 
 TILES = {
@@ -57,7 +57,7 @@ def walks(seed, way):
         dx, dy = rng.choice([0, -speed, *[speed] * 8]), rng.choice([0, 0.25, *[9] * 8, -1])
         world = collisions._worlds.synced()
         if way == "full":
-            move = walk_entity(world, hero, dx, dy, options, False)
+            move = move_entity(world, hero, dx, dy, options, False)
         else:
             move = collisions.walk(hero, (dx, dy), step=options.step, snap=options.snap)
         if way == "fresh":
