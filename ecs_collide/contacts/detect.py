@@ -7,6 +7,7 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
+from ..geometry.convex import SEGMENT
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.find_pairs import PairFinder, unpacked
 from ..broadphase.hash_grid import HashGrid
@@ -24,7 +25,7 @@ from ..colliders.keys import entity_of
 from ..colliders.pairing import may_pair
 from ..colliders.paths import Paths
 from ..forms.form import may_be_near
-from ..geometry.scalars import Bounds
+from ..geometry.scalars import Bounds, grown, shifted
 from ..geometry.tolerances import PAD
 from ..narrowphase.overlap import cores_within, overlap
 from .continuous import ContinuousPass
@@ -45,7 +46,7 @@ class ContactFinder(PairFinder):
         self.paths: Final = paths
         self.pair_cache: Final = pair_cache
         self.least_depth: Final = least_depth
-        # A primitive is taken to be this much smaller when asking what is near it. So one that only
+        # A shape is taken to be this much smaller when asking what is near it. So one that only
         # stands on a floor, which is no overlap, needs no exact test.
         self.inset: Final = PAD + least_depth * 0.5 if least_depth > 0.0 else 0.0
         self.continuous: Final = ContinuousPass(broad_phase, paths, pair_cache, least_depth)
@@ -101,8 +102,8 @@ class ContactFinder(PairFinder):
                 pairs[overlapping & INDEX] = pairs[i]
                 overlapping += i64(cores_within(core, x, y, other_core, reach))
             # Most things in a level are within its bounds, and near none of its tiles.
-            elif self._may_meet(grid, proxy, marks, other_extent, other_marks, -x, -y) and (
-                self._may_meet(other_grid, other, other_marks, extent, marks, x, y)
+            elif (marks & IS_PRIMITIVE or self._may_meet(grid, proxy, other_grid, other)) and (
+                other_marks & IS_PRIMITIVE or self._may_meet(other_grid, other, grid, proxy)
             ):
                 self._test(as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other)))
         self._add_new(grid, other_grid, pairs, self._renew(grid, other_grid, pairs, overlapping))
@@ -146,17 +147,16 @@ class ContactFinder(PairFinder):
             if may_pair(a.collider, b.collider) if has_rules else entity_of(a.key ^ b.key) != 0:
                 self.pair_cache.add_overlap(a, b)
 
-    def _may_meet(
-        self, grid: HashGrid, proxy: i64, marks: u8, box: Bounds, box_marks: u8, x: float, y: float
-    ) -> bool:
-        """A quick test of a proxy's form against another proxy's extent, at (x, y) from it."""
-        if marks & IS_PRIMITIVE:
-            return True
-        left, top, right, bottom = box
-        inset = self.inset
-        if not box_marks & IS_PRIMITIVE or min(right - left, bottom - top) < 4.0 * inset:
-            inset = 0.0
-        box = x + (left + inset), y + (top + inset), x + (right - inset), y + (bottom - inset)
+    def _may_meet(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
+        """A quick test of a proxy's form against another proxy's box."""
+        x, y = place_in(grid.records, proxy)
+        other_x, other_y = place_in(other_grid.records, other)
+        left, top, right, bottom = extent_in(other_grid.records, other)
+        inset = self.inset if min(right - left, bottom - top) >= 4.0 * self.inset else 0.0
+        # A segment may lie in a seam, with no depth.
+        if not other_grid.flags[other] & IS_PRIMITIVE:
+            inset *= float(not as_collider(other_grid.entry(other)).form.any_flags() & SEGMENT)
+        box = shifted(grown((left, top, right, bottom), -inset), other_x - x, other_y - y)
         return may_be_near(as_collider(grid.entry(proxy)).form, box)
 
     def _test(self, a: Collider, b: Collider) -> None:

@@ -10,8 +10,9 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from ..geometry.scalars import shifted, swept
 from ..colliders.collider import Collider, Side
-from ..forms.form import Form
+from ..forms.form import Form, may_be_near
 from ..forms.tiles import basis_of, tiles_of
 from ..geometry.ray import Ray
 from ..narrowphase.coverage import Cell, cells_near_ray
@@ -65,9 +66,9 @@ def sub_shapes_near(
     found: list[tuple[i64, Form]] = [(NO_SUB_SHAPE, without_sensor_tiles(collider))]
     tiles = tiles_of(collider.form)
     if tiles is not None and collider.has_sensor_tiles:
-        basis = basis_of(collider.form)
-        ray = Ray(x, y, move_x, move_y, 0.0)
-        for column, row in cells_near_ray(other, ray, tiles.sensor_tiles().transformed(basis)):
-            sub_shape = sub_shape_in(column, row)
-            found.append((sub_shape, _tile_form(collider, sub_shape)))
+        sensors = tiles.sensor_tiles().transformed(basis_of(collider.form))
+        if may_be_near(sensors, swept(shifted(other.bounds(), x, y), move_x, move_y)):
+            for column, row in cells_near_ray(other, Ray(x, y, move_x, move_y, 0.0), sensors):
+                sub_shape = sub_shape_in(column, row)
+                found.append((sub_shape, _tile_form(collider, sub_shape)))
     return found
