@@ -7,7 +7,6 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u8
 
-from ..geometry.convex import SEGMENT
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.find_pairs import PairFinder, unpacked
 from ..broadphase.hash_grid import HashGrid
@@ -25,6 +24,7 @@ from ..colliders.keys import entity_of
 from ..colliders.pairing import may_pair
 from ..colliders.paths import Paths
 from ..forms.form import may_be_near
+from ..geometry.convex import SEGMENT
 from ..geometry.scalars import Bounds, grown, shifted
 from ..geometry.tolerances import PAD
 from ..narrowphase.overlap import cores_within, overlap

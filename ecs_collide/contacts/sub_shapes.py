@@ -10,11 +10,11 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from ..geometry.scalars import shifted, swept
 from ..colliders.collider import Collider, Side
 from ..forms.form import Form, may_be_near
 from ..forms.tiles import basis_of, tiles_of
 from ..geometry.ray import Ray
+from ..geometry.scalars import shifted, swept
 from ..narrowphase.coverage import Cell, cells_near_ray
 
 # The id of all the rest. A sensor tile's id is made from its cell.

@@ -6,7 +6,6 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from ..broadphase.layers import IS_BALL
 from ..colliders.collider import Collider
 from ..components.responses import Bounce
 from ..contacts.mover_contacts import MoverContact
@@ -15,13 +14,13 @@ from ..geometry.tolerances import EPSILON, INFINITY, NOISE, SLOP
 from ..results import Contact
 from ..world import CollisionWorld
 from .depenetrate import depenetrate, depth_of
-from .follow import is_still_crushed
+from .follow import is_still_crushed, speculate
 from .kinematic import KinematicSolid, find_kinematic_solids
 from .move_result import name_surface
-from .mover import CollisionResponse, Mover
+from .mover import CollisionResponse, Mover, mover_of
 from .push import PushSolver
 from .shove import Shover
-from .solve import finish, slider_of
+from .solve import finish
 from .sweep import SweepHit
 from .velocity import Velocity, capped, last_step
 
@@ -44,7 +43,7 @@ def start_flight(
     """For the rest of a step from `time` on, adding to its Move. None if it has no active shape."""
     response = velocity._response
     assert isinstance(response, Bounce)
-    mover = slider_of(world, entity, response._layers, IS_BALL)
+    mover = mover_of(speculate(world), entity, response, False)
     if mover is None:
         return None
     flight = Flight(mover, velocity, response._restitution, dt)

@@ -105,8 +105,8 @@ class DeepestPair(PlacedSearch):
         if self.min_depth > 0.0 and not (piece.is_aabb or moving.is_segment()):
             for edge in range(piece.count):
                 x, y = piece.xs[edge] - self.x, piece.ys[edge] - self.y
-                reach = moving.support_distance(x, y, -piece.normal_xs[edge], -piece.normal_ys[edge])
-                if reach + piece.radius < self.min_depth * 0.5:
+                in_x, in_y = -piece.normal_xs[edge], -piece.normal_ys[edge]
+                if moving.support_distance(x, y, in_x, in_y) + piece.radius < self.min_depth * 0.5:
                     return
         super().take(piece)
 

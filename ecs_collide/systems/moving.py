@@ -38,6 +38,11 @@ class Moving(Watcher):
         self.first_collider = None if velocity._response is None else world.first_collider(entity)
         self.known_memory: MoverMemory | None = None
 
+    def how(self) -> Response:
+        response = self.velocity._response
+        assert response is not None
+        return response
+
     def last_move(self, state: MotionState) -> MoverMemory | None:
         memory = self.known_memory
         if memory is None or memory.key == NO_KEY:

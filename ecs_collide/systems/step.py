@@ -11,7 +11,7 @@ from ..geometry.scalars import without_negative_zero
 from ..geometry.up_frame import split_motion
 from ..motion.move_result import clip
 from ..motion.open_space import OpenSpace, is_undisturbed
-from ..motion.solve import slide_entity, walk_entity
+from ..motion.solve import move_entity
 from ..motion.state import floor_of, motion_state
 from ..motion.support_span import walk_on_span
 from ..motion.surroundings import only_collider
@@ -123,12 +123,12 @@ class _Movers:
             elif self._moves_in_the_open(moving, response, frame.vector(across, rise)):
                 x, y = frame.vector(frame.across(x, y), frame.rise(x, y))
             else:
-                move = walk_entity(self.world, moving.entity, dx, dy, response, False)
+                move = move_entity(self.world, moving.entity, dx, dy, response, False)
                 x, y = clip(last_step(velocity).set(move), x, y)
         elif isinstance(response, Slide) and not self._moves_in_the_open(
             moving, response, (dx, dy)
         ):
-            move = slide_entity(self.world, moving.entity, dx, dy, response)
+            move = move_entity(self.world, moving.entity, dx, dy, response, False)
             x, y = clip(last_step(velocity).set(move), x, y)
         velocity._x, velocity._y = without_negative_zero(x), without_negative_zero(y)
 
@@ -146,7 +146,8 @@ class _Movers:
     def _moves_in_the_open(
         self, moving: Moving, response: Slide | Walk, motion: tuple[float, float]
     ) -> bool:
-        own, position, (dx, dy) = only_collider(moving.first_collider), moving.position, motion
+        own, position = only_collider(moving.first_collider), moving.position
+        dx, dy = motion
         if own is None:
             return False
         memory, x, y = moving.memory(self.state), position._x, position._y

@@ -18,7 +18,7 @@ from ..geometry.tolerances import NOISE, PAD, SLOP
 from ..motion.follow import speculate
 from ..motion.move_result import add_contact
 from ..motion.open_space import OpenSpace, is_undisturbed, may_stop
-from ..motion.solve import displacement_by_solids, slide_body
+from ..motion.solve import displacement_by_solids, move_entity
 from ..motion.surroundings import Surroundings, responding_colliders
 from ..motion.velocity import LastStep, last_step
 from ..narrowphase.piece_pairs import PairSearch
@@ -202,7 +202,7 @@ class Walls:
         ):
             # Its planes are those of the place that it will be moved to.
             del self.walls[body.first_wall :]
-            x, y = displacement_by_solids(self.world, body.entity, body.layers, self.trait)
+            x, y = displacement_by_solids(self.world, body.entity, body.how())
             body.must_slide, body.forced_x, body.forced_y = True, x, y
             body.look_past(wish_x + x, wish_y + y)
             self._add_planes(body, number)
@@ -265,7 +265,7 @@ class Walls:
 
     def slide(self, body: Body, x: float, y: float) -> None:
         step = last_step(body.velocity)
-        move = slide_body(self.world, body.entity, x, y, body.layers, self.trait)
+        move = move_entity(self.world, body.entity, x, y, body.how(), False)
         if step.move is None and step.moved_x == 0.0 and step.moved_y == 0.0:
             step.set(move)
             return
