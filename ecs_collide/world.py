@@ -204,8 +204,6 @@ class CollisionWorld:
 
         `corners` are where it turned on the way, as world offsets from where it began.
         """
-        if not self.has_foreign_positions() and self.registry.proxy_sync.put_simple(position, x, y):
-            return
         offsets: list[Place] | None = None
         if self.has_swept():
             end = x - position._x, y - position._y

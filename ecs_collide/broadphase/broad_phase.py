@@ -21,11 +21,11 @@ _DEFAULT_CELL: Final = 32.0
 _MOST_PURE_GROUPS: Final = 48
 _MOST_GROUPS: Final = 80
 # Any smaller, and fine units at the horizon would not fit 64 bits.
-_SMALLEST_CELL: Final = 1.0 / 32.0
+_SMALLEST_CELL: Final = 1.0 / 16.0
 # Each grid's cells are this many times as wide as the last one's.
 _COARSENING: Final = 4.0
-# A little over two, so that a box of the usual size has to look in no more than two cells each way.
-_CELL_TO_BOX: Final = 2.2
+# A box that is this much larger than usual goes in the next grid, lest it widen the cells of all.
+_CELL_TO_BOX: Final = 1.6
 _SAMPLE_SIZE: Final = 128
 
 

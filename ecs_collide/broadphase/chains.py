@@ -1,7 +1,8 @@
 """The chains of a spatial hash, and a way to follow many of them at once.
 
-Here a box is in whole *fine units*, of which a cell has 32 each way. Its four sides are packed into
-one number, so that one subtraction compares two boxes (SWAR).
+Here a box is in whole *fine units*, of which a cell has 64 each way. Its four sides are packed into
+one number, so that one addition compares two boxes (SWAR). Work is split into short loops: in a
+long one, each load would wait for a store whose address is still being worked out.
 """
 
 from __future__ import annotations
@@ -13,16 +14,21 @@ from mypy_extensions import i32, i64
 
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
-from .proxies import IN_USE, INDEX, NO_KIN, NO_PROXY, Proxies, box_in
+from .proxies import IN_USE, INDEX, NO_KIN, NO_PROXY, STALE, Proxies, box_in
 
-_FINE_BITS: Final = 5
+_FINE_BITS: Final = 6
+_CELL: Final = 64.0
+# No box is larger, so the corners of all that touch one lie in two cells each way.
+_HALF_CELL: Final = 32
 # A cell's hash counts in 2**-32 buckets. A column is a little over a bucket, which keeps a row
 # together in memory, and a row is the golden ratio of the table (Knuth).
 _COLUMN_STEP: Final = 0x10C6EF373
 _GOLDEN: Final = 0x9E3779B9
+_UNLINKED: Final = -1
+_FIELD: Final = 0x7FFF
 # The sign of each field. It is right for boxes that are fewer cells apart than this.
 _SIGNS: Final = 0x4000400040004000
-_MOST_CELLS: Final = 500
+_MOST_CELLS: Final = 250
 
 
 def _fine(box: Bounds, scale: float) -> tuple[i64, i64, i64, i64]:
@@ -31,12 +37,9 @@ def _fine(box: Bounds, scale: float) -> tuple[i64, i64, i64, i64]:
     return i64(box[0] * scale), i64(box[1] * scale), i64(right * scale), i64(bottom * scale)
 
 
-def _bucket(column: i64, row: i64, size: i64) -> i64:
-    return (column * _COLUMN_STEP + row * (size * _GOLDEN)) >> 32 & ((size - 1) & INDEX)
-
-
 def _fields(first: i64, second: i64, third: i64, fourth: i64) -> i64:
-    return (first + (second << 16) - (third << 32) - (fourth << 48)) & 0x7FFFFFFFFFFFFFFF
+    low = first & _FIELD | (second & _FIELD) << 16
+    return low | (third & _FIELD) << 32 | (fourth & _FIELD) << 48
 
 
 @final
@@ -44,78 +47,98 @@ class Chains:
     """A box is linked once, under the cell of its top-left corner."""
 
     def __init__(self, cell_size: float) -> None:
-        self.scale: Final = float(1 << _FINE_BITS) / cell_size
+        self.scale = _CELL / cell_size
         self.heads = vec[i32]()
-        # For each proxy: its box, its bucket and its neighbours. `previouses` is shifted by one, so
-        # that linking to an empty chain needs no branch.
-        self.boxes = vec[i64]()
-        self.buckets = self.nexts = self.previouses = vec[i32]()
-        # Searches look back by the size of the largest box.
-        self.width: i64 = 0
-        self.height: i64 = 0
-        # A heap of kin makes long runs, which are jumped over as in a skip list. For each proxy:
-        # a later one of its run, and when it was last linked or unlinked. Empty without kin.
-        self.jumps = self.linked_at = vec[i64]()
-        self.clock: i64 = 0
+        # Two to a proxy, which share a cache line: its packed box, and the next in its chain.
+        self.links = vec[i64]()
+        # For each proxy: its cell's hash and, if there is kin, the next that may be of another.
+        self.homes, self.skips = vec[i64](), vec[i32]()
+        # How many more links `unlink` may follow. Below zero, the chains have to be made afresh.
+        self.credit: i64 = -1
 
-    def clear(self, used: i64, has_kin: bool) -> None:
-        if len(self.boxes) < used or has_kin != (len(self.jumps) > 0):
-            size = used + (used >> 2) + 8
-            self.boxes, self.buckets = vec[i64]([0] * size), vec[i32]([NO_PROXY] * size)
-            self.nexts, self.previouses = vec[i32]([0] * size), vec[i32]([0] * (size + 1))
-            self.jumps = vec[i64]([0] * (size * i64(has_kin)))
-            self.linked_at = self.jumps[:]
+    def cells_in(self, length: float) -> float:
+        """How many a window of this length looks in, on average."""
+        return length * self.scale / _CELL + 1.5
+
+    def clear(self, proxies: Proxies, has_kin: bool) -> None:
+        """Pack all boxes, in cells that fit the largest. The caller links them and gives credit."""
+        used, self.credit = proxies.used, -1
+        if len(self.homes) < used:
+            self.homes = vec[i64]([_UNLINKED] * (used + (used >> 3) + 8))
+            self.links = vec[i64]([0] * (2 * len(self.homes)))
+        if has_kin and len(self.skips) < len(self.homes):
+            self.skips = vec[i32]([0] * len(self.homes))
         buckets: i64 = 64
         while buckets < 2 * used:
             buckets *= 2
-        self.heads, self.width, self.height = vec[i32]([NO_PROXY] * buckets), 0, 0
+        self.heads = vec[i32]([NO_PROXY] * buckets)
+        while (largest := self._pack(proxies, 0, used)) > _HALF_CELL:
+            self.scale *= float(_HALF_CELL - 2) / float(largest)
+
+    def _pack(self, proxies: Proxies, first: i64, end: i64) -> i64:
+        """Returns the longest side."""
+        records, flags, links, homes = proxies.records, proxies.flags, self.links, self.homes
+        scale, row_step, largest = self.scale, len(self.heads) * _GOLDEN, i64(0)
+        for i in range(first, end):
+            proxy = i & INDEX
+            marks = flags[proxy] = flags[proxy] & (255 - STALE)
+            if not marks & IN_USE:
+                homes[proxy] = _UNLINKED
+                continue
+            left, top, right, bottom = _fine(box_in(records, proxy), scale)
+            largest = max(largest, max(right - left, bottom - top))
+            links[2 * proxy] = _fields(left, top, ~right, ~bottom)
+            home = (left >> _FINE_BITS) * _COLUMN_STEP + (top >> _FINE_BITS) * row_step
+            homes[proxy] = home & 0x7FFFFFFFFFFFFFFF
+        return largest
 
     def link(self, proxies: Proxies, first: i64, end: i64) -> None:
-        records, flags, boxes, buckets = proxies.records, proxies.flags, self.boxes, self.buckets
-        heads, nexts, previouses = self.heads, self.nexts, self.previouses
-        scale, width, height, has_kin = self.scale, self.width, self.height, len(self.jumps) > 0
+        heads, links, homes = self.heads, self.links, self.homes
         for i in range(first, end):
-            if flags[proxy := i & INDEX] & IN_USE:
-                left, top, right, bottom = _fine(box_in(records, proxy), scale)
-                width, height = max(width, right - left), max(height, bottom - top)
-                bucket = _bucket(left >> _FINE_BITS, top >> _FINE_BITS, len(heads))
-                boxes[proxy], buckets[proxy] = _fields(left, top, right, bottom), i32(bucket)
-                nexts[proxy] = head = heads[bucket]
-                heads[bucket] = previouses[(i64(head) + 1) & INDEX] = i32(proxy)
-                if has_kin:
-                    self.note_relinked(proxy)
-        self.width, self.height = width, height
+            if (home := homes[proxy := i & INDEX]) != _UNLINKED:
+                bucket = home >> 32 & (len(heads) - 1) & INDEX
+                links[2 * proxy + 1], heads[bucket] = i64(heads[bucket]), i32(proxy)
+        self.note_runs(proxies, first, end)
 
-    def unlink(self, proxy: i64) -> None:
-        if proxy >= len(self.buckets) or self.buckets[proxy] == NO_PROXY:
+    def note_runs(self, proxies: Proxies, first: i64, end: i64) -> None:
+        """A heap of kin makes long runs in a chain, which searches jump over."""
+        for proxy in range(first, end if len(self.skips) > 0 else first):
+            if self.homes[proxy] != _UNLINKED:
+                after = self.links[2 * proxy + 1]
+                is_run = after != NO_PROXY and proxies.kins[after] == proxies.kins[proxy]
+                self.skips[proxy] = self.skips[after] if is_run else i32(after)
+
+    def update(self, proxies: Proxies, proxy: i64) -> None:
+        """Catch up with one that has moved, which mostly stays in its cell."""
+        home = self.homes[proxy]
+        if self._pack(proxies, proxy, proxy + 1) > _HALF_CELL:
+            self.credit = -1
+        elif self.homes[proxy] != home:
+            self._unlink(proxy, home)
+            self.link(proxies, proxy, proxy + 1)
+
+    def remove(self, proxy: i64) -> None:
+        if proxy < len(self.homes):
+            self._unlink(proxy, self.homes[proxy])
+            self.homes[proxy] = _UNLINKED
+
+    def _unlink(self, proxy: i64, home: i64) -> None:
+        """In a heap the way from the head is long, and at some point starting afresh is cheaper."""
+        if home == _UNLINKED or self.credit < 0:
             return
-        bucket, self.buckets[proxy] = i64(self.buckets[proxy]), NO_PROXY
-        previous, following = self.previouses[proxy + 1], self.nexts[proxy]
-        if i64(self.heads[bucket]) == proxy:
-            self.heads[bucket] = following
-        else:
-            self.nexts[i64(previous)] = following
-        self.previouses[i64(following) + 1] = previous
-        if len(self.jumps) > 0:
-            self.note_relinked(proxy)
-
-    def note_relinked(self, proxy: i64) -> None:
-        """Chains only grow at their heads, so a jump holds until either end of it is unlinked."""
-        self.clock += 1
-        self.linked_at[proxy], self.jumps[proxy] = self.clock, proxy
-
-    def past_kin(self, first: i64, kins: vec[i64]) -> i64:
-        """The first proxy after this one in its chain that is not its kin."""
-        jumps, linked_at, last = self.jumps, self.linked_at, first
+        links, bucket = self.links, home >> 32 & (len(self.heads) - 1)
+        earlier, after = i64(self.heads[bucket]), links[2 * proxy + 1]
+        self.credit += 2
+        if earlier == proxy:
+            self.heads[bucket] = i32(after)
+            return
         while True:
-            following = i64(self.nexts[last])
-            if linked_at[jumps[last]] < linked_at[last]:
-                last = jumps[last]
-            elif following != NO_PROXY and kins[following] == kins[first]:
-                last = following
-            else:
-                jumps[first] = last
-                return following
+            if len(self.skips) > 0 and i64(self.skips[earlier]) == proxy:
+                self.skips[earlier] = i32(after)
+            if links[2 * earlier + 1] == proxy:
+                break
+            earlier, self.credit = links[2 * earlier + 1], self.credit - 1
+        links[2 * earlier + 1] = after
 
 
 @final
@@ -126,87 +149,113 @@ class Walk:
     result is always written, and then counted or not.
     """
 
-    def __init__(self, windows: i64) -> None:
-        # For each window: its proxy, its packed box, and the kin that it leaves out.
-        self.seekers = vec[i64]([0] * windows)
-        self.windows, self.kins = vec[i64]([0] * windows), vec[i64]([NO_KIN] * windows)
-        # Each item is a window's number << 32 | a proxy: those to look at, and those found.
-        self.work, self.found = vec[i64]([0] * (4 * windows)), vec[i64]()
+    def __init__(self) -> None:
+        # For each seeker: its packed window, and the kin that it leaves out.
+        self.windows, self.kins = vec[i64]([0]), vec[i64]([NO_KIN])
+        # Each item is a seeker << 32 | a proxy: those to look at, and those found.
+        self.work, self.found = vec[i64](), vec[i64]()
         self.waiting: i64 = 0
         self.count: i64 = 0
         # How many links it has followed, by which tests tell what was passed over.
         self.followed: i64 = 0
 
-    def add(self, chains: Chains, number: i64, window: Bounds) -> bool:
+    def begin(self, seekers: Proxies) -> None:
+        if len(self.windows) < seekers.used:
+            self.windows = vec[i64]([0] * (seekers.used + (seekers.used >> 3)))
+        self.kins, self.waiting, self.count = seekers.kins, 0, 0
+
+    def _work_for(self, cells: i64) -> vec[i64]:
+        if self.waiting + cells > len(self.work):
+            self.work = extend(self.work, vec[i64]([0] * (self.waiting + cells)))
+        return self.work
+
+    def add(self, chains: Chains, seeker: i64, window: Bounds) -> bool:
         """List the chains of a window's cells. Returns False if they are too many."""
         left, top, right, bottom = _fine(window, chains.scale)
-        column, row = (left - chains.width) >> _FINE_BITS, (top - chains.height) >> _FINE_BITS
+        column, row = (left - _HALF_CELL) >> _FINE_BITS, (top - _HALF_CELL) >> _FINE_BITS
         columns, rows = (right >> _FINE_BITS) - column + 1, (bottom >> _FINE_BITS) - row + 1
-        waiting, heads, tag = self.waiting, chains.heads, number << 32
+        heads, tag, row_step = chains.heads, seeker << 32, len(chains.heads) * _GOLDEN
         # In a third of the table, no two cells share a bucket (the three-gap theorem).
         if max(columns, rows) > _MOST_CELLS or 3 * columns * rows > len(heads):
             return False
-        if (room := waiting + columns * rows + 4 * len(self.windows)) > len(self.work):
-            self.work = extend(self.work, vec[i64]([0] * room))
-        work, self.windows[number] = self.work, _fields(right, bottom, left, top)
+        work, waiting, last = self._work_for(columns * rows), self.waiting, (len(heads) - 1) & INDEX
+        self.windows[seeker] = _fields(~right, ~bottom, left, top)
         for down in range(row, row + rows):
             for across in range(column, column + columns):
-                waiting = _enlist(work, waiting, tag, heads[_bucket(across, down, len(heads))])
+                cell = across * _COLUMN_STEP + down * row_step
+                waiting = _enlist(work, waiting, tag, i64(heads[cell >> 32 & last]))
         self.waiting = waiting
         return True
 
-    def add_small(self, chains: Chains, source: Proxies, first: i64, end: i64, links: bool) -> i64:
-        """`add` some seekers, up to one that needs over two cells each way, and return its number.
+    def add_and_link(self, chains: Chains, proxies: Proxies, first: i64, end: i64) -> None:
+        """Each box looks in its four cells just before it is linked, so a pair meets once."""
+        heads, links, homes, windows = chains.heads, chains.links, chains.homes, self.windows
+        work, waiting = self._work_for(4 * (end - first)), self.waiting
+        last, row_step = (len(heads) - 1) & INDEX, len(heads) * _GOLDEN
+        for i in range(first, end):
+            if (home := homes[proxy := i & INDEX]) == _UNLINKED:
+                continue
+            box, tag = links[2 * proxy], proxy << 32
+            windows[proxy] = box >> 32 | (box & INDEX) << 32
+            # From the first half of a cell it looks back, and from the second ahead.
+            cell = home - (~box >> 5 & 1) * _COLUMN_STEP - (~box >> 21 & 1) * row_step
+            waiting = _enlist(work, waiting, tag, i64(heads[cell >> 32 & last]))
+            waiting = _enlist(work, waiting, tag, i64(heads[(cell + _COLUMN_STEP) >> 32 & last]))
+            cell += row_step
+            waiting = _enlist(work, waiting, tag, i64(heads[cell >> 32 & last]))
+            waiting = _enlist(work, waiting, tag, i64(heads[(cell + _COLUMN_STEP) >> 32 & last]))
+            bucket = home >> 32 & last
+            links[2 * proxy + 1], heads[bucket] = i64(heads[bucket]), i32(proxy)
+        self.waiting = waiting
+        chains.note_runs(proxies, first, end)
 
-        With `links`, each is linked just after it has looked, so each pair is met once.
+    def follow(self, chains: Chains, kins: vec[i64], most: i64) -> None:
+        """Test one link of every chain in turn, until all have ended or `most` are found."""
+        work, windows, links, has_kin = self.work, self.windows, chains.links, len(chains.skips) > 0
+        waiting, count = self.waiting, self.count
+        while waiting > 0 and count < most:
+            if count + waiting > len(self.found):
+                self.found = extend(self.found, vec[i64]([0] * (count + waiting)))
+            found, kept = self.found, i64(0)
+            for i in range(waiting):
+                item = found[count & INDEX] = work[i & INDEX]
+                seeker, proxy = item >> 32 & INDEX, item & INDEX
+                if has_kin and kins[proxy] != NO_KIN and kins[proxy] == self.kins[seeker]:
+                    kept = _enlist(work, kept, item - proxy, i64(chains.skips[proxy]))
+                else:
+                    kept = _enlist(work, kept, item - proxy, links[2 * proxy + 1])
+                    count += i64(~(windows[seeker] + links[2 * proxy]) & _SIGNS == 0)
+            self.followed, waiting = self.followed + waiting, kept
+        self.waiting, self.count = waiting, count
+
+    def keep_near_line(
+        self, chains: Chains, x: float, y: float, dx: float, dy: float, reach: float
+    ) -> i64:
+        """Of what one window has found, those near a line through (x, y) from its corner.
+
+        This reads only the packed boxes, which spares a cache miss at the record of each other.
         """
-        records, seekers, windows, work = source.records, self.seekers, self.windows, self.work
-        heads, nexts, previouses = chains.heads, chains.nexts, chains.previouses
-        boxes, buckets, width, height = chains.boxes, chains.buckets, chains.width, chains.height
-        scale, size, waiting, number = chains.scale, len(heads), self.waiting, first
-        while number < end:
-            proxy, tag = seekers[number & INDEX] & INDEX, number << 32
-            left, top, right, bottom = _fine(box_in(records, proxy), scale)
-            column, row = (left - width) >> _FINE_BITS, (top - height) >> _FINE_BITS
-            if ((right >> _FINE_BITS) - column) | ((bottom >> _FINE_BITS) - row) > 1:
-                break
-            windows[number & INDEX] = _fields(right, bottom, left, top)
-            one, two = heads[_bucket(column, row, size)], heads[_bucket(column + 1, row, size)]
-            row += 1
-            three, four = heads[_bucket(column, row, size)], heads[_bucket(column + 1, row, size)]
-            waiting = _enlist(work, _enlist(work, waiting, tag, one), tag, two)
-            waiting = _enlist(work, _enlist(work, waiting, tag, three), tag, four)
-            if links:
-                width, height = max(width, right - left), max(height, bottom - top)
-                bucket = _bucket(left >> _FINE_BITS, top >> _FINE_BITS, size)
-                boxes[proxy], buckets[proxy] = _fields(left, top, right, bottom), i32(bucket)
-                nexts[proxy] = head = heads[bucket]
-                heads[bucket] = previouses[(i64(head) + 1) & INDEX] = i32(proxy)
-                if len(chains.jumps) > 0:
-                    chains.note_relinked(proxy)
-            number += 1
-        self.waiting, chains.width, chains.height = waiting, width, height
-        return number
-
-    def step(self, chains: Chains, kins: vec[i64]) -> None:
-        """Test one link of every chain that is waiting."""
-        if self.count + self.waiting > len(self.found):
-            self.found = extend(self.found, vec[i64]([0] * (self.count + self.waiting)))
-        work, found, windows, count = self.work, self.found, self.windows, self.count
-        nexts, boxes, has_kin = chains.nexts, chains.boxes, len(chains.jumps) > 0
+        found, links, window, scale = self.found, chains.links, self.windows[0], chains.scale
+        origin = (y * dx - x * dy) * scale
         kept: i64 = 0
-        for i in range(self.waiting):
-            item = found[count & INDEX] = work[i & INDEX]
-            number, proxy = item >> 32 & INDEX, item & INDEX
-            if has_kin and kins[proxy] != NO_KIN and kins[proxy] == self.kins[number]:
-                kept = _enlist(work, kept, number << 32, i32(chains.past_kin(proxy, kins)))
-            else:
-                count += i64((windows[number] - boxes[proxy]) & _SIGNS == 0)
-                kept = _enlist(work, kept, number << 32, nexts[proxy])
-        self.followed += self.waiting
-        self.waiting, self.count = kept, count
+        for i in range(self.count):
+            proxy = found[kept & INDEX] = found[i & INDEX]
+            box = links[2 * (proxy & INDEX)]
+            left, width = _span(box, window >> 32)
+            top, height = _span(box >> 16, window >> 48)
+            aside = (top + height * 0.5) * dx - (left + width * 0.5) * dy - origin
+            breadth = (height * 0.5 + 2.0) * abs(dx) + (width * 0.5 + 2.0) * abs(dy)
+            kept += i64(not abs(aside) > breadth + reach * scale)
+        return kept
 
 
-def _enlist(work: vec[i64], count: i64, tag: i64, proxy: i32) -> i64:
-    work[count & INDEX] = tag | i64(proxy)
-    return count + i64(proxy != NO_PROXY)
+def _span(box: i64, start: i64) -> tuple[float, float]:
+    """Along one axis: how far a packed box begins after a start, and its length."""
+    offset = ((box - start + _HALF_CELL) & _FIELD) - _HALF_CELL
+    return float(offset), float((~(box >> 32) - box) & _FIELD)
+
+
+def _enlist(work: vec[i64], count: i64, tag: i64, proxy: i64) -> i64:
+    """It counts unless the proxy is NO_PROXY."""
+    work[count & INDEX] = tag | proxy
+    return (count + 1 + (proxy >> 63)) & INDEX

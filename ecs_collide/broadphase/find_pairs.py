@@ -15,7 +15,9 @@ from .layers import rules_pair
 from .proxies import IN_USE, INDEX
 from .ray_traversal import entries_along
 
+# So many chains are followed in step, and so many candidates handed on at once.
 _BATCH: Final = 128
+_MOST_FOUND: Final = 1024
 
 
 def packed(one: i64, other: i64) -> i64:
@@ -29,7 +31,7 @@ def unpacked(pair: i64) -> tuple[i64, i64]:
 
 class PairFinder:
     def __init__(self) -> None:
-        self.walk: Final = Walk(_BATCH)
+        self.walk: Final = Walk()
 
     def on_candidates(self, grid: HashGrid, other: HashGrid, pairs: vec[i64], count: i64) -> None:
         """Take packed pairs. They may both be still, may come twice, and may be one proxy twice."""
@@ -54,14 +56,15 @@ class PairFinder:
         if grid.count < 2:
             return
         if 3 * grid.moved_count < grid.used or grid.has_spines:
-            self._seek(grid, grid.moved_count, grid, False)
+            self._seek(grid, grid.moved_count, grid)
             return
         grid.unhash_all()
-        try:
-            self._seek(grid, grid.used, grid, True)
-        except BaseException:
-            grid.rehash_all()
-            raise
+        self.walk.begin(grid)
+        for first in range(0, grid.used, _BATCH):
+            self.walk.add_and_link(grid.chains, grid, first, min(first + _BATCH, grid.used))
+            self._follow(grid, grid, _MOST_FOUND)
+        grid.chains.credit = grid.used
+        self._follow(grid, grid, 1)
 
     def _across(self, one: HashGrid, other: HashGrid) -> None:
         """Those that have moved seek in the other grid, or else all of the smaller grid do."""
@@ -74,49 +77,37 @@ class PairFinder:
         for_moved = small.search_cost(large.widest, large.tallest) + float(HASH_COST)
         for_moved *= float(large.moved_count)
         if small.used == small.moved_count or (for_still < for_moved and not small.has_spines):
-            self._seek(small, small.used, large, False)
+            self._seek(small, small.used, large)
         else:
-            self._seek(large, large.moved_count, small, False)
-            self._seek(small, small.moved_count, large, False)
+            self._seek(large, large.moved_count, small)
+            self._seek(small, small.moved_count, large)
 
-    def _seek(self, source: HashGrid, count: i64, grid: HashGrid, links: bool) -> None:
+    def _seek(self, source: HashGrid, count: i64, grid: HashGrid) -> None:
         """The seekers are all of the source's proxies, or else those in its move buffer."""
         walk, chains, flags, moved = self.walk, grid.chains, source.flags, source.moved
         is_few = count * grid.used <= HASH_COST * grid.stale_count
         is_batched = not (is_few or source.has_spines or grid.has_spines)
-        if is_batched and not links:
+        if is_batched:
             grid.rehash()
-        seekers, walk.waiting, walk.count = walk.seekers, 0, 0
-        for first in range(0, count, _BATCH):
-            end: i64 = 0
-            for i in range(first, min(first + _BATCH, count)):
-                proxy = seekers[end & INDEX] = i if count == source.used else i64(moved[i])
-                end += i64(flags[proxy] & IN_USE != 0)
-            for number in range(end if grid.has_kin else i64(0)):
-                walk.kins[number] = source.kins[seekers[number]]
-            number = 0
-            while number < end:
-                if is_batched:
-                    number = walk.add_small(chains, source, number, end, links)
-                if number < end:
-                    proxy = seekers[number]
-                    if not (is_batched and walk.add(chains, number, source.box(proxy))):
-                        self._seek_alone(source, proxy, grid)
-                    if links:
-                        chains.link(source, proxy, proxy + 1)
-                number += 1
-            self._follow(source, grid)
+        walk.begin(source)
+        for i in range(count):
+            proxy = i if count == source.used else i64(moved[i])
+            if not flags[proxy] & IN_USE:
+                continue
+            if not (is_batched and walk.add(chains, proxy, source.box(proxy))):
+                self._seek_alone(source, proxy, grid)
+            elif walk.waiting > _BATCH:
+                self._follow(source, grid, _MOST_FOUND)
+        self._follow(source, grid, 1)
 
-    def _follow(self, source: HashGrid, grid: HashGrid) -> None:
-        walk, seekers = self.walk, self.walk.seekers
-        while walk.waiting > 0:
-            walk.step(grid.chains, grid.kins)
-            if walk.count > 8 * _BATCH or walk.waiting == 0:
-                found, count, walk.count = walk.found, walk.count, 0
-                for i in range(count):
-                    number, other = unpacked(found[i])
-                    found[i] = packed(seekers[number], other)
-                self.on_candidates(source, grid, found, count)
+    def _follow(self, source: HashGrid, grid: HashGrid, least: i64) -> None:
+        """To the ends of the chains. Fewer candidates than `least` wait for more."""
+        walk = self.walk
+        while walk.waiting > 0 or walk.count >= least:
+            walk.follow(grid.chains, grid.kins, _MOST_FOUND)
+            if walk.count >= least:
+                count, walk.count = walk.count, 0
+                self.on_candidates(source, grid, walk.found, count)
 
     def _seek_alone(self, source: HashGrid, proxy: i64, grid: HashGrid) -> None:
         box, kin = source.box(proxy), source.kins[proxy]

@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from ..geometry.scalars import Bounds
 from .chains import Chains, Walk
-from .proxies import IN_USE, NO_KIN, STALE, Proxies, box_in, boxes_touch, move_proxy
+from .proxies import IN_USE, INDEX, NO_KIN, Proxies, box_in, boxes_touch, move_proxy
 from .spine import Spine
 
 # Costs are counted in boxes looked at.
@@ -59,14 +59,16 @@ class HashGrid(Proxies):
         self.is_mixed: Final = is_mixed
         self.has_spines: Final = has_spines
         self.has_kin = False
+        # No box is larger. The cells that are hashed grow from this to twice the largest.
         self.cell_size: Final = cell_size
         # Upper bounds on the boxes' sizes.
         self.widest = self.tallest = 0.0
         self.entries: list[Entry | None] = []
         self.chains: Final = Chains(cell_size)
-        self.walk: Final = Walk(1)
+        self.walk: Final = Walk()
         # The proxies that the latest search found.
         self.found = vec[i64]()
+        self.fetched = 0.0
 
     def entry(self, proxy: i64) -> Entry:
         entry = self.entries[proxy]
@@ -91,63 +93,68 @@ class HashGrid(Proxies):
         self.widest = max(self.widest, extent[2] - extent[0])
         self.tallest = max(self.tallest, extent[3] - extent[1])
         if (kin := entry.kin()) != self.kins[proxy]:
+            self.chains.remove(proxy)
+            if not self.has_kin:
+                self.chains.credit = -1
             self.kins[proxy], self.has_kin = kin, True
-            self.chains.unlink(proxy)
 
     def remove(self, entry: Entry) -> None:
-        self.chains.unlink(entry.proxy)
         self.free(entry.proxy)
         self.entries[entry.proxy] = entry.grid = None
 
     def rehash(self) -> None:
         """Bring the chains up to date."""
         chains = self.chains
-        is_outgrown = self.used > len(chains.boxes) or self.has_kin != (len(chains.jumps) > 0)
-        if is_outgrown or 3 * self.stale_count > self.used:
-            self.rehash_all()
-        for i in range(self.stale_count):
-            proxy = i64(self.stale[i])
-            self.clear_flags(proxy, STALE)
-            chains.unlink(proxy)
-            chains.link(self, proxy, proxy + 1)
-        self.stale_count = 0
-
-    def rehash_all(self) -> None:
-        self.unhash_all()
-        self.chains.link(self, 0, self.used)
+        if self.used > len(chains.homes) or 3 * self.stale_count > self.used:
+            chains.credit = -1
+        while self.stale_count > 0 and chains.credit >= 0:
+            self.stale_count -= 1
+            chains.update(self, i64(self.stale[self.stale_count]))
+        if chains.credit < 0:
+            self.unhash_all()
+            chains.link(self, 0, self.used)
+            chains.credit = self.used
 
     def unhash_all(self) -> None:
-        """The caller must link them all again."""
-        self.chains.clear(self.used, self.has_kin)
-        flags, self.stale_count = self.flags, 0
-        for proxy in range(len(flags)):
-            flags[proxy] &= 255 - STALE
+        self.chains.clear(self, self.has_kin)
+        self.stale_count = 0
 
     def search_cost(self, width: float, height: float) -> float:
-        columns = (width + self.widest) / self.cell_size + 1.0
-        rows = (height + self.tallest) / self.cell_size + 1.0
-        return min(columns * rows * _CELL_COST, float(self.used))
+        cells = self.chains.cells_in(width) * self.chains.cells_in(height)
+        return min(cells * _CELL_COST, float(self.used))
 
     def search_except(self, window: Bounds, kin: i64) -> i64:
         """Put the proxies whose boxes touch a window in `found`, less a kin, and count them."""
-        if self.search_cost(window[2] - window[0], window[3] - window[1]) >= float(self.used):
-            return self.scan(window, kin)
-        self.rehash()
-        walk, records = self.walk, self.records
-        walk.kins[0], walk.count = kin, 0
-        if not walk.add(self.chains, 0, window):
-            return self.scan(window, kin)
-        while walk.waiting > 0:
-            walk.step(self.chains, self.kins)
-        found = self.found = walk.found
+        if not self.look_up(window, kin):
+            return self._keep_near_spines(window, self.scan(window, kin))
+        found, records = self.found, self.records
         count: i64 = 0
-        for i in range(walk.count):
-            proxy = found[count] = found[i]
+        for i in range(self.walk.count):
+            proxy = found[count & INDEX] = found[i & INDEX]
             count += i64(boxes_touch(box_in(records, proxy), window))
         return self._keep_near_spines(window, count)
 
+    def look_up(self, window: Bounds, kin: i64) -> bool:
+        """Have `walk` find those that may touch a window, unless a scan would be quicker."""
+        if self.search_cost(window[2] - window[0], window[3] - window[1]) >= float(self.used):
+            return False
+        self.rehash()
+        walk = self.walk
+        walk.kins[0], walk.count = kin, 0
+        if not walk.add(self.chains, 0, window):
+            return False
+        walk.follow(self.chains, self.kins, INDEX)
+        self.found = walk.found
+        return True
+
+    def fetch(self, count: i64) -> None:
+        """Read the first that were found into the cache. In this short loop the misses overlap."""
+        for i in range(count):
+            proxy = self.found[i]
+            self.fetched = self.place(proxy)[0] + float(self.entry(proxy).proxy)
+
     def scan(self, window: Bounds, kin: i64) -> i64:
-        """As `search_except`, by a look at every record. It needs no hashing."""
+        """Find boxes by a look at every record, which needs no hashing."""
         if len(self.found) < self.used:
             self.found = vec[i64]([0] * (2 * self.used))
         records, flags, kins, found = self.records, self.flags, self.kins, self.found
@@ -156,7 +163,7 @@ class HashGrid(Proxies):
             if boxes_touch(box_in(records, proxy), window) and flags[proxy] & IN_USE:
                 found[count] = proxy
                 count += i64(kin == NO_KIN or kins[proxy] != kin)
-        return self._keep_near_spines(window, count)
+        return count
 
     def _keep_near_spines(self, window: Bounds, count: i64) -> i64:
         if not self.has_spines:

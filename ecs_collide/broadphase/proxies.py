@@ -84,8 +84,11 @@ class Proxies:
         self.used += 1
 
     def free(self, proxy: i64) -> None:
+        if not self.has(proxy, STALE):
+            self.stale[self.stale_count] = i32(proxy)
+            self.stale_count += 1
         # It stays in the two buffers, and these flags stop it being added to them twice.
-        self.clear_flags(proxy, 255 - MOVED - STALE)
+        self.flags[proxy] = self.flags[proxy] & MOVED | STALE
         self.keys[proxy], self.first_free = self.first_free, proxy
         self.count -= 1
 

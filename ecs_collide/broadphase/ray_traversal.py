@@ -26,6 +26,9 @@ class RayCallback:
         self.ray: Final = ray
         self.left, self.top = extent[0] - PAD, extent[1] - PAD
         self.right, self.bottom = extent[2] + PAD, extent[3] + PAD
+        # How far to either side of the ray the box extends.
+        wide, tall = max(-self.left, self.right), max(-self.top, self.bottom)
+        self.reach: Final = wide * abs(ray.dy) + tall * abs(ray.dx)
         # Entries of this kin are of no interest, nor those further along the ray than `limit`.
         self.kin: Final = kin
         self.limit = LARGEST
@@ -56,7 +59,7 @@ class RayCallback:
 
     def _show_stretch(self, grid: HashGrid, start: float, end: float) -> None:
         """The nearest comes first, as it may draw the limit in."""
-        count = grid.search_except(self._window(start, end), self.kin)
+        count = self._search(grid, start, end)
         found, nearest = grid.found, INFINITY
         kept: i64 = 0
         for i in range(count):
@@ -76,18 +79,22 @@ class RayCallback:
             if self._distance_to(grid.box(proxy), False) <= self.limit + PAD:
                 self.on_proxy(grid.entry(proxy))
 
-    def _window(self, start: float, end: float) -> Bounds:
+    def _search(self, grid: HashGrid, start: float, end: float) -> i64:
         ray = self.ray
         end = min(min(end, ray.length), self.limit + PAD)
         x, y = ray.at(start)
         end_x, end_y = ray.at(end)
         slack = (abs(ray.x) + abs(ray.y) + end) * _ROUNDING
-        return (
-            within_horizon(min(x, end_x) + self.left - slack),
-            within_horizon(min(y, end_y) + self.top - slack),
-            within_horizon(max(x, end_x) + self.right + slack),
-            within_horizon(max(y, end_y) + self.bottom + slack),
-        )
+        left = within_horizon(min(x, end_x) + self.left - slack)
+        top = within_horizon(min(y, end_y) + self.top - slack)
+        right = within_horizon(max(x, end_x) + self.right + slack)
+        bottom = within_horizon(max(y, end_y) + self.bottom + slack)
+        if not grid.look_up((left, top, right, bottom), self.kin):
+            return grid.scan((left, top, right, bottom), self.kin)
+        reach = self.reach * (1.0 + _ROUNDING) + 2.0 * slack
+        count = grid.walk.keep_near_line(grid.chains, x - left, y - top, ray.dx, ray.dy, reach)
+        grid.fetch(count)
+        return count
 
     def _distance_to(self, box: Bounds, is_circle: bool) -> float:
         """Passing a circle by spares a visit to its entry, which is a cache miss."""
@@ -96,8 +103,7 @@ class RayCallback:
         if is_circle:
             x, y = (left + right) * 0.5 - ray.x, (top + bottom) * 0.5 - ray.y
             reach = (right - left) * 0.5 + (abs(left) + abs(top) + abs(x) + abs(y)) * _ROUNDING
-            reach += max(-self.left, self.right) + max(-self.top, self.bottom)
-            if abs(y * ray.dx - x * ray.dy) > reach:
+            if abs(y * ray.dx - x * ray.dy) > reach + self.reach:
                 return INFINITY
         left, top = left - self.right, top - self.bottom
         right, bottom = right - self.left, bottom - self.top

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from mypy_extensions import i64
+from mypy_extensions import i32, i64
 
 from ..broadphase.hash_grid import Entry
 from ..broadphase.layers import STATIC, SWEPT, SWINGS, Rules
@@ -50,6 +50,14 @@ class Collider(Entry, Watcher):
 
     def __init__(self, dirty: DirtyQueue, key: i64, shape: Shape, position: Position) -> None:
         super().__init__()
+        # What searches read comes first, to share a cache line.
+        self.key: Final = key
+        self.shape = shape
+        self.form = NO_FORM
+        self.parents: ParentChain | None = None
+        # These are worked out when a pair first needs them.
+        self.side: Side | None = None
+        self.types: ComponentTypes | None = None
         # Whether it is in the dirty queue, and whether more than its place has changed.
         self.queued = False
         self.reshaped = True
@@ -60,12 +68,8 @@ class Collider(Entry, Watcher):
         self.is_simple = False
         # IN_CROWD or IS_BALL if its entity moves with the Crowd or the Bounce response.
         self.body_trait: i64 = 0
-        self.key: Final = key
         self.dirty: Final = dirty
         self.position = position
-        self.shape = shape
-        self.form = NO_FORM
-        self.parents: ParentChain | None = None
         # Where its path began, if it has `swept="arc"`.
         self.swing: Swing | None = None
         # How many edits its cells or pixels have had, and the bounds of the latest.
@@ -73,9 +77,6 @@ class Collider(Entry, Watcher):
         self.edits: list[Bounds] | None = None
         # The next collider of the same entity.
         self.sibling: Collider | None = None
-        # These are worked out when a pair first needs them.
-        self.side: Side | None = None
-        self.types: ComponentTypes | None = None
 
     def is_active(self) -> bool:
         return self.grid is not None
@@ -186,7 +187,7 @@ class Collider(Entry, Watcher):
         position = self.position
         if position._watcher is self:
             position._proxies = self.grid if self.is_simple else None
-            position._proxy = self.proxy
+            position._proxy = i32(self.proxy)
 
     def start_watching(self) -> None:
         watch(self.shape, self)

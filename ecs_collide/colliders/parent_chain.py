@@ -38,12 +38,12 @@ def is_same_chain(one: ParentChain | None, other: ParentChain | None) -> bool:
 
 def first_place(position: Position, parents: ParentChain | None) -> tuple[float, float]:
     """Where a new Position was constructed, in the world; and so were its ancestors, if new."""
-    x, y = position._first_x, position._first_y
+    x, y = position._first.x, position._first.y
     if parents is not None:
         for ancestor in parents.positions:
             x, y = ancestor._basis.apply(x, y)
-            x += ancestor._first_x if ancestor._is_new else ancestor._x
-            y += ancestor._first_y if ancestor._is_new else ancestor._y
+            x += ancestor._first.x if ancestor._is_new else ancestor._x
+            y += ancestor._first.y if ancestor._is_new else ancestor._y
     return x, y
 
 

@@ -8,7 +8,7 @@ from mypy_extensions import u8
 
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
-from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, NO_SWEEP, RESHAPED, move_proxy
+from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, move_proxy
 from ..broadphase.spine import SHORTEST_SIDE, Spine, spine_of
 from ..components.component import Watcher, watchers_of
 from ..components.position import Position, is_near_enough
@@ -121,53 +121,30 @@ class ProxySync:
         collider.reshaped = True
 
     def teleported(self, position: Position) -> None:
-        for collider in self._colliders_at(position):
-            self._put_down(collider)
-            collider.restart_swing()
-            x, y = _place_by_components(collider)
-            if collider.is_active():
-                self.paths.start_at(collider, x, y)
-            else:
-                self.paths.waiting_starts[collider.key] = x, y
-
-    def _colliders_at(self, position: Position) -> list[Collider]:
         """The watchers of a Position are the colliders of its descendants too."""
-        watchers = watchers_of(position)
-        return [one for one in watchers if isinstance(one, Collider) and one.dirty is self.dirty]
-
-    def put_simple(self, position: Position, x: float, y: float) -> bool:
-        """`before_move_along` and the move in one, if all its watchers are simple and unswept.
-
-        If not, the caller must make both, which repeats whatever was done here.
-        """
-        if self.paths.corners or not is_near_enough(x, y):
-            return False
-        if position._more_watchers is not None:
-            for watcher in position._more_watchers:
-                if not self._put_if_simple(watcher, x, y):
-                    return False
-        if not self._put_if_simple(position._watcher, x, y):
-            return False
-        position._x, position._y = x, y
-        return True
-
-    def _put_if_simple(self, watcher: Watcher | None, x: float, y: float) -> bool:
-        if not isinstance(watcher, Collider) or watcher.dirty is not self.dirty:
-            return False
-        grid, proxy = watcher.grid, watcher.proxy
-        if grid is None or not watcher.is_simple or watcher.shape._swept:
-            return False
-        move_proxy(grid, proxy, x, y)
-        grid.set_flags(proxy, NO_SWEEP)
-        return True
+        for collider in watchers_of(position):
+            if isinstance(collider, Collider) and collider.dirty is self.dirty:
+                self._put_down(collider)
+                collider.restart_swing()
+                x, y = _place_by_components(collider)
+                if collider.is_active():
+                    self.paths.start_at(collider, x, y)
+                else:
+                    self.paths.waiting_starts[collider.key] = x, y
 
     def before_move_along(self, position: Position, offsets: list[Place] | None) -> None:
         """A mover finds its own way. Swept shapes keep it, and the others have no path."""
-        for collider in self._colliders_at(position):
-            if collider.is_active() and offsets is not None and collider.shape._swept:
-                self.paths.add_turns(collider, position, offsets)
-            elif collider.is_active():
-                self.paths.drop(collider)
+        self._note_way(position._watcher, position, offsets)
+        if position._more_watchers is not None:
+            for watcher in position._more_watchers:
+                self._note_way(watcher, position, offsets)
+
+    def _note_way(self, own: Watcher | None, mover: Position, offsets: list[Place] | None) -> None:
+        if isinstance(own, Collider) and own.dirty is self.dirty and own.is_active():
+            if offsets is not None and own.shape._swept:
+                self.paths.add_turns(own, mover, offsets)
+            else:
+                self.paths.drop(own)
 
     def _place(self, collider: Collider) -> bool:
         """Returns whether it is active."""

@@ -134,13 +134,15 @@ class Survey:
 
     def __init__(self, kind: type) -> None:
         base = library_class(kind)
+        # This also lists the base, whose own instances then need no survey.
+        fields = fields_of(base)
         self.kind: Final = kind
         ahead = kind.__mro__[: kind.__mro__.index(base)]
         self.namespaces: Final[list[Any]] = [each.__dict__ for each in ahead]
         self.entries: Final[list[Any]] = []
         self.hidden: Final[dict[str, Any]] = {}
         for namespace in self.namespaces:
-            for name in sorted(fields_of(base).intersection(namespace)):
+            for name in sorted(fields.intersection(namespace)):
                 self.entries.append((namespace, name, namespace[name]))
                 self.hidden.setdefault(name, namespace[name])
         self.size = 0

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any, SupportsFloat
+from typing import Any, Final, SupportsFloat, final
 
-from mypy_extensions import i64, mypyc_attr
+from librt.vecs import vec
+from mypy_extensions import i32, i64, mypyc_attr
 from pygame import Vector2
 
 from .. import checks
-from ..broadphase.proxies import Proxies, move_proxy
+from ..broadphase.proxies import INDEX, Proxies, move_proxy
 from ..checks import Point
 from ..geometry.basis import IDENTITY, Basis, make_basis
 from ..geometry.tolerances import FAR
 from .component import Component, report_change, require_constructed, watchers_of
+
+FETCHED: Final = 256
+
+
+@final
+@mypyc_attr(acyclic=True)
+class FirstPose:
+    """How a Position was constructed."""
+
+    def __init__(self, x: float, y: float, basis: Basis) -> None:
+        self.x, self.y, self.basis = x, y, basis
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -24,17 +36,8 @@ class Position(Component):
     `to_world(point)` takes a point out of this frame, and `to_local(point)` into it.
     """
 
-    __slots__ = (
-        "_basis",
-        "_first_basis",
-        "_first_x",
-        "_first_y",
-        "_is_new",
-        "_proxies",
-        "_proxy",
-        "_x",
-        "_y",
-    )
+    # So few that a Position fills two cache lines, and shares no memory pool with a Velocity.
+    __slots__ = ("_basis", "_first", "_is_new", "_proxies", "_proxy", "_x", "_y")
 
     def __init__(
         self,
@@ -58,13 +61,13 @@ class Position(Component):
             self._x, self._y, self._basis = new_x, new_y, basis
             # Where moves are written for the first watcher, instead of telling it.
             self._proxies: Proxies | None = None
-            self._proxy: i64 = 0
+            self._proxy: i32 = 0
             # Until a world has seen it, a swept path starts where it was constructed.
             self._is_new = True
         else:
             place(self, new_x, new_y)
             _orient(self, basis.angle, basis.scale, basis.flip_x, basis.flip_y)
-        self._first_x, self._first_y, self._first_basis = new_x, new_y, basis
+        self._first = FirstPose(new_x, new_y, basis)
 
     @property
     def x(self) -> float:
@@ -170,12 +173,21 @@ def place(position: Position, x: float, y: float) -> None:
         position._x, position._y = x, y
         proxies = position._proxies
         if proxies is not None and is_near_enough(x, y):
-            move_proxy(proxies, position._proxy, x, y)
+            move_proxy(proxies, i64(position._proxy), x, y)
         elif position._watcher is not None:
             position._watcher.moved()
         if position._more_watchers is not None:
             for watcher in position._more_watchers:
                 watcher.moved()
+
+
+def fetch(positions: vec[Position | None], first: i64) -> float:
+    """Read some into the cache, unless they are few. In so short a loop, many misses overlap."""
+    total = 0.0
+    for row in range(first, min(first + FETCHED, len(positions) * i64(len(positions) > FETCHED))):
+        if (position := positions[row & INDEX]) is not None:
+            total += position._x
+    return total
 
 
 def is_near_enough(x: float, y: float) -> bool:

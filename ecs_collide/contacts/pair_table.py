@@ -197,13 +197,27 @@ class PairTable:
             fetched += float(heads[line << 4])
         self.fetched = fetched
 
+    def fetch_sides(self, rows: vec[i64], deep: bool) -> None:
+        """In a loop as short as this, the cache misses of some pairs' objects overlap."""
+        for row in rows:
+            hit, a, b = self.hits[row], self.side(row, A), self.side(row, B)
+            self.fetched += float(a.key + b.key) + (0.0 if hit is None else hit.time)
+            if deep:
+                self.fetched += float(a.collider.proxy + b.collider.proxy)
+
     def rows(self) -> vec[i64]:
         """All that can be looked up, in no fixed order."""
-        rows = vec[i64](capacity=self.count)
+        return self.rows_in_doubt(-1)
+
+    def rows_in_doubt(self, frame_id: i64) -> vec[i64]:
+        """The same, less those that have entered and that one detection has found again."""
+        numbers, rows, count = self.numbers, vec[i64]([0] * self.used), i64(0)
         for row in range(self.used):
-            if self.state(row) < ENDED:
-                rows = append(rows, row)
-        return rows
+            rows[count & INDEX], at = row, (row & INDEX) * NUMBERS
+            state = numbers[at + STATUS] & STATE_BITS
+            goes_on = i64(state == ENTERED) & i64(numbers[at + FRAME] == frame_id)
+            count += i64(state < ENDED) - goes_on
+        return rows[:count]
 
     def rows_of(self, entities: list[int]) -> vec[i64]:
         """A pair comes once for each of its sides that is listed."""

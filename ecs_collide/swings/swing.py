@@ -86,5 +86,5 @@ class Swing:
 
 def _start_of(position: Position) -> _Start:
     if position._is_new:
-        return _Start((position._first_x, position._first_y), position._first_basis, 0.0, [])
+        return _Start((position._first.x, position._first.y), position._first.basis, 0.0, [])
     return _Start((position._x, position._y), position._basis, 0.0, [])

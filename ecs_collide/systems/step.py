@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from .. import checks
-from ..components.position import is_near_enough, place
+from ..components.position import FETCHED, fetch, is_near_enough, place
 from ..components.responses import Slide, Walk
 from ..geometry.scalars import without_negative_zero
 from ..geometry.up_frame import split_motion
@@ -50,6 +50,8 @@ def _step_free(world: CollisionWorld, roster: Roster, dt: float) -> None:
     # The ids of the shared Velocities that have been accelerated.
     accelerated: set[int] = set()
     for row in range(len(positions)):
+        if row & (FETCHED - 1) == 0:
+            fetch(positions, row)
         position, at = positions[row], index(row, 2)
         if position is None:
             continue

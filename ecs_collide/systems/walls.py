@@ -259,8 +259,8 @@ class Walls:
             return False
         if x != position._x or y != position._y:
             position._x, position._y = x, y
-            move_proxy(proxies, position._proxy, x, y)
-            proxies.set_flags(position._proxy, NO_SWEEP)
+            move_proxy(proxies, i64(position._proxy), x, y)
+            proxies.set_flags(i64(position._proxy), NO_SWEEP)
         return True
 
     def slide(self, body: Body, x: float, y: float) -> None:

@@ -185,3 +185,10 @@ def test_long_diagonals_are_searched_along_their_spines(scene, movers):
     assert [(hit.a, hit.b) for hit in scene.collisions.hits] == wanted
     # By their boxes alone, most of the 2,400 pairs would be candidates.
     assert 20 < len(wanted) <= scene.collisions.stats.candidates < 400
+
+
+def test_a_ray_hits_a_diagonal_long_after_it_has_entered_its_box(collisions):
+    line = esper.create_entity(Position(), Segment((0, 0), (1000, 1000)))
+    for start in range(-2000, 0, 50):
+        cast = collisions.raycast((start, 900), (2000, 900))
+        assert (cast.entity, cast.point) == (line, (900, 900))

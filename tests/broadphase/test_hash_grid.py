@@ -127,7 +127,7 @@ def test_an_entry_that_outgrows_its_grid_keeps_its_path():
     assert query(broad_phase, 4) == set() and query(broad_phase, 540) == {entry}
 
 
-@pytest.mark.parametrize(("given", "wanted"), [(None, 660), (16.0, 1024)])
+@pytest.mark.parametrize(("given", "wanted"), [(None, 480), (16.0, 1024)])
 def test_cells_are_fitted_to_the_boxes_unless_a_size_is_given(given, wanted):
     broad_phase = BroadPhase(given)
     entries = [insert(broad_phase, 1000 * n, 300) for n in range(50)]
@@ -144,3 +144,23 @@ def test_a_grid_that_lies_mostly_idle_is_packed_again():
     broad_phase.rebuild_if_needed()
     assert [grid.used for grid in broad_phase.grids()] == [10]
     assert query(broad_phase, 20 * 499) == {entries[-1]}
+
+
+@pytest.mark.parametrize("origin", [0, 9e14])
+def test_the_hashed_cells_widen_to_fit_a_box_that_grows(origin):
+    boxes = Boxes(0.0625)
+    entries = [boxes.add(origin + n, 0, 0.03, 0.03) for n in range(100)]
+    for size in (0.03, 0.06, 0.5, 3):
+        boxes.put(entries[50], origin + 50, 0, size, size)
+        window = origin + 50 + size, size, origin + 50 + size, size
+        assert boxes.search(*window) == boxes.touched_by(*window) == [50]
+
+
+def test_leaving_a_heap_one_by_one_soon_gives_way_to_a_fresh_start():
+    boxes = Boxes()
+    heap = [boxes.add(0, 0, 4, 4) for _ in range(300)]
+    boxes.search(0, 0, 1, 1)
+    for entry in heap[:20]:
+        boxes.remove(entry)
+    assert boxes.search(0, 0, 1, 1) == list(range(20, 300))
+    assert boxes.grid.chains.credit == 300
