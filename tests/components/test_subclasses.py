@@ -33,6 +33,7 @@ from ecs_collide import (
     TileMap,
     Velocity,
 )
+from ecs_collide.components.component import _FIELDS
 
 TRIANGLE = [(0, 0), (4, 0), (0, 4)]
 ARGUMENTS = {
@@ -493,3 +494,9 @@ def test_the_pickles_of_the_first_release_open(collisions):
         assert (len(collisions.hits), collisions.entered) == (1, [])
         esper.component_for_entity(1, Place).x += 100
         assert collisions.at_point((113, 4)) == [1]
+
+
+def test_a_library_class_is_surveyed_only_at_its_first_use(collisions, monkeypatch):
+    monkeypatch.delitem(_FIELDS, Circle, raising=False)
+    collisions.in_shape(Circle(1), (0, 0))
+    assert Circle in _FIELDS
