@@ -74,6 +74,8 @@ def check_patterns(sources: list[str]) -> None:
     for name in _AT_IMPORT + _FOR_PYTHON:
         if not any(_heads([name], path) for path in generated):
             missing.append(name)
+    if not any(_INLINED.search(path.read_text("utf-8")) for path in generated):
+        missing.append("INLINED")
     if missing:
         raise RuntimeError(f"mypyc wrote nothing that matches {missing}: update {__name__}")
 

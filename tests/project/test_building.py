@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -104,21 +105,36 @@ COLD_FUNCTIONS = {
 }
 
 
-@pytest.mark.parametrize("missing", [*COLD_FUNCTIONS, "float_ops.c", "ecs_collide___checks.c"])
-def test_a_pattern_for_cold_or_hot_code_that_matches_nothing_stops_the_build(
-    tmp_path, monkeypatch, missing
-):
+@pytest.fixture
+def written(tmp_path, monkeypatch):
+    """`units`, and files with the names that mypyc gives. The first is that of a hot module."""
     monkeypatch.chdir(ROOT)
     monkeypatch.syspath_prepend(ROOT)
     from build_support import modules, units
 
     compiled = [path.removesuffix(".py").replace("/", "___") for path in modules.compiled()]
-    names = [f"__native_{name}.c" for name in ["_core", *compiled]] + units._HOT_RUNTIME
+    compiled.sort(key=lambda name: name != "ecs_collide___world")
+    names = [f"__native_{name}.c" for name in [*compiled, "_core"]] + units._HOT_RUNTIME
     sources = [tmp_path / name for name in names]
     for source in sources:
         source.touch()
-    sources[0].write_text("".join(COLD_FUNCTIONS.values()))
+    inlined = f"char CPyDef_a___{modules.INLINED[0].replace('.', '___')}(void) {{\n}}\n"
+    functions = COLD_FUNCTIONS | {"INLINED": inlined}
+    sources[0].write_text("".join(functions.values()))
+    return units, sources, functions
+
+
+@pytest.mark.parametrize("missing", [*COLD_FUNCTIONS, "INLINED", "float_ops.c", "checks.c"])
+def test_a_pattern_for_cold_or_hot_code_that_matches_nothing_stops_the_build(written, missing):
+    units, sources, functions = written
     units.check_patterns(sources)
-    sources[0].write_text("".join(code for key, code in COLD_FUNCTIONS.items() if key != missing))
+    sources[0].write_text("".join(code for key, code in functions.items() if key != missing))
     with pytest.raises(RuntimeError, match=missing):
         units.check_patterns([source for source in sources if not source.name.endswith(missing)])
+
+
+def test_the_hot_unit_marks_its_cold_and_its_inlined_functions(written, tmp_path):
+    units, sources, _ = written
+    hot = units.core_units(units.Extension("core", list(map(str, sources))), tmp_path)[0]
+    text = Path(hot.source).read_text()
+    assert (text.count("\nCOLD "), text.count("\nINLINE ")) == (len(COLD_FUNCTIONS), 1)

@@ -115,6 +115,17 @@ def test_all_that_the_build_lists_exists(name):
     assert [pattern for pattern in MODULES[name] if not any(SOURCE.glob(pattern))] == []
 
 
+def test_each_function_that_the_build_inlines_is_in_a_hot_module():
+    names = set()
+    for path in {path for pattern in MODULES["HOT"] for path in SOURCE.glob(pattern)}:
+        for owner in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(owner, (ast.Module, ast.ClassDef)):
+                prefix = getattr(owner, "name", path.stem)
+                own = [node.name for node in owner.body if isinstance(node, ast.FunctionDef)]
+                names.update(own, [f"{prefix}.{name}" for name in own])
+    assert set(MODULES["INLINED"]) - names == set()
+
+
 @pytest.mark.skipif(not ecs_collide.COMPILED, reason="the package under test is uncompiled")
 def test_all_the_rest_is_compiled():
     listed = {path for pattern in MODULES["UNCOMPILED"] for path in SOURCE.glob(pattern)}
