@@ -20,10 +20,11 @@ from ..colliders.collider import Collider
 from ..colliders.pairing import may_block
 from ..components.responses import Walk
 from ..contacts.contact_log import ContactLog
+from ..forms.form import Form
 from ..geometry.clipping import facing_span
 from ..geometry.convex import ONE_WAY, PIXEL, SEGMENT, Convex
 from ..geometry.ray import INSIDE, Ray
-from ..geometry.scalars import Pair, around, grown, length, without_negative_zero
+from ..geometry.scalars import Pair, around, length, without_negative_zero
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 from ..geometry.up_frame import UpFrame, split_motion
 from ..narrowphase.piece_pairs import PairSearch
@@ -32,51 +33,79 @@ from .open_space import OpenSpace, may_be_pushed, swept_box
 from .state import MotionState, MoverMemory, floor_of
 from .surroundings import Surroundings, only_collider, responding_colliders
 
-# Half the side of a square, and the longest step that may take a span.
+# Half the side of a square, which is the longest step too, and how far from its middle one ends.
 _HALF: Final = 16.0
+_REACH: Final = 32.1
 # Downhill, a full walk goes across and then down. So what is above a slope bars it too, as high
 # as it falls in one step, which may go this far across and this far down.
 _SLOPE_STEP: Final = 8.0
 _ON_LINE: Final = SLOP * 0.5
 _MOST_SQUARES: Final = 8192
 
+# A floor's form, x, y and count of edits, and a walker's form or a tuple of them.
+Source = tuple[Form, float, float, i64, object]
+
 
 @final
 @mypyc_attr(acyclic=True)
 class SupportSpan:
-    """At first, one side of a Minkowski difference. It runs from `low` to `high` across."""
+    """At first, one side of a Minkowski difference. It runs from `low` to `high` across.
 
-    def __init__(
-        self, blocked: Convex, edge: i64, own: Convex, piece: Convex, frame: UpFrame
-    ) -> None:
-        normal_x, normal_y = blocked.normal_xs[edge], blocked.normal_ys[edge]
+    Those of a square are a chain. Its first also holds all that they were found from, so that a
+    walker mostly reads one object.
+    """
+
+    def __init__(self, source: Source, frame: UpFrame, x: float, y: float) -> None:
+        self.floor_form, self.floor_x, self.floor_y, self.edits, self.body = source
+        # The middle of the square.
+        self.frame, self.x, self.y = frame, x, y
+        self.next: SupportSpan | None = None
+        # The ends of each stretch that is barred.
+        self.barriers = vec[float]()
+        self.low = self.high = self.height = self.grade = self.normal_x = self.normal_y = 0.0
+        # What `touch_point` needs: the two sides that face each other, along the line.
+        self.piece_low = self.piece_high = self.own_low = self.own_high = self.front = 0.0
+        # Which of the walker's colliders stands on it.
+        self.collider: i64 = 0
+        self.is_one_way = False
+
+    def set_face(self, blocked: Convex, edge: i64, own: Convex, piece: Convex) -> None:
+        frame, normal_x, normal_y = self.frame, blocked.normal_xs[edge], blocked.normal_ys[edge]
         x = blocked.xs[edge] + normal_x * blocked.radius
         y = blocked.ys[edge] + normal_y * blocked.radius
         self.low, self.height = frame.split(x, y)
         self.high = self.low + blocked.edge_length(edge) * frame.rise(normal_x, normal_y)
         self.grade = -frame.across(normal_x, normal_y) / frame.rise(normal_x, normal_y)
-        # The ends of each stretch that is barred.
-        self.barriers = vec[float]()
         self.normal_x = without_negative_zero(normal_x)
         self.normal_y = without_negative_zero(normal_y)
-        # What `touch_point` needs: the two sides that face each other, along the line.
         self.piece_low, self.piece_high = facing_span(piece, 0.0, 0.0, normal_x, normal_y)
         self.own_low, self.own_high = facing_span(own, 0.0, 0.0, -normal_x, -normal_y)
         self.front = piece.support_distance(0.0, 0.0, normal_x, normal_y)
         self.is_one_way = piece.flags & ONE_WAY != 0
-        # Which of the walker's colliders stands on it.
-        self.collider: i64 = 0
+
+    def is_for(self, floor: Collider, memory: MoverMemory, body: object, frame: UpFrame) -> bool:
+        return (
+            self.x - _HALF <= memory.x < self.x + _HALF
+            and self.y - _HALF <= memory.y < self.y + _HALF
+            and floor.form is self.floor_form
+            and memory.floor_x == self.floor_x
+            and memory.floor_y == self.floor_y
+            and (body is self.body or body == self.body)
+            and (frame is self.frame or frame.is_like(self.frame))
+        )
 
     def height_at(self, across: float) -> float:
         return self.height + (across - self.low) * self.grade
 
-    def is_open(self, low: float, high: float) -> bool:
-        """Its corners bear nobody."""
+    def bears(self, across: float, height: float, step: float) -> bool:
+        """Whether a position is on it, and a step from there is open. Its corners bear nobody."""
+        low, high = across + min(step, 0.0), across + max(step, 0.0)
         barriers = self.barriers
         for i in range(len(barriers) >> 1):
             if barriers[2 * i] < high and low < barriers[2 * i + 1]:
                 return False
-        return self.low + PAD < low and high < self.high - PAD
+        is_on_line = abs(self.height_at(across) - height) <= _ON_LINE
+        return is_on_line and self.low + PAD < low and high < self.high - PAD
 
     def foot(self, x: float, y: float) -> Pair:
         """The point of contact of a walker at a position."""
@@ -106,83 +135,58 @@ class SupportSpan:
 
 @final
 @mypyc_attr(acyclic=True)
-class _Square:
-    """The spans for the positions round (x, y), and all that they were found from."""
-
-    def __init__(self, floor: Collider, body: object, frame: UpFrame, x: float, y: float) -> None:
-        self.x, self.y, self.body, self.frame = x, y, body, frame
-        self.floor_form, self.edits = floor.form, floor.edit_count
-        self.floor_x, self.floor_y = floor.place()
-        self.spans: list[SupportSpan] = []
-        self.bounds = around(x, y, 0.0)
-
-    def is_for(self, floor: Collider, memory: MoverMemory, body: object, frame: UpFrame) -> bool:
-        own, x, y = self.frame, memory.x, memory.y
-        if not (
-            self.x - _HALF <= x < self.x + _HALF
-            and self.y - _HALF <= y < self.y + _HALF
-            and floor.form is self.floor_form
-            and memory.floor_x == self.floor_x
-            and memory.floor_y == self.floor_y
-            and (body is self.body or body == self.body)
-            and (frame is own or frame.is_like(own))
-        ) or (floor.edit_count != self.edits and floor.is_edited_in(self.bounds, self.edits)):
-            return False
-        self.edits = floor.edit_count
-        return True
-
-
-@final
-@mypyc_attr(acyclic=True)
 class _Survey(PairSearch):
     """Goes through a square's pieces twice: for its spans, and then for what bars them."""
 
-    def __init__(self, square: _Square, surroundings: Surroundings) -> None:
+    def __init__(self, source: Source, frame: UpFrame, near: Surroundings, middle: Pair) -> None:
         super().__init__()
-        self.square, self.surroundings = square, surroundings
-        self.positions = around(square.x, square.y, 2.0 * _HALF + 2.0 * PAD)
+        self.source, self.frame, self.surroundings = source, frame, near
+        self.x, self.y = middle
+        self.positions = around(self.x, self.y, _REACH)
         self.faces: list[SupportSpan] = []
+        self.spans: list[SupportSpan] = []
 
-    def run(self) -> None:
-        surroundings, spans = self.surroundings, self.square.spans
+    def run(self) -> SupportSpan:
+        surroundings, spans = self.surroundings, self.spans
         body, scene = surroundings.body, surroundings.scene(self.positions)
-        self.square.bounds = grown(surroundings.box(self.positions), PAD)
         # A seam may stop a segment, and no one piece shows that.
         if not (body.any_flags() | (0 if body.is_convex() else scene.any_flags())) & SEGMENT:
             surroundings.search(self, scene)
-            for face in sorted(self.faces, key=lambda face: face.low):
-                if not any(span.absorbs(face) for span in spans):
-                    spans.append(face)
+        for face in sorted(self.faces, key=lambda face: face.low):
+            if not any(span.absorbs(face) for span in spans):
+                face.next = spans[-1] if spans else None
+                spans.append(face)
         if spans:
             surroundings.search(self, scene)
+        return spans[-1] if spans else SupportSpan(self.source, self.frame, self.x, self.y)
 
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
-        square, frame = self.square, self.square.frame
-        across = frame.across(square.x, square.y)
-        for span in square.spans:
+        frame, across = self.frame, self.frame.across(self.x, self.y)
+        for span in self.spans:
             x, y = frame.vector(across, span.height_at(across))
             if difference.support_distance(x, y, span.normal_x, span.normal_y) > SLOP:
                 self._cut(span, difference, fixed, 0.0)
                 if span.grade != 0.0:
                     self._cut(span, difference, fixed, _SLOPE_STEP * min(abs(span.grade), 1.0))
         # Pixel terrain is judged over several pixels, which takes a full walk.
-        if square.spans or fixed.flags & PIXEL:
+        if self.spans or fixed.flags & PIXEL:
             return
         difference.list_corners()
         for edge in range(difference.count):
             x, y = difference.normal_xs[edge], difference.normal_ys[edge]
             is_open_side = fixed.flags & ONE_WAY and x * fixed.up_x + y * fixed.up_y <= EPSILON
-            gap = difference.beyond_edge(edge, square.x, square.y) - difference.radius
+            gap = difference.beyond_edge(edge, self.x, self.y) - difference.radius
             passes_by = abs(gap) > _HALF * (abs(x) + abs(y)) + PAD
             if frame.rise(x, y) >= frame.cos_max_slope and not (is_open_side or passes_by):
-                face = SupportSpan(difference, edge, self.moving, fixed, frame)
+                face = SupportSpan(self.source, frame, self.x, self.y)
+                face.set_face(difference, edge, self.moving, fixed)
                 face.collider = self.surroundings.own.index(self.surroundings.own_at_hand())
                 self.faces.append(face)
 
     def _cut(self, span: SupportSpan, difference: Convex, fixed: Convex, above: float) -> None:
         """Bar where a piece crosses the line of a span, or one that far above it."""
-        frame, reach = self.square.frame, 3.0 * _HALF
-        middle, is_one_way = frame.across(self.square.x, self.square.y), fixed.flags & ONE_WAY
+        frame, reach = self.frame, 3.0 * _HALF
+        middle, is_one_way = frame.across(self.x, self.y), fixed.flags & ONE_WAY
         x, y = frame.vector(middle, span.height_at(middle) + above)
         dx, dy = frame.vector(reach, reach * span.grade)
         low, high = -INFINITY, INFINITY
@@ -205,24 +209,27 @@ class _Survey(PairSearch):
             span.bar(low, high)
 
 
-def _square_at(
+def _spans_at(
     space: OpenSpace, memory: MoverMemory, floor: Collider, body: object, options: Walk
-) -> _Square:
-    """For a walker that stands as it did. `body` is its form, or a tuple of them."""
+) -> SupportSpan:
+    """For a walker that stands as it did."""
     speculation, frame = speculate(space.world), options._frame
     column, row = math.floor(memory.x / (2.0 * _HALF)), math.floor(memory.y / (2.0 * _HALF))
     squares = speculation.state.spans.setdefault(floor.key, {})
-    square = squares.get((column, row, body))
-    if isinstance(square, _Square) and square.is_for(floor, memory, body, frame):
-        return square
-    if len(squares) == _MOST_SQUARES:
-        squares.clear()
-    square = _Square(floor, body, frame, (2 * column + 1) * _HALF, (2 * row + 1) * _HALF)
+    old = squares.get((column, row, body))
+    span = old if isinstance(old, SupportSpan) and old.is_for(floor, memory, body, frame) else None
+    if span is not None and span.edits == floor.edit_count:
+        return span
     own = responding_colliders(space.world.first_collider(memory.entity))
-    surroundings = Surroundings(speculation, own, memory.x, memory.y, options._layers)
-    surroundings.only, squares[column, row, body] = floor, square
-    _Survey(square, surroundings).run()
-    return square
+    near = Surroundings(speculation, own, memory.x, memory.y, options._layers)
+    near.only, x, y = floor, (2 * column + 1) * _HALF, (2 * row + 1) * _HALF
+    if span is None or floor.is_edited_in(near.box(around(x, y, _REACH + PAD)), span.edits):
+        if len(squares) == _MOST_SQUARES:
+            squares.clear()
+        source = floor.form, memory.floor_x, memory.floor_y, floor.edit_count, body
+        span = squares[column, row, body] = _Survey(source, frame, near, (x, y)).run()
+    span.edits = floor.edit_count
+    return span
 
 
 def walk_on_span(
@@ -258,16 +265,15 @@ def walk_on_span(
         if not all(may_block(each, floor, options._layers) for each in several):
             return None
         body = tuple([each.form for each in several])
-    square = memory.span
-    if not (isinstance(square, _Square) and square.is_for(floor, memory, body, frame)):
-        square = memory.span = _square_at(space, memory, floor, body, options)
+    last = memory.span
+    span = last if isinstance(last, SupportSpan) and last.edits == floor.edit_count else None
+    if span is None or not span.is_for(floor, memory, body, frame):
+        span = memory.span = _spans_at(space, memory, floor, body, options)
     across, height = frame.split(x, y)
-    low, high = across + min(step, 0.0), across + max(step, 0.0)
-    for span in square.spans:
-        if abs(span.height_at(across) - height) <= _ON_LINE and span.is_open(low, high):
-            break
-    else:
-        return None
+    while not span.bears(across, height, step):
+        span = span.next
+        if span is None:
+            return None
     climb = 0.0
     if step != 0.0 and span.grade != 0.0:
         climb = span.height_at(across + step) - height
