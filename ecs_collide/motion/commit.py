@@ -51,13 +51,10 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
 
 
 def _commit_others(speculation: Speculation, own_root: i64, move: Move) -> None:
-    pushed: list[int] = []
-    for root in sorted(speculation.displaced):
+    others = [root for root in sorted(speculation.displaced) if root != own_root]
+    move._pushed = [root for root in others if speculation.displaced[root].is_shoved]
+    for root in others:
         new, memory = speculation.displaced[root], speculation.state.movers.get(root)
-        if root == own_root:
-            continue
-        if new.is_shoved:
-            pushed.append(root)
         if new.is_committed():
             # A crate that rides follows its floor at its own next move, unless a wall is between.
             is_whole = new.is_lifted or new.followed is None or not _can_lag(speculation, new)
@@ -73,7 +70,6 @@ def _commit_others(speculation: Speculation, own_root: i64, move: Move) -> None:
                 _credit_ride(speculation, memory, new, own_root, is_whole)
         elif memory is not None:
             memory.count_prediction(own_root)
-    move._pushed = pushed
 
 
 def _can_lag(speculation: Speculation, crate: Displacement) -> bool:

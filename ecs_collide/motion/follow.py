@@ -46,22 +46,19 @@ def follow_solids(
         return
     if walk is not None:
         carry(mover, memory)
-    if mover.speculation.state.solids.any_since(memory.tick):
-        _push(mover, memory, walk, push_layers, own_rise)
+    has_any = mover.speculation.state.solids.any_since(memory.tick)
+    solids = find_kinematic_solids(mover, memory, 0.0) if has_any else None
+    if solids:
+        solver = PushSolver(mover, solids, Shover(push_layers, walk, True))
+        solver.walk, solver.floor_key = walk, NO_KEY if walk is None else memory.floor_key
+        _push(solver, memory, own_rise)
     mover.travelled = 0.0
 
 
-def _push(
-    mover: Mover, memory: MoverMemory, walk: Walk | None, push_layers: i64, own_rise: float
-) -> None:
-    solids = find_kinematic_solids(mover, memory, 0.0)
-    if not solids:
-        return
+def _push(solver: PushSolver, memory: MoverMemory, own_rise: float) -> None:
+    mover, solids = solver.mover, solver.solids
     move, start = mover.move, mover.mark()
     carried_x, carried_y = move._carried_x, move._carried_y
-    solver = PushSolver(mover, solids, Shover(push_layers, walk, True))
-    solver.walk = walk
-    solver.floor_key = NO_KEY if walk is None else memory.floor_key
     move.crushed = not solver.run(0.0)
     frame, dx, dy = move._frame, mover.x - start[0], mover.y - start[1]
     if solver.was_pushed:

@@ -26,9 +26,7 @@ _LEAST_BEARING: Final = 0.05
 @mypyc_attr(acyclic=True, free_list_len=1)
 class Ground:
     def __init__(self, mover: Mover, frame: UpFrame, step: float) -> None:
-        self.mover = mover
-        self.frame = frame
-        self.step = step
+        self.mover, self.frame, self.step = mover, frame, step
 
     def is_slope(self, hit: SweepHit) -> bool:
         """Whether the mover may walk up along the surface that it hit."""

@@ -39,8 +39,7 @@ class KinematicSolid:
         self.own_form: Final = own_form
         # One that only catches, being one-way, neither passes on its speed nor crushes.
         self.pushes: Final = collider.shape._pushes
-        self.heeds_one_way = True
-        self.is_reported = False
+        self.heeds_one_way, self.is_reported = True, False
         self.end_basis: Final = collider.basis()
         self.end_x, self.end_y = mover.speculation.position_of(collider)
         self.dx = self.end_x - start.x - mover.move._carried_x
@@ -90,10 +89,9 @@ class KinematicSolid:
             return travel
         left, top, right, bottom = mover.box(travel)
         x, y = self.end_x, self.end_y
-        radius = length(max(x - left, right - x), max(y - top, bottom - y))
-        if not self.tilts:
-            centre_x, centre_y = self.collider.form.centre()
-            radius = length(centre_x, centre_y)
+        farthest = max(x - left, right - x), max(y - top, bottom - y)
+        x, y = farthest if self.tilts else self.collider.form.centre()
+        radius = length(x, y)
         return travel + min(radius, turning_extent(self.collider)[2]) * abs(self.turn) * RADIAN
 
     def may_reach(self, box: Bounds, on_its_way: bool) -> bool:

@@ -187,10 +187,9 @@ def meet_wall(move: Move, normal_x: float, normal_y: float) -> None:
 
 
 def _add_normal(move: Move, normal_x: float, normal_y: float) -> None:
-    if move._walls is None:
-        move._walls = [(normal_x, normal_y)]
-    elif len(move._walls) < _MOST_NORMALS and (normal_x, normal_y) not in move._walls:
-        move._walls.append((normal_x, normal_y))
+    walls = move._walls = move._walls or []
+    if len(walls) < _MOST_NORMALS and (normal_x, normal_y) not in walls:
+        walls.append((normal_x, normal_y))
 
 
 def add_contact(move: Move, met: MoverContact) -> None:
@@ -226,13 +225,12 @@ def _clipped_for_walk(move: Move, x: float, y: float) -> Pair:
     across, rise = frame.split(x, y)
     if (move.on_floor and rise < 0.0) or (move.on_ceiling and rise > 0.0):
         rise = 0.0
-    if move._walls is not None:
-        for normal_x, normal_y in move._walls:
-            normal_across, normal_up = frame.split(normal_x, normal_y)
-            if move.on_floor:
-                across = 0.0 if across * normal_across < 0.0 else across
-            else:
-                across, rise = turned_by_wall(across, rise, normal_across, normal_up)
+    for normal_x, normal_y in move._walls or []:
+        normal_across, normal_up = frame.split(normal_x, normal_y)
+        if move.on_floor:
+            across = 0.0 if across * normal_across < 0.0 else across
+        else:
+            across, rise = turned_by_wall(across, rise, normal_across, normal_up)
     return frame.vector(across, rise)
 
 

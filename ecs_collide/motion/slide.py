@@ -47,8 +47,7 @@ class Slider(CollisionResponse):
         self.sweep_y = self.move_y = move_y
         self.distance = length(move_x, move_y)
         self.preferred = move_x / self.distance, move_y / self.distance
-        self.reports = reports
-        self.time_left = 1.0
+        self.reports, self.time_left = reports, 1.0
         self.last_hit: SweepHit | None = None
 
     def respond(self, hit: SweepHit, stalls: i64) -> bool:
@@ -84,8 +83,7 @@ class Slider(CollisionResponse):
     def _way_past_corners(self) -> tuple[float, float]:
         """A corner can be passed on either side, and the side first chosen may be a dead end."""
         mover = self.mover
-        best_x = best_y = 0.0
-        best = NOISE * self.distance
+        best, best_x, best_y = NOISE * self.distance, 0.0, 0.0
         touching, surroundings = ConeSearch(mover.x, mover.y), mover.surroundings
         surroundings.search(touching, surroundings.scene(around(mover.x, mover.y, 0.0)))
         for cone in touching.cones.cones:

@@ -47,12 +47,10 @@ class SolidPath(Entry):
 
     def pose_at(self, tick: i64) -> Pose | None:
         """None if it has not moved since."""
-        found: Pose | None = None
-        i: i64 = len(self.poses) - 1
-        while i >= 0 and self.poses[i].tick > tick:
-            found = self.poses[i]
+        i: i64 = len(self.poses)
+        while i > 0 and self.poses[i - 1].tick > tick:
             i -= 1
-        return found
+        return self.poses[i] if i < len(self.poses) else None
 
 
 @final
@@ -117,9 +115,7 @@ class SolidPaths:
             self.index.remove(path)
 
     def add_move(self, collider: Collider, from_x: float, from_y: float) -> None:
-        path = self.paths.get(collider.key)
-        if path is None:
-            path = self.restart(collider)
+        path = self.paths.get(collider.key) or self.restart(collider)
         old, new, bounds = path.basis, collider.basis(), _own_bounds(collider)
         flipped = old.flip_x != new.flip_x or old.flip_y != new.flip_y
         resized = old.scale != new.scale or bounds != path.own_bounds
@@ -135,8 +131,7 @@ class SolidPaths:
 
     def _add_pose(self, path: SolidPath, x: float, y: float, angle: float) -> None:
         if not self.tick_is_open:
-            self.tick += 1
-            self.tick_is_open = True
+            self.tick, self.tick_is_open = self.tick + 1, True
         poses = path.poses
         if not poses:
             self.moving[path.key] = path

@@ -31,7 +31,7 @@ from ..narrowphase.piece_pairs import PairSearch
 from .follow import speculate
 from .open_space import OpenSpace, may_be_pushed, swept_box
 from .state import MotionState, MoverMemory, floor_of
-from .surroundings import Surroundings, only_collider, responding_colliders
+from .surroundings import Surroundings, only_collider
 
 # Half the side of a square, which is the longest step too, and how far from its middle one ends.
 _HALF: Final = 16.0
@@ -42,8 +42,8 @@ _SLOPE_STEP: Final = 8.0
 _ON_LINE: Final = SLOP * 0.5
 _MOST_SQUARES: Final = 8192
 
-# A floor's form, x, y and count of edits, and a walker's form or a tuple of them.
-Source = tuple[Form, float, float, i64, object]
+# A floor's form, x, y and count of edits, and a walker's form.
+Source = tuple[Form, float, float, i64, Form]
 
 
 @final
@@ -65,8 +65,6 @@ class SupportSpan:
         self.low = self.high = self.height = self.grade = self.normal_x = self.normal_y = 0.0
         # What `touch_point` needs: the two sides that face each other, along the line.
         self.piece_low = self.piece_high = self.own_low = self.own_high = self.front = 0.0
-        # Which of the walker's colliders stands on it.
-        self.collider: i64 = 0
         self.is_one_way = False
 
     def set_face(self, blocked: Convex, edge: i64, own: Convex, piece: Convex) -> None:
@@ -83,14 +81,14 @@ class SupportSpan:
         self.front = piece.support_distance(0.0, 0.0, normal_x, normal_y)
         self.is_one_way = piece.flags & ONE_WAY != 0
 
-    def is_for(self, floor: Collider, memory: MoverMemory, body: object, frame: UpFrame) -> bool:
+    def is_for(self, floor: Collider, memory: MoverMemory, body: Form, frame: UpFrame) -> bool:
         return (
             self.x - _HALF <= memory.x < self.x + _HALF
             and self.y - _HALF <= memory.y < self.y + _HALF
             and floor.form is self.floor_form
             and memory.floor_x == self.floor_x
             and memory.floor_y == self.floor_y
-            and (body is self.body or body == self.body)
+            and body is self.body
             and (frame is self.frame or frame.is_like(self.frame))
         )
 
@@ -122,7 +120,7 @@ class SupportSpan:
             or abs(self.height_at(other.low) - other.height) > _ON_LINE * 0.5
             or other.piece_low > self.piece_high + SLOP
             or (other.own_low, other.own_high) != (self.own_low, self.own_high)
-            or (other.collider, other.is_one_way) != (self.collider, self.is_one_way)
+            or other.is_one_way != self.is_one_way
         ):
             return False
         self.high = max(self.high, other.high)
@@ -180,7 +178,6 @@ class _Survey(PairSearch):
             if frame.rise(x, y) >= frame.cos_max_slope and not (is_open_side or passes_by):
                 face = SupportSpan(self.source, frame, self.x, self.y)
                 face.set_face(difference, edge, self.moving, fixed)
-                face.collider = self.surroundings.own.index(self.surroundings.own_at_hand())
                 self.faces.append(face)
 
     def _cut(self, span: SupportSpan, difference: Convex, fixed: Convex, above: float) -> None:
@@ -210,18 +207,17 @@ class _Survey(PairSearch):
 
 
 def _spans_at(
-    space: OpenSpace, memory: MoverMemory, floor: Collider, body: object, options: Walk
+    space: OpenSpace, memory: MoverMemory, floor: Collider, own: Collider, options: Walk
 ) -> SupportSpan:
     """For a walker that stands as it did."""
-    speculation, frame = speculate(space.world), options._frame
+    speculation, frame, body = speculate(space.world), options._frame, own.form
     column, row = math.floor(memory.x / (2.0 * _HALF)), math.floor(memory.y / (2.0 * _HALF))
     squares = speculation.state.spans.setdefault(floor.key, {})
     old = squares.get((column, row, body))
     span = old if isinstance(old, SupportSpan) and old.is_for(floor, memory, body, frame) else None
     if span is not None and span.edits == floor.edit_count:
         return span
-    own = responding_colliders(space.world.first_collider(memory.entity))
-    near = Surroundings(speculation, own, memory.x, memory.y, options._layers)
+    near = Surroundings(speculation, [own], memory.x, memory.y, options._layers)
     near.only, x, y = floor, (2 * column + 1) * _HALF, (2 * row + 1) * _HALF
     if span is None or floor.is_edited_in(near.box(around(x, y, _REACH + PAD)), span.edits):
         if len(squares) == _MOST_SQUARES:
@@ -255,20 +251,13 @@ def walk_on_span(
     # A floor that walks may have a ride yet to take.
     if floor.form.flags & PIXEL or not (floor.shape._static or not state.active_walker(floor.root)):
         return None
-    only = only_collider(first)
-    several = responding_colliders(first) if only is None else None
-    own = several[0] if several else only
+    own = only_collider(first)
     if own is None or not may_block(own, floor, options._layers):
         return None
-    body: object = own.form
-    if several is not None:
-        if not all(may_block(each, floor, options._layers) for each in several):
-            return None
-        body = tuple([each.form for each in several])
     last = memory.span
     span = last if isinstance(last, SupportSpan) and last.edits == floor.edit_count else None
-    if span is None or not span.is_for(floor, memory, body, frame):
-        span = memory.span = _spans_at(space, memory, floor, body, options)
+    if span is None or not span.is_for(floor, memory, own.form, frame):
+        span = memory.span = _spans_at(space, memory, floor, own, options)
     across, height = frame.split(x, y)
     while not span.bears(across, height, step):
         span = span.next
@@ -281,11 +270,9 @@ def walk_on_span(
         if max(abs(step), abs(climb)) > _SLOPE_STEP or not is_snapped:
             return None
     move_x, move_y = frame.vector(step, climb)
-    for number in range(1 if several is None else len(several)):
-        each = own if several is None else several[number]
-        is_open = space.is_open(each, swept_box(each, move_x, move_y), options._layers, floor)
-        if not is_open or may_be_pushed(state, memory, each, 0.0):
-            return None
+    is_open = space.is_open(own, swept_box(own, move_x, move_y), options._layers, floor)
+    if not is_open or may_be_pushed(state, memory, own, 0.0):
+        return None
 
     if step != 0.0:
         x, y = x + move_x, y + move_y
@@ -294,6 +281,5 @@ def walk_on_span(
     foot_x, foot_y = memory.foot_x, memory.foot_y = span.foot(x, y)
     distance, log = length(move_x, move_y), world.contact_log()
     time = min(distance / length(dx, dy), 1.0) if step != 0.0 else 0.0
-    own = own if several is None else several[span.collider]
     log.add_stop(own, x, y, floor, span.normal_x, span.normal_y, foot_x, foot_y, time, distance)
     return log

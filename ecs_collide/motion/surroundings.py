@@ -31,9 +31,7 @@ NOT_SOLID: Final = SENSOR | ONE_WAY
 
 def is_solid(form: Form | None) -> bool:
     """Whether any piece of a form is no sensor."""
-    if form is None:
-        return False
-    return not form.any_flags() & SENSOR or form.filtered(False) is not None
+    return form is not None and not (form.any_flags() & SENSOR and form.filtered(False) is None)
 
 
 def responding_colliders(first: Collider | None) -> list[Collider]:

@@ -28,8 +28,7 @@ _SHORTEST_SWEEP: Final = 0.01
 class Walker(CollisionResponse):
     def __init__(self, mover: Mover, options: Walk) -> None:
         super().__init__(mover)
-        self.move = mover.move
-        self.frame = options._frame
+        self.move, self.frame = mover.move, options._frame
         self.preferred = self.frame.up_x, self.frame.up_y
         self.ground = Ground(mover, self.frame, options._step)
         self.snap = options._snap
@@ -191,8 +190,7 @@ class Walker(CollisionResponse):
     def _move_on_ground(self) -> None:
         """Spend the sideways motion on the ground, up slopes and over steps."""
         side = math.copysign(1.0, self.across)
-        self.stride = abs(self.across)
-        self.across = 0.0
+        self.stride, self.across = abs(self.across), 0.0
         hit: SweepHit | None = None
         stalls: i64 = 0
         for _ in range(_MAX_SWEEPS):
