@@ -11,7 +11,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import Basis
 from ..geometry.convex import SENSOR
-from ..geometry.tolerances import INFINITY
+from ..geometry.scalars import Bounds, grown, nowhere, shifted, union
 from .form import Form
 from .visitor import Visitor
 
@@ -23,29 +23,20 @@ class CompoundForm(Form):
     """Forms shifted together by (x, y). Pass long lists through `build_bvh` first."""
 
     def __init__(self, members: list[Form], x: float, y: float, flags: i64) -> None:
-        left = top = INFINITY
-        right = bottom = -INFINITY
+        self.members, self.x, self.y = members, x, y
         member_flags: i64 = 0
-        member_overhang = 0.0
+        box, member_overhang = nowhere(), 0.0
         for member in members:
-            left = min(left, member.left)
-            top = min(top, member.top)
-            right = max(right, member.right)
-            bottom = max(bottom, member.bottom)
+            box = union(box, member.bounds())
             member_flags |= member.any_flags()
             member_overhang = max(member_overhang, member.upright_overhang())
-        super().__init__(x + left, y + top, x + right, y + bottom, flags)
-        self.members = members
-        self.x = x
-        self.y = y
-        self.member_flags = member_flags
-        self.member_overhang = member_overhang
+        self.member_flags, self.member_overhang = member_flags, member_overhang
+        super().__init__(x + box[0], y + box[1], x + box[2], y + box[3], flags)
 
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         flags |= self.flags
         shift_x, shift_y = basis.apply(self.x, self.y)
-        x += shift_x
-        y += shift_y
+        x, y = x + shift_x, y + shift_y
         if len(self.members) == 2:
             self._visit_better_half_first(visitor, basis, x, y, flags)
             return
@@ -73,37 +64,25 @@ class CompoundForm(Form):
     def upright_overhang(self) -> float:
         return self.member_overhang
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
-        left = top = INFINITY
-        right = bottom = -INFINITY
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
+        box = nowhere()
         for member in self.members:
-            bounds = member.transformed_bounds(basis, flags | self.flags)
-            left = min(left, bounds[0])
-            top = min(top, bounds[1])
-            right = max(right, bounds[2])
-            bottom = max(bottom, bounds[3])
+            box = union(box, member.transformed_bounds(basis, flags | self.flags))
         x, y = basis.apply(self.x, self.y)
-        return x + left, y + top, x + right, y + bottom
+        return shifted(box, x, y)
 
     def filtered(self, sensors: bool) -> Form | None:
         if self.flags & SENSOR or not self.member_flags & SENSOR:
             return super().filtered(sensors)
-        kept: list[Form] = []
-        for member in self.members:
-            rest = member.filtered(sensors)
-            if rest is not None:
-                kept.append(rest)
+        kept = [rest for member in self.members if (rest := member.filtered(sensors)) is not None]
         return CompoundForm(kept, self.x, self.y, self.flags) if kept else None
 
 
 def _rank(member: Form, visitor: Visitor, basis: Basis, x: float, y: float) -> float:
-    left, top, right, bottom = basis.apply_to_box(
-        member.left, member.top, member.right, member.bottom
-    )
+    box = basis.apply_to_box(member.left, member.top, member.right, member.bottom)
     slack = 0.0 if basis.angle == 0.0 else member.upright_overhang() * basis.scale
-    return visitor.rank_if_seen(
-        x + left - slack, y + top - slack, x + right + slack, y + bottom + slack
-    )
+    left, top, right, bottom = grown(shifted(box, x, y), slack)
+    return visitor.rank_if_seen(left, top, right, bottom)
 
 
 @final
@@ -126,7 +105,7 @@ def build_bvh(members: list[Form]) -> list[Form]:
     if len(members) <= _LEAF_SIZE:
         return members
     leaves = [_Leaf(member) for member in members]
-    return _split(sorted(leaves, key=_x_of), sorted(leaves, key=_y_of))
+    return _split(sorted(leaves, key=lambda leaf: leaf.x), sorted(leaves, key=lambda leaf: leaf.y))
 
 
 def _split(by_x: list[_Leaf], by_y: list[_Leaf]) -> list[Form]:
@@ -145,11 +124,3 @@ def _split(by_x: list[_Leaf], by_y: list[_Leaf]) -> list[Form]:
     else:
         first_half, second_half = _split(first, along[:middle]), _split(second, along[middle:])
     return [CompoundForm(first_half, 0.0, 0.0, 0), CompoundForm(second_half, 0.0, 0.0, 0)]
-
-
-def _x_of(leaf: _Leaf) -> float:
-    return leaf.x
-
-
-def _y_of(leaf: _Leaf) -> float:
-    return leaf.y

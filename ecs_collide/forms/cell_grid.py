@@ -40,15 +40,9 @@ class CellGridForm(Form):
             y + float(grid.rows) * cell_height + overhang[3],
             flags,
         )
-        self.grid = grid
-        self.columns = grid.columns
-        self.rows = grid.rows
-        self.cell_width = cell_width
-        self.cell_height = cell_height
-        self.x = x
-        self.y = y
-        self.overhang = overhang
-        self.block_side = block_side
+        self.grid, self.columns, self.rows = grid, grid.columns, grid.rows
+        self.cell_width, self.cell_height, self.x, self.y = cell_width, cell_height, x, y
+        self.overhang, self.block_side = overhang, block_side
         # For each palette entry, whether it holds nothing. Those past the end hold something.
         self.blanks = b""
 

@@ -12,8 +12,8 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import HAS_PARTS, IN_TILE, ONE_WAY, SEGMENT, SENSOR, Convex, convex_through
-from ..geometry.scalars import Bounds, Pair, within_horizon
-from ..geometry.tolerances import INFINITY, PAD
+from ..geometry.scalars import Bounds, Pair, around, grown, nowhere, shifted, union, within_horizon
+from ..geometry.tolerances import PAD
 from .visitor import PartId, Visitor
 
 
@@ -62,7 +62,7 @@ class Form:
         """How far boxes that refuse to turn can stick out of the turned bounds."""
         return 0.0
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
         """The bounds under a basis, for pieces that inherit `flags`."""
         return basis.apply_to_box(self.left, self.top, self.right, self.bottom)
 
@@ -131,7 +131,7 @@ class PartForm(Form):
     def upright_overhang(self) -> float:
         return self.inner.upright_overhang()
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
         return self.inner.transformed_bounds(basis, flags)
 
     def filtered(self, sensors: bool) -> Form | None:
@@ -149,9 +149,7 @@ class Box(Form):
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         flags |= self.flags
         if flags & IN_TILE:
-            visitor.offer_rectangle(
-                self.left, self.top, self.right, self.bottom, basis, x, y, flags
-            )
+            visitor.offer_rectangle(self.bounds(), basis, x, y, flags)
             return
         left, top, right, bottom = self.transformed_bounds(basis, flags)
         visitor.piece.set_box(x + left, y + top, x + right, y + bottom, 0.0)
@@ -163,7 +161,7 @@ class Box(Form):
     def upright_overhang(self) -> float:
         return max(self.right - self.left, self.bottom - self.top)
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
         if basis.angle == 0.0 or flags & IN_TILE:
             return basis.apply_to_box(self.left, self.top, self.right, self.bottom)
         x, y = basis.apply((self.left + self.right) * 0.5, (self.top + self.bottom) * 0.5)
@@ -183,24 +181,20 @@ class Disc(Form):
 
     def __init__(self, x: float, y: float, radius: float, flags: i64) -> None:
         super().__init__(x - radius, y - radius, x + radius, y + radius, flags)
-        self.x = x
-        self.y = y
-        self.radius = radius
+        self.x, self.y, self.radius = x, y, radius
 
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         centre_x, centre_y = basis.apply(self.x, self.y)
-        x += centre_x
-        y += centre_y
+        x, y = x + centre_x, y + centre_y
         visitor.piece.set_box(x, y, x, y, self.radius * basis.scale)
         visitor.offer(basis, flags | self.flags)
 
     def is_convex(self) -> bool:
         return True
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
         x, y = basis.apply(self.x, self.y)
-        radius = self.radius * basis.scale
-        return x - radius, y - radius, x + radius, y + radius
+        return around(x, y, self.radius * basis.scale)
 
     def baked(self, basis: Basis) -> Form:
         x, y = basis.apply(self.x, self.y)
@@ -213,12 +207,9 @@ class Hull(Form):
     """A segment, a capsule or a convex polygon, shifted by (x, y)."""
 
     def __init__(self, outline: Convex, x: float, y: float, flags: i64) -> None:
-        left, right = outline.left - outline.radius, outline.right + outline.radius
-        top, bottom = outline.top - outline.radius, outline.bottom + outline.radius
+        left, top, right, bottom = outline.bounds()
         super().__init__(x + left, y + top, x + right, y + bottom, flags)
-        self.outline = outline
-        self.x = x
-        self.y = y
+        self.outline, self.x, self.y = outline, x, y
 
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         shift_x, shift_y = basis.apply(self.x, self.y)
@@ -235,17 +226,13 @@ class Hull(Form):
     def is_convex(self) -> bool:
         return True
 
-    def transformed_bounds(self, basis: Basis, flags: i64) -> tuple[float, float, float, float]:
+    def transformed_bounds(self, basis: Basis, flags: i64) -> Bounds:
         shift_x, shift_y = basis.apply(self.x, self.y)
-        outline = self.outline
-        left = top = INFINITY
-        right = bottom = -INFINITY
+        outline, box = self.outline, nowhere()
         for i in range(outline.count):
             x, y = basis.apply(outline.xs[i], outline.ys[i])
-            left, right = min(left, shift_x + x), max(right, shift_x + x)
-            top, bottom = min(top, shift_y + y), max(bottom, shift_y + y)
-        radius = outline.radius * basis.scale
-        return left - radius, top - radius, right + radius, bottom + radius
+            box = union(box, (x, y, x, y))
+        return grown(shifted(box, shift_x, shift_y), outline.radius * basis.scale)
 
 
 def capsule_form(

@@ -80,13 +80,8 @@ class Grid:
         right, bottom = (block[2] - 1) >> shift, (block[3] - 1) >> shift
         level: i64 = 0
         while right - left > 2 or bottom - top > 2:
-            left, top, right, bottom, level = (
-                left >> 1,
-                top >> 1,
-                right >> 1,
-                bottom >> 1,
-                level + 1,
-            )
+            left, top, right, bottom = left >> 1, top >> 1, right >> 1, bottom >> 1
+            level += 1
         for y in range(top, bottom + 1):
             for x in range(left, right + 1):
                 if not tree.is_empty(self, blanks, level, x, y):

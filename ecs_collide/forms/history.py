@@ -31,9 +31,7 @@ class _Era:
 
     def __init__(self, revision: ref[Revision]) -> None:
         self.revision: Final = revision
-        self.chunks: Final[WeakKeyDictionary[Grid, dict[tuple[int, int], Any]]] = (
-            WeakKeyDictionary()
-        )
+        self.chunks: WeakKeyDictionary[Grid, dict[tuple[int, int], Any]] = WeakKeyDictionary()
 
 
 @final

@@ -39,7 +39,7 @@ class Pixels(CellGridForm):
                 carried = pixels + (pixels & -pixels)
                 left = self.column_edge(column + _lowest_bit(pixels))
                 right = self.column_edge(column + _lowest_bit(carried))
-                visitor.offer_rectangle(left, top, right, self.row_edge(row), basis, x, y, flags)
+                visitor.offer_rectangle((left, top, right, self.row_edge(row)), basis, x, y, flags)
                 pixels &= carried
 
 

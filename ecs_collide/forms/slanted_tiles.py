@@ -20,15 +20,9 @@ class SlantedTiles(Tiles):
     """Tiles whose layout says where each cell's box lies, and what a whole cell is."""
 
     def __init__(
-        self,
-        cells: Cells,
-        palette: list[Tile],
-        layout: SlantedLayout,
-        x: float,
-        y: float,
-        flags: i64,
+        self, cells: Cells, tiles: list[Tile], layout: SlantedLayout, x: float, y: float, flags: i64
     ) -> None:
-        super().__init__(cells, palette, layout.width, layout.height, x, y, flags)
+        super().__init__(cells, tiles, layout.width, layout.height, x, y, flags)
         self.layout = layout
         _, _, right, bottom = self.block_bounds((0, 0, cells.columns, cells.rows))
         self.right = within_horizon(right)
@@ -65,7 +59,7 @@ class SlantedTiles(Tiles):
     def offer_whole_cell(
         self, visitor: Visitor, column: i64, row: i64, basis: Basis, x: float, y: float, flags: i64
     ) -> None:
-        self.visit_in_cell(self.layout.whole_cell, visitor, column, row, basis, x, y, flags)
+        self.visit_in_cell(self.layout.whole_cell, visitor, (column, row), basis, x, y, flags)
 
     def with_palette(self, palette: list[Tile]) -> Tiles:
         return SlantedTiles(self.cells, palette, self.layout, self.x, self.y, self.flags)

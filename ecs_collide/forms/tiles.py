@@ -18,6 +18,8 @@ from .visitor import Visitor
 
 _BLOCK_SIDE: Final = 6
 
+Cell = tuple[i64, i64]
+
 
 @final
 class Tile:
@@ -48,19 +50,16 @@ class Tiles(CellGridForm):
         for tile in palette:
             form = tile.form
             if form is not None:
-                left = max(left, -form.left)
-                top = max(top, -form.top)
-                right = max(right, form.right - width)
-                bottom = max(bottom, form.bottom - height)
+                left, right = max(left, -form.left), max(right, form.right - width)
+                top, bottom = max(top, -form.top), max(bottom, form.bottom - height)
                 tile_flags |= form.any_flags()
         overhang = (left, top, right, bottom)
         super().__init__(cells, width, height, x, y, overhang, _BLOCK_SIDE, flags)
         self.cells = cells
         self.palette = palette
         # Besides 0, there are "." and " ", and scenery. A new solid tile leaves this as it is.
-        self.blanks = bytes([not tile.fills and tile.form is None for tile in palette]).rstrip(
-            b"\0"
-        )
+        blanks = [not tile.fills and tile.form is None for tile in palette]
+        self.blanks = bytes(blanks).rstrip(b"\0")
         self.tile_flags = tile_flags
         self._plain: Tiles | None = None
         self._sensors: Tiles | None = None
@@ -92,27 +91,19 @@ class Tiles(CellGridForm):
                 if tile.fills:
                     self.offer_whole_cell(visitor, column, row, basis, x, y, flags)
                 elif form is not None:
-                    self.visit_in_cell(form, visitor, column, row, basis, x, y, flags)
+                    self.visit_in_cell(form, visitor, (column, row), basis, x, y, flags)
 
     def offer_whole_cell(
         self, visitor: Visitor, column: i64, row: i64, basis: Basis, x: float, y: float, flags: i64
     ) -> None:
         left, top = self.column_edge(column), self.row_edge(row)
         right, bottom = self.column_edge(column + 1), self.row_edge(row + 1)
-        visitor.offer_rectangle(left, top, right, bottom, basis, x, y, flags)
+        visitor.offer_rectangle((left, top, right, bottom), basis, x, y, flags)
 
     def visit_in_cell(
-        self,
-        form: Form,
-        visitor: Visitor,
-        column: i64,
-        row: i64,
-        basis: Basis,
-        x: float,
-        y: float,
-        flags: i64,
+        self, form: Form, visitor: Visitor, cell: Cell, basis: Basis, x: float, y: float, flags: i64
     ) -> None:
-        left, top = self.cell_corner(column, row)
+        left, top = self.cell_corner(cell[0], cell[1])
         corner_x, corner_y = basis.apply(left, top)
         form.visit(visitor, basis, x + corner_x, y + corner_y, flags)
 

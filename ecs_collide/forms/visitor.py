@@ -8,7 +8,7 @@ from mypy_extensions import i64, mypyc_attr
 
 from ..geometry.basis import IDENTITY, Basis
 from ..geometry.convex import ONE_WAY, Convex
-from ..geometry.scalars import within_horizon
+from ..geometry.scalars import Bounds, within_horizon
 from ..geometry.tolerances import HORIZON, INFINITY, LARGEST, PAD
 
 _UNTURNED: Final = Convex()
@@ -84,31 +84,17 @@ class Visitor:
 
     def offer(self, basis: Basis, flags: i64) -> None:
         """Hand over the piece that a form has just filled in."""
-        piece = self.piece
-        radius = piece.radius
-        if flags & self.skipped_flags or self.stopped():
-            return
-        if self.sees(
-            piece.left - radius, piece.top - radius, piece.right + radius, piece.bottom + radius
-        ):
+        piece, is_wanted = self.piece, not (flags & self.skipped_flags or self.stopped())
+        left, top, right, bottom = piece.bounds()
+        if is_wanted and self.sees(left, top, right, bottom):
             piece.flags = flags
             if flags & ONE_WAY:
-                piece.up_x = -basis.down_x
-                piece.up_y = -basis.down_y
+                piece.up_x, piece.up_y = -basis.down_x, -basis.down_y
             self.take(piece)
 
-    def offer_rectangle(
-        self,
-        left: float,
-        top: float,
-        right: float,
-        bottom: float,
-        basis: Basis,
-        x: float,
-        y: float,
-        flags: i64,
-    ) -> None:
+    def offer_rectangle(self, box: Bounds, basis: Basis, x: float, y: float, flags: i64) -> None:
         """Hand over a rectangle that turns with its basis."""
+        left, top, right, bottom = box
         piece = self.piece
         if basis is IDENTITY or basis.keeps_boxes:
             left, top, right, bottom = basis.apply_to_box(left, top, right, bottom)

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import mypyc_attr
 
+from .scalars import Bounds, Pair
 from .tolerances import INFINITY
 from .trig import cos_sin
 
@@ -38,33 +39,25 @@ class Basis:
         return self.turn(x * self.scale, y * self.scale)
 
     def apply_inverse(self, x: float, y: float) -> tuple[float, float]:
-        return (
-            (self.right_x * x + self.right_y * y) / self.scale,
-            (self.down_x * x + self.down_y * y) / self.scale,
-        )
+        across, down = self.right_x * x + self.right_y * y, self.down_x * x + self.down_y * y
+        return across / self.scale, down / self.scale
 
-    def apply_to_box(
-        self, left: float, top: float, right: float, bottom: float
-    ) -> tuple[float, float, float, float]:
+    def apply_to_box(self, left: float, top: float, right: float, bottom: float) -> Bounds:
         """The upright box round a transformed one."""
         if self is IDENTITY:
             return left, top, right, bottom
-        ax, ay = self.apply(left, top)
-        bx, by = self.apply(right, top)
-        cx, cy = self.apply(right, bottom)
-        dx, dy = self.apply(left, bottom)
-        return _box_round(ax, ay, bx, by, cx, cy, dx, dy)
+        box = left * self.scale, top * self.scale, right * self.scale, bottom * self.scale
+        left, right = _range(box, self.right_x, self.down_x)
+        top, bottom = _range(box, self.right_y, self.down_y)
+        return left, top, right, bottom
 
-    def apply_inverse_to_box(
-        self, left: float, top: float, right: float, bottom: float
-    ) -> tuple[float, float, float, float]:
+    def apply_inverse_to_box(self, left: float, top: float, right: float, bottom: float) -> Bounds:
         if self is IDENTITY:
             return left, top, right, bottom
-        ax, ay = self.apply_inverse(left, top)
-        bx, by = self.apply_inverse(right, top)
-        cx, cy = self.apply_inverse(right, bottom)
-        dx, dy = self.apply_inverse(left, bottom)
-        return _box_round(ax, ay, bx, by, cx, cy, dx, dy)
+        box = left, top, right, bottom
+        left, right = _range(box, self.right_x, self.right_y)
+        top, bottom = _range(box, self.down_x, self.down_y)
+        return left / self.scale, top / self.scale, right / self.scale, bottom / self.scale
 
     def compose(self, inner: Basis) -> Basis:
         """The basis of a child, `inner`, as seen from outside this one."""
@@ -75,23 +68,14 @@ class Basis:
         angle = self.angle - inner.angle if self.mirrors else self.angle + inner.angle
         if abs(angle) == INFINITY:
             angle = 0.0
-        return make_basis(
-            angle,
-            self.scale * inner.scale,
-            self.flip_x != inner.flip_x,
-            self.flip_y != inner.flip_y,
-        )
+        flip_x, flip_y = self.flip_x != inner.flip_x, self.flip_y != inner.flip_y
+        return make_basis(angle, self.scale * inner.scale, flip_x, flip_y)
 
 
-def _box_round(
-    ax: float, ay: float, bx: float, by: float, cx: float, cy: float, dx: float, dy: float
-) -> tuple[float, float, float, float]:
-    return (
-        min(min(ax, bx), min(cx, dx)),
-        min(min(ay, by), min(cy, dy)),
-        max(max(ax, bx), max(cx, dx)),
-        max(max(ay, by), max(cy, dy)),
-    )
+def _range(box: Bounds, x: float, y: float) -> Pair:
+    """The projection of a box on a direction."""
+    left, top, right, bottom = x * box[0], y * box[1], x * box[2], y * box[3]
+    return min(left, right) + min(top, bottom), max(left, right) + max(top, bottom)
 
 
 IDENTITY: Final = Basis(0.0, 1.0, False, False)

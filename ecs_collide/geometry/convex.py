@@ -65,10 +65,8 @@ class Convex:
         self.normal_xs[i] = normal_x
         self.normal_ys[i] = normal_y
         self.count = i + 1
-        self.left = min(self.left, x)
-        self.top = min(self.top, y)
-        self.right = max(self.right, x)
-        self.bottom = max(self.bottom, y)
+        self.left, self.right = min(self.left, x), max(self.right, x)
+        self.top, self.bottom = min(self.top, y), max(self.bottom, y)
 
     def _grow(self) -> None:
         self.xs = append(self.xs, 0.0)
@@ -132,15 +130,13 @@ class Convex:
 
     def beyond_edge(self, edge: i64, x: float, y: float) -> float:
         """How far a point lies outside the line of one edge of the core."""
-        return self.normal_xs[edge] * (x - self.xs[edge]) + self.normal_ys[edge] * (
-            y - self.ys[edge]
-        )
+        x, y = x - self.xs[edge], y - self.ys[edge]
+        return self.normal_xs[edge] * x + self.normal_ys[edge] * y
 
     def along_edge(self, edge: i64, x: float, y: float) -> float:
         """How far a point lies from the start of an edge, measured along it."""
-        return self.normal_xs[edge] * (y - self.ys[edge]) - self.normal_ys[edge] * (
-            x - self.xs[edge]
-        )
+        x, y = x - self.xs[edge], y - self.ys[edge]
+        return self.normal_xs[edge] * y - self.normal_ys[edge] * x
 
     def edge_length(self, edge: i64) -> float:
         end = self.after(edge)

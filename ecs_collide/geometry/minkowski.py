@@ -18,13 +18,8 @@ def minkowski_difference(out: Convex, moving: Convex, fixed: Convex) -> None:
     """Make `out` the set of shifts of `moving` at which it meets `fixed`."""
     radius = moving.radius + fixed.radius
     if moving.is_aabb and fixed.is_aabb:
-        out.set_box(
-            fixed.left - moving.right,
-            fixed.top - moving.bottom,
-            fixed.right - moving.left,
-            fixed.bottom - moving.top,
-            radius,
-        )
+        left, top = fixed.left - moving.right, fixed.top - moving.bottom
+        out.set_box(left, top, fixed.right - moving.left, fixed.bottom - moving.top, radius)
     elif moving.is_point():
         out.set_shifted(fixed, -moving.left, -moving.top, radius)
     else:

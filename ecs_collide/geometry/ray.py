@@ -12,15 +12,18 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from .convex import Convex
-from .scalars import clamp, length
+from .scalars import Bounds, clamp, length
 from .signed_distance import distance_to_box, separation
 from .tolerances import EPSILON, INFINITY, NOISE, PAD, SLOP
 
 # In place of a distance: the ray starts inside.
 INSIDE: Final = -1.0
 
+# A distance, and a normal.
+Touch = tuple[float, float, float]
 
-def miss() -> tuple[float, float, float]:
+
+def miss() -> Touch:
     return INFINITY, 0.0, 0.0
 
 
@@ -42,9 +45,7 @@ class Ray:
 
     def aim(self, x: float, y: float, move_x: float, move_y: float) -> None:
         size = length(move_x, move_y)
-        self.x = x
-        self.y = y
-        self.length = size
+        self.x, self.y, self.length = x, y, size
         self.dx = move_x / size if size > 0.0 else 0.0
         self.dy = move_y / size if size > 0.0 else 1.0
 
@@ -62,7 +63,7 @@ class Ray:
         x, y = x - self.x, y - self.y
         return x * self.dx + y * self.dy, y * self.dx - x * self.dy
 
-    def box(self, distance: float) -> tuple[float, float, float, float]:
+    def box(self, distance: float) -> Bounds:
         """The bounds of the first `distance` of the ray."""
         end_x, end_y = self.at(distance)
         return min(self.x, end_x), min(self.y, end_y), max(self.x, end_x), max(self.y, end_y)
@@ -80,7 +81,7 @@ class Ray:
         enter = max(max(enter_x, enter_y), 0.0)
         return enter if enter <= min(min(leave_x, leave_y), self.length) else INFINITY
 
-    def cast(self, shape: Convex) -> tuple[float, float, float]:
+    def cast(self, shape: Convex) -> Touch:
         """The distance to the first touch, INFINITY or INSIDE; and the normal there."""
         if shape.radius > 0.0:
             return self._graze_rounded(shape) if self.grazes else self._hit_rounded(shape)
@@ -92,7 +93,7 @@ class Ray:
             return self._cross_segment(shape)
         return self._hit_polygon(shape)
 
-    def _hit_box(self, box: Convex) -> tuple[float, float, float]:
+    def _hit_box(self, box: Convex) -> Touch:
         """The slab test. It repeats `_hit_polygon` for the commonest shape: keep the two alike."""
         left, right = box.left - self.x, box.right - self.x
         top, bottom = box.top - self.y, box.bottom - self.y
@@ -111,7 +112,7 @@ class Ray:
             return max(touch_x, 0.0), -1.0 if self.dx > 0.0 else 1.0, 0.0
         return max(touch_y, 0.0), 0.0, -1.0 if self.dy > 0.0 else 1.0
 
-    def _hit_polygon(self, shape: Convex) -> tuple[float, float, float]:
+    def _hit_polygon(self, shape: Convex) -> Touch:
         """Cyrus-Beck clipping, by the edges' lines moved inwards by `slop`."""
         slop = self.slop
         enter = touch = gap = -INFINITY
@@ -136,7 +137,7 @@ class Ray:
             return INSIDE, -self.dx, -self.dy
         return clamp(touch, 0.0, min(leave, self.length)), normal_x, normal_y
 
-    def _graze_polygon(self, shape: Convex) -> tuple[float, float, float]:
+    def _graze_polygon(self, shape: Convex) -> Touch:
         """Cyrus-Beck clipping, by the edges' lines moved outwards by SLOP."""
         shape.list_corners()
         enter = touch = gap = -INFINITY
@@ -176,7 +177,7 @@ class Ray:
             return 0.0, -self.dx, -self.dy
         return clamp(touch, 0.0, min(leave, self.length)), normal_x, normal_y
 
-    def _cross_segment(self, segment: Convex) -> tuple[float, float, float]:
+    def _cross_segment(self, segment: Convex) -> Touch:
         """Two parallel segments have no depth to reach, but one may not pass through the other."""
         start = segment.beyond_edge(0, self.x, self.y)
         end_x, end_y = self.at(self.length)
@@ -190,13 +191,13 @@ class Ray:
             return miss()
         return self._graze_polygon(segment)
 
-    def _hit_rounded(self, shape: Convex) -> tuple[float, float, float]:
+    def _hit_rounded(self, shape: Convex) -> Touch:
         start = separation(shape, self.x, self.y)
         if start[0] < -self.slop:
             return INSIDE, -self.dx, -self.dy
         return self._approach_rounded(shape, start, self.slop)
 
-    def _graze_rounded(self, shape: Convex) -> tuple[float, float, float]:
+    def _graze_rounded(self, shape: Convex) -> Touch:
         # Most rays start well outside, and need none of the care below.
         exact = self._enter_radius(shape, shape.radius)
         if PAD < exact[0] <= self.length:
@@ -209,9 +210,7 @@ class Ray:
             return miss() if heads_away else (0.0, normal_x, normal_y)
         return self._approach_rounded(shape, (gap, normal_x, normal_y), -SLOP)
 
-    def _approach_rounded(
-        self, shape: Convex, start: tuple[float, float, float], depth: float
-    ) -> tuple[float, float, float]:
+    def _approach_rounded(self, shape: Convex, start: Touch, depth: float) -> Touch:
         """The touch on the outline, if the ray gets `depth` past it. `start` is its separation."""
         gap, normal_x, normal_y = start
         if normal_x * self.dx + normal_y * self.dy >= 0.0 or gap + depth > self.length:
@@ -225,7 +224,7 @@ class Ray:
         found = exact if exact[0] <= deep[0] else deep
         return clamp(found[0], 0.0, self.length), found[1], found[2]
 
-    def _enter_radius(self, shape: Convex, radius: float) -> tuple[float, float, float]:
+    def _enter_radius(self, shape: Convex, radius: float) -> Touch:
         """Where the ray's line first comes within `radius` of the core."""
         if shape.is_point():
             return self._enter_circle(shape.left, shape.top, radius)
@@ -250,27 +249,22 @@ class Ray:
         rate = normal_x * self.dx + normal_y * self.dy
         if rate >= 0.0:
             return INFINITY
-        beyond, along = (
-            shape.beyond_edge(edge, self.x, self.y),
-            shape.along_edge(edge, self.x, self.y),
-        )
+        beyond = shape.beyond_edge(edge, self.x, self.y)
+        along = shape.along_edge(edge, self.x, self.y)
         along_rate = normal_x * self.dy - normal_y * self.dx
         enter, leave = _slab(-along, shape.edge_length(edge) - along, along_rate)
         enter = max(enter, (beyond - radius) / -rate)
         return enter if enter <= min(leave, beyond / -rate) else INFINITY
 
-    def _enter_circle(self, x: float, y: float, radius: float) -> tuple[float, float, float]:
+    def _enter_circle(self, x: float, y: float, radius: float) -> Touch:
         """By closest approach: the textbook discriminant cancels to nothing on a long ray."""
         ahead = (x - self.x) * self.dx + (y - self.y) * self.dy
         aside = ((self.y - y) * self.dx - (self.x - x) * self.dy) / radius
         if not abs(aside) <= 1.0:
             return miss()
         back = math.sqrt(1.0 - aside * aside)
-        return (
-            ahead - back * radius,
-            -self.dy * aside - self.dx * back,
-            self.dx * aside - self.dy * back,
-        )
+        normal_x, normal_y = -self.dy * aside - self.dx * back, self.dx * aside - self.dy * back
+        return ahead - back * radius, normal_x, normal_y
 
 
 def grazing_ray(x: float, y: float, move_x: float, move_y: float) -> Ray:

@@ -5,7 +5,7 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from .tolerances import HORIZON, NOISE
+from .tolerances import HORIZON, INFINITY, NOISE
 
 # An x and a y.
 Pair = tuple[float, float]
@@ -52,6 +52,15 @@ def swept(box: Bounds, dx: float, dy: float) -> Bounds:
 
 def grown(box: Bounds, margin: float) -> Bounds:
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def union(a: Bounds, b: Bounds) -> Bounds:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+def nowhere() -> Bounds:
+    """What a union starts from."""
+    return INFINITY, INFINITY, -INFINITY, -INFINITY
 
 
 def within_horizon(value: float) -> float:

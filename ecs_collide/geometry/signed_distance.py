@@ -54,9 +54,7 @@ def _faces_edge(shape: Convex, edge: i64, x: float, y: float) -> bool:
 
 def _from_outline(shape: Convex, x: float, y: float) -> tuple[float, float, float]:
     """The distance and direction from the core's outline to a point that is not inside."""
-    best = INFINITY
-    away_x = 0.0
-    away_y = -1.0
+    best, away_x, away_y = INFINITY, 0.0, -1.0
     for i in range(shape.count):
         from_corner_x, from_corner_y = x - shape.xs[i], y - shape.ys[i]
         distance = length(from_corner_x, from_corner_y)
@@ -66,9 +64,7 @@ def _from_outline(shape: Convex, x: float, y: float) -> tuple[float, float, floa
             best, away_x, away_y = distance, from_corner_x / distance, from_corner_y / distance
         beyond = shape.beyond_edge(i, x, y)
         if -NOISE <= beyond <= best and _faces_edge(shape, i, x, y):
-            best = max(beyond, 0.0)
-            away_x = shape.normal_xs[i]
-            away_y = shape.normal_ys[i]
+            best, away_x, away_y = max(beyond, 0.0), shape.normal_xs[i], shape.normal_ys[i]
     return best, away_x, away_y
 
 

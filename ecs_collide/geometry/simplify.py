@@ -16,14 +16,8 @@ def simplify(exact: list[Point], corners: list[Point], tolerance: float) -> list
     """
     count = len(corners)
     # The outermost corners are always kept, so that the bounds stay as they are.
-    ends = sorted(
-        {
-            _least([(y, x) for x, y in exact]),
-            _least([(-x, y) for x, y in exact]),
-            _least([(-y, -x) for x, y in exact]),
-            _least([(x, -y) for x, y in exact]),
-        }
-    )
+    turns = [[(y, x), (-x, y), (-y, -x), (x, -y)] for x, y in exact]
+    ends = sorted({keys.index(min(keys)) for keys in zip(*turns, strict=True)})
     pending = list(zip(ends, [*ends[1:], ends[0] + count], strict=True))
     chords: set[Chord] = set()
     while pending:
@@ -40,10 +34,6 @@ def simplify(exact: list[Point], corners: list[Point], tolerance: float) -> list
                 farthest = _farthest(exact, corners, first, last)[0]
                 pending += [(first, farthest), (farthest, last)]
     return [corners[first % count] for first, _ in sorted(chords)]
-
-
-def _least(keys: list[Point]) -> int:
-    return keys.index(min(keys))
 
 
 def _farthest(exact: list[Point], corners: list[Point], first: int, last: int) -> tuple[int, float]:

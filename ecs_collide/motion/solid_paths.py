@@ -15,7 +15,7 @@ from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import Collider
 from ..geometry.basis import Basis
-from ..geometry.scalars import Bounds, length
+from ..geometry.scalars import Bounds, length, union
 
 # For movers that skip frames.
 _MAX_POSES: Final = 32
@@ -164,15 +164,13 @@ def turning_extent(collider: Collider) -> Bounds:
 
 
 def _box_round(path: SolidPath, collider: Collider) -> Bounds:
-    left, top = collider.place()
-    right, bottom = left, top
-    has_turned = False
+    x, y = collider.place()
+    box, has_turned = (x, y, x, y), False
     for pose in path.poses:
-        left, right = min(left, pose.x), max(right, pose.x)
-        top, bottom = min(top, pose.y), max(bottom, pose.y)
+        box = union(box, (pose.x, pose.y, pose.x, pose.y))
         has_turned = has_turned or pose.angle != path.basis.angle
     extent = turning_extent(collider) if has_turned else collider.form.bounds()
-    return left + extent[0], top + extent[1], right + extent[2], bottom + extent[3]
+    return box[0] + extent[0], box[1] + extent[1], box[2] + extent[2], box[3] + extent[3]
 
 
 def _own_bounds(collider: Collider) -> Bounds:

@@ -19,8 +19,8 @@ from ..forms.tiles import basis_of
 from ..forms.visitor import Visitor
 from ..geometry.basis import Basis
 from ..geometry.convex import ONE_WAY, PIXEL, SENSOR
-from ..geometry.scalars import Bounds, around, grown
-from ..geometry.tolerances import EPSILON, INFINITY, PAD, SLOP
+from ..geometry.scalars import Bounds, around, grown, nowhere, shifted, union
+from ..geometry.tolerances import EPSILON, PAD, SLOP
 from ..narrowphase.depenetration import Depenetration
 from ..narrowphase.overlap import DeepestPair, overlap
 from ..narrowphase.piece_pairs import PairSearch
@@ -68,13 +68,10 @@ class Group(Form):
     """Colliders as one form. While it offers a piece, `at_hand` is the member that has it."""
 
     def __init__(self, members: list[Posed]) -> None:
-        left = top = INFINITY
-        right = bottom = -INFINITY
+        box = nowhere()
         for member in members:
-            form = member.form
-            left, right = min(left, member.x + form.left), max(right, member.x + form.right)
-            top, bottom = min(top, member.y + form.top), max(bottom, member.y + form.bottom)
-        super().__init__(left, top, right, bottom, 0)
+            box = union(box, shifted(member.form.bounds(), member.x, member.y))
+        super().__init__(box[0], box[1], box[2], box[3], 0)
         self.members: Final = members
         self.at_hand: Posed | None = None
         # A mover of several colliders, each of which meets only what its rules and `layers` allow.

@@ -41,10 +41,8 @@ class _Push:
     def __init__(
         self, parent: _Push | None, normal_x: float, normal_y: float, clearance: float
     ) -> None:
-        self.parent = parent
-        self.normal_x = normal_x
-        self.normal_y = normal_y
-        self.clearance = clearance
+        self.parent, self.clearance = parent, clearance
+        self.normal_x, self.normal_y = normal_x, normal_y
         # The push ends on the new side's line; earlier sides limit where along it.
         low, high = -INFINITY, INFINITY
         while parent is not None:

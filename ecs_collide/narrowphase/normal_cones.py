@@ -41,12 +41,8 @@ def cone_at(shape: Convex, x: float, y: float) -> Cone:
         before = edge
     if first < 0 or last < 0:
         return normal_x, normal_y, normal_x, normal_y
-    return (
-        shape.normal_xs[first],
-        shape.normal_ys[first],
-        shape.normal_xs[last],
-        shape.normal_ys[last],
-    )
+    xs, ys = shape.normal_xs, shape.normal_ys
+    return xs[first], ys[first], xs[last], ys[last]
 
 
 def _is_on(shape: Convex, edge: i64, x: float, y: float) -> bool:

@@ -15,6 +15,7 @@ from ..forms.visitor import Visitor
 from ..geometry.convex import Convex
 from ..geometry.minkowski import minkowski_difference
 from ..geometry.ray import Ray
+from ..geometry.scalars import grown, shifted
 from ..geometry.signed_distance import distance_to_box
 from ..geometry.tolerances import INFINITY, PAD
 
@@ -77,24 +78,15 @@ class PairSearch(Visitor):
         """Search with `fixed` at (x, y), and `moving` anywhere in `positions`."""
         left, top, right, bottom = self.positions
         pieces = _MovingPieces(self, fixed, x, y)
-        pieces.look_at(
-            x + fixed.left - right,
-            y + fixed.top - bottom,
-            x + fixed.right - left,
-            y + fixed.bottom - top,
-        )
+        box = shifted(fixed.bounds(), x, y)
+        pieces.look_at(box[0] - right, box[1] - bottom, box[2] - left, box[3] - top)
         moving.visit_at(pieces, 0.0, 0.0)
 
     def search_piece(self, fixed: Form, x: float, y: float) -> None:
         """Search with the one piece that is in `moving`."""
         left, top, right, bottom = self.positions
-        moving = self.moving
-        self.look_at(
-            left + moving.left - moving.radius,
-            top + moving.top - moving.radius,
-            right + moving.right + moving.radius,
-            bottom + moving.bottom + moving.radius,
-        )
+        box = self.moving.bounds()
+        self.look_at(left + box[0], top + box[1], right + box[2], bottom + box[3])
         fixed.visit_at(self, x, y)
         self.finish_moving_piece()
 
@@ -106,10 +98,7 @@ class _MovingPieces(Visitor):
 
     def __init__(self, search: PairSearch, fixed: Form, x: float, y: float) -> None:
         super().__init__(search.moving)
-        self.search = search
-        self.fixed = fixed
-        self.x = x
-        self.y = y
+        self.search, self.fixed, self.x, self.y = search, fixed, x, y
 
     def take(self, piece: Convex) -> None:
         if piece.flags & self.search.skipped_moving_flags:
@@ -127,9 +116,7 @@ class PlacedSearch(PairSearch):
 
     def __init__(self, x: float, y: float) -> None:
         super().__init__()
-        self.x = x
-        self.y = y
-        self.positions = (x, y, x, y)
+        self.x, self.y, self.positions = x, y, (x, y, x, y)
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
         """Rule out the parts of the window that a slanted or round piece is nowhere near."""
@@ -156,11 +143,5 @@ class RaySearch(PairSearch):
         self.positions = ray.box(ray.length)
 
     def rank(self, left: float, top: float, right: float, bottom: float) -> float:
-        moving = self.moving
-        grow = moving.radius + PAD
-        return self.ray.reaches_box(
-            left - moving.right - grow,
-            top - moving.bottom - grow,
-            right - moving.left + grow,
-            bottom - moving.top + grow,
-        )
+        box = grown(self.moving.bounds(), PAD)
+        return self.ray.reaches_box(left - box[2], top - box[3], right - box[0], bottom - box[1])

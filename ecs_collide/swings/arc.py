@@ -44,7 +44,7 @@ class Arc:
         lever = length(max(-form.left, form.right), max(-form.top, form.bottom))
         reach = lever + form.upright_overhang()
         if isinstance(form, (Box, Disc)):
-            x, y = (form.left + form.right) * 0.5, (form.top + form.bottom) * 0.5
+            x, y = form.centre()
             self.centre, lever = (x, y), length(x, y)
         # No point of the form goes faster than `speed`. Turning accounts for `turning_speed`.
         speed = turning_speed = offset = 0.0
