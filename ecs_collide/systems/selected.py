@@ -11,7 +11,7 @@ from mypy_extensions import i64
 from .. import checks
 from ..colliders.observer import EntityObserver
 from ..colliders.parent_chain import ParentChain
-from ..components.position import Position
+from ..components.position import FETCHED, Position, fetch
 from ..esper_link.journal import Components
 from ..esper_link.tables import EsperView
 from ..geometry.tolerances import LARGEST
@@ -61,8 +61,8 @@ class Selected(EntityObserver):
         if kind not in self.types:
             return [self._component(entity, kind) for entity in self.entities()]
         column = self.types.index(kind)
-        items: list[Any] = self.roster.items
-        return [item[1][column] for item in items if item is not None]
+        rows: list[tuple[object, ...]] = [i[1] for i in self.roster.items if isinstance(i, tuple)]
+        return [row[column] for row in rows]
 
     def _component(self, entity: int, kind: type) -> object:
         components = self.world.components(entity)
@@ -79,8 +79,9 @@ class Selected(EntityObserver):
         entities, positions, parents = self.roster.entities, self.roster.positions, self.parents
         points: list[Any] = []
         for row in range(len(positions)):
-            position = positions[row]
-            if position is None:
+            if row & (FETCHED - 1) == 0:
+                fetch(positions, row)
+            if (position := positions[row]) is None:
                 self._require_hole(row, "Position")
                 continue
             x, y = position._x, position._y
