@@ -35,6 +35,9 @@ class _Load:
         # How far ahead of the mover it is.
         self.rank: Final = rank
         self.dx = self.dy = 0.0
+        # The other loads that are in its way, and how far it has gone.
+        self.ahead: list[Collider] = []
+        self.gone = 0.0, 0.0
 
     def need(self, dx: float, dy: float, distance: float) -> None:
         """It must go at least a distance in a direction, besides what others need of it."""
@@ -97,7 +100,7 @@ class Shover(WayMaker):
 
     def _collect(self, body: Mover, hit: SweepHit | None, dx: float, dy: float) -> SweepHit | None:
         """Note all that can make way for a sweep. Returns the first thing that cannot."""
-        passed: list[Collider] = []
+        passed = self.loads[self.planned - 1].ahead if self.planned > 0 else []
         while hit is not None:
             other, share_left = hit.other, 1.0 - hit.distance / length(dx, dy)
             if self.planned > 0 or not self.lets_through(body, other):
@@ -162,6 +165,10 @@ class Shover(WayMaker):
         # The mover will get this far at least, so nothing may be squeezed into it there.
         shown, is_hidden = speculation.displacement(mover.root), mover.root in speculation.hidden
         while self.planned < len(self.loads):
+            if len(self.loads) - self.planned > 2 * _PACK and not (self.is_jammed or self.walk):
+                # So wide a front would only jam, so the next round plans it as a pack.
+                self.is_jammed, self.loads = True, []
+                break
             load = self.loads[self.planned]
             self.planned += 1
             body, x, y = load.body, load.body.x, load.body.y
@@ -203,11 +210,23 @@ class Shover(WayMaker):
         speculation.posed = posed
         return stop
 
+    def _follows(self, load: _Load) -> bool:
+        """It gets no deeper in one that has gone as far the same way, so that cannot stop it."""
+        body, start, size = load.body, load.body.mark(), length(load.dx, load.dy)
+        for other in load.ahead:
+            x, y = self.by_root[other.root].gone
+            along, aside = x * load.dx + y * load.dy, x * load.dy - y * load.dx
+            if along >= size * (size - NOISE) and abs(aside) <= size * NOISE:
+                body.surroundings.ignore([other])
+        is_stopped = body.advance(load.dx, load.dy, (0.0, 0.0)) is not None
+        body.surroundings.heed(load.ahead)
+        if is_stopped:
+            body.rewind(start)
+        return not is_stopped
+
     def _move(self, load: _Load) -> None:
         body, x, y = load.body, load.body.x, load.body.y
-        stop = self._force(load)
-        blocker = None if stop is None else self.by_root.get(stop.other.root)
-        is_blocked_by_load = blocker is not None and blocker.body.root not in self.stuck
+        stop = None if self.is_jammed and self._follows(load) else self._force(load)
         dx, dy, speculation = body.x - x, body.y - y, body.speculation
         has_moved = length(dx, dy) > SLOP * 0.25
         if has_moved:
@@ -227,7 +246,14 @@ class Shover(WayMaker):
                 has_moved = False
         if has_moved:
             self.moved.add(body.root)
-        if is_blocked_by_load and self.walk is None:
+            load.gone = dx, dy
+        # In a pack, only what cannot be shoved is a reason to give up.
+        may_retry = len(self.by_root) > _PACK
+        if stop is not None:
+            root, shape = stop.other.root, stop.other.shape
+            is_crate = may_retry and shape._layer & self.push_layers != 0 and not shape._static
+            may_retry = (is_crate or root in self.by_root) and root not in self.stuck
+        if may_retry and self.walk is None:
             self.is_jammed = True
         elif stop is not None or not has_moved:
             self.stuck.add(body.root)
