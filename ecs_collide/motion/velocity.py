@@ -45,11 +45,13 @@ class LastStep:
         self.frame: UpFrame | None = None
         self.finisher: MoveFinisher | None = None
         self.entity: i64 = 0
+        # For a ball that leant on another, that one and the normal out of it.
+        self.floor: tuple[int, float, float] | None = None
 
     def restart(self, moved_x: float, moved_y: float) -> None:
         """As a step that has met nothing so far."""
         if self.move is not None or self.log is not None or self.finisher is not None:
-            self.move = self.finisher = self.log = None
+            self.move = self.finisher = self.log = self.floor = None
         self.moved_x, self.moved_y = moved_x, moved_y
 
     def set(self, move: Move) -> Move:
@@ -73,6 +75,8 @@ class LastStep:
             move = open_move(self.moved_x, self.moved_y)
             if met is not None:
                 add_contact(move, met)
+        if self.floor is not None and not move.on_floor:
+            move.on_floor, (move.floor, move._floor_x, move._floor_y) = True, self.floor
         self.move, self.log = move, None
         return move
 

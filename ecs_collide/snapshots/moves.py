@@ -25,7 +25,7 @@ def save_moves(rows: dict[int, Components]) -> tuple[list[Record], list[Record]]
         for velocity in components.values():
             if isinstance(velocity, Velocity) and velocity._response is not None:
                 step = last_step(velocity)
-                is_free = step.move is None and step.log is None
+                is_free = step.move is None and step.log is None and step.floor is None
                 move, finisher = None if is_free else step.as_move(), step.finisher
                 casts = None if move is None else [_save_cast(cast) for cast in move.contacts]
                 moves.append((velocity, _values(velocity, move)))

@@ -96,9 +96,8 @@ def _lean(balls: vec[Ball], walls: Walls, impulses: Impulses, dt: float) -> None
         if records[at + PUSH] > 0.0 and abs(y) >= _FLOOR:
             one, two = shapes_of(solver.shapes, solver.pairs[constraint])
             upper, lower, x = (one, two, x) if y < 0.0 else (two, one, -x)
-            if not (move := last_step(balls[upper.number].velocity).as_move()).on_floor:
-                move.on_floor, move.floor = True, lower.collider.entity()
-                move._floor_x, move._floor_y = x + 0.0, -abs(y)
+            step = last_step(balls[upper.number].velocity)
+            step.floor = lower.collider.entity(), x + 0.0, -abs(y)
     solver.solve(order, walls.walls)
     for number in leaning:
         _move(balls[number], number, solver, walls, dt)

@@ -131,15 +131,15 @@ def first_touch(one: BodyShape, two: BodyShape, x: float, y: float, way: Pair) -
         return distance, x / length(x, y), y / length(x, y)
     x, y = x - (one.offset_x - two.offset_x), y - (one.offset_y - two.offset_y)
     form, other, ray = one.collider.form, two.collider.form, Ray(x, y, way[0], way[1], SLOP)
-    cast = ShapeCast(form, ray, _skipped(other))
+    cast = ShapeCast(form, ray, sensors_of(other))
     cast.start_rule, cast.honours_one_way = STOPS_IF_DEEPER, False
-    cast.skipped_moving_flags = _skipped(form)
+    cast.skipped_moving_flags = sensors_of(form)
     if one.collider.is_active() and two.collider.is_active():
         cast.run(other, 0.0, 0.0, ray.length)
     return cast.distance, cast.normal_x, cast.normal_y
 
 
-def _skipped(form: Form) -> i64:
+def sensors_of(form: Form) -> i64:
     return SENSOR if is_solid(form) else 0
 
 
@@ -167,7 +167,7 @@ class ClosestPieces(PairSearch):
         self.rounding, self.gap = rounding, INFINITY
         self.normal_x = self.normal_y = self.point_x = self.point_y = 0.0
         self.positions = around(self.x, self.y, reach)
-        self.skipped_moving_flags, self.skipped_flags = _skipped(a.form), _skipped(b.form)
+        self.skipped_moving_flags, self.skipped_flags = sensors_of(a.form), sensors_of(b.form)
         self.search(a.form, b.form, 0.0, 0.0)
 
     def on_pair(self, difference: Convex, fixed: Convex) -> None:

@@ -22,8 +22,8 @@ _Y: Final = 1
 _REACH: Final = 2
 _CORE: Final = 3
 _CORE_SHARE: Final = 0.75
-# Of a heap on one spot, each takes only so many for its neighbours. That is enough to part them.
-_MOST_HEAPED: Final = 4
+# The more of a run's circles are in a heap with one, the fewer it takes. A few will part them.
+_MOST_HEAPED: Final = 16
 
 
 @final
@@ -111,19 +111,19 @@ class Grid:
 
     def _scan(self, slot: i64, first: i64, end_bucket: i64) -> None:
         """A run of slots, which may wrap round."""
-        end, count = self.starts[index(min(end_bucket, self.buckets), 1)], self.found_count
-        if count + (end - first) > len(self.found):
-            self.found = extend(self.found, vec[i64]([0] * (count + end - first)))
+        end, before = self.starts[index(min(end_bucket, self.buckets), 1)], self.found_count
+        if before + (end - first) > len(self.found):
+            self.found = extend(self.found, vec[i64]([0] * (before + end - first)))
         slots, numbers, found, own = self.slots, self.numbers, self.found, index(slot, _SLOT)
         core, reach, y, x = slots[own + _CORE], slots[own + _REACH], slots[own + _Y], slots[own]
-        number, heaped, has_one_rule = numbers[index(slot, 1)], i64(0), self.has_one_rule
-        while first < end and heaped <= _MOST_HEAPED:
+        number, count, heaped = numbers[index(slot, 1)], before, i64(0)
+        while first < end and heaped * (count - before) <= _MOST_HEAPED:
             at, other = index(first, _SLOT), numbers[index(first, 1)]
             cores, reaches = core + slots[at + _CORE], reach + slots[at + _REACH]
             dy, dx = slots[at + _Y] - y, slots[at] - x
             # Each is written, and kept only if it counts: a branch would be a coin toss.
             counts = i64(dx * dx + dy * dy <= reaches * reaches)
-            if not has_one_rule and counts:
+            if not self.has_one_rule and counts:
                 counts = i64(_may_pair(self.shapes[number], self.shapes[other]))
             heaped += counts & i64(dx * dx + dy * dy < cores * cores)
             found[index(count, 1)] = min(number, other) << 32 | max(number, other)

@@ -16,11 +16,12 @@ from ..motion.state import NO_KEY, MotionState, MoverMemory
 from ..motion.surroundings import responding_colliders
 from ..motion.velocity import Velocity, accelerate, check_finite, is_constant, last_step
 from ..world import CollisionWorld
-from .body_shapes import BodyShape, size_of
+from .body_shapes import BodyShape, sensors_of, size_of
 from .roster import Roster
 
 # How far past its own motion a body looks, as a share of its size.
 _LOOK_PAST: Final = 0.1
+_NO_RESPONSE: Final = Crowd()
 
 
 class Moving(Watcher):
@@ -38,11 +39,6 @@ class Moving(Watcher):
         self.first_collider = None if velocity._response is None else world.first_collider(entity)
         self.known_memory: MoverMemory | None = None
 
-    def how(self) -> Response:
-        response = self.velocity._response
-        assert response is not None
-        return response
-
     def last_move(self, state: MotionState) -> MoverMemory | None:
         memory = self.known_memory
         if memory is None or memory.key == NO_KEY:
@@ -53,7 +49,7 @@ class Moving(Watcher):
         """The same, or a blank one. For an entity that is about to move an active collider."""
         return self.last_move(state) or state.memory_of(self.entity)
 
-    def accelerate(self, dt: float) -> tuple[float, float]:
+    def accelerate(self, dt: float) -> Pair:
         """For one with a response. Returns the motion that its velocity then asks for."""
         velocity = self.velocity
         if not is_constant(velocity):
@@ -79,11 +75,11 @@ class Body(Moving):
     clearing: Bounds = (0.0, 0.0, 0.0, 0.0)
     survey: object = None
     # These are worked out from its response and its colliders, and again when either changes.
-    response: Response | None = None
+    response: Response = _NO_RESPONSE
     version: i64 = 0
-    layers: i64 = 0
-    # The first of the shapes that it responds with.
+    # The first of the shapes that it responds with, and SENSOR if they leave its sensors out.
     shape: BodyShape | None = None
+    skipped: i64 = 0
     # It has no path to keep, and no core that a turn can swing past a wall.
     is_plain = False
     # The longest side of their boxes, and how far round itself it looks in this step.
@@ -120,13 +116,13 @@ class Body(Moving):
         return version
 
     def choose_shapes(self) -> None:
-        response = self.response = self.velocity._response
+        response = self.velocity._response
         assert isinstance(response, (Crowd, Bounce))
-        self.version, self.layers, self.survey = self._version_now(), response._layers, None
-        self.shape, self.size, self.is_plain = None, 0.0, False
+        self.version, self.response, self.survey = self._version_now(), response, None
+        self.shape, self.size, self.is_plain, self.skipped = None, 0.0, False, 0
         for own in responding_colliders(self.first_collider)[::-1]:
-            self.shape = BodyShape(own, self.layers, response._weight, self.shape)
-            self.size = max(self.size, size_of(own))
+            self.shape = BodyShape(own, response._layers, response._weight, self.shape)
+            self.size, self.skipped = max(self.size, size_of(own)), sensors_of(own.form)
             self.is_plain = core_of(own.form) == (0.0, 0.0) and not own.shape._swept
 
     def look_past(self, x: float, y: float) -> float:

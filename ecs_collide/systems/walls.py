@@ -158,14 +158,17 @@ class Clearings:
     def _is_clear(self, body: Body, positions: Bounds, others: OpenSpace | None) -> bool:
         """Of those walls, or else of the static ones."""
         left, top, right, bottom = grown(positions, _MARGIN)
-        shape, is_clear = body.shape, is_near_enough(left, top) and is_near_enough(right, bottom)
-        while is_clear and shape is not None:
-            own, form, shape = shape.collider, shape.collider.form, shape.next
-            box = left + form.left, top + form.top, right + form.right, bottom + form.bottom
-            if others is None:
-                is_clear = not any(may_stop(own, box, body.layers, wall) for wall in self.statics)
-            else:
-                is_clear = others.is_open(own, box, body.layers, own)
+        own, layers = body.first_collider, body.response._layers
+        is_clear = is_near_enough(left, top) and is_near_enough(right, bottom)
+        while is_clear and own is not None:
+            form = own.form
+            if own.is_active() and not form.flags & body.skipped:
+                box = left + form.left, top + form.top, right + form.right, bottom + form.bottom
+                if others is None:
+                    is_clear = not any(may_stop(own, box, layers, wall) for wall in self.statics)
+                else:
+                    is_clear = others.is_open(own, box, layers, own)
+            own = own.sibling
         return is_clear
 
 
@@ -202,7 +205,7 @@ class Walls:
         ):
             # Its planes are those of the place that it will be moved to.
             del self.walls[body.first_wall :]
-            x, y = displacement_by_solids(self.world, body.entity, body.how())
+            x, y = displacement_by_solids(self.world, body.entity, body.response)
             body.must_slide, body.forced_x, body.forced_y = True, x, y
             body.look_past(wish_x + x, wish_y + y)
             self._add_planes(body, number)
@@ -216,7 +219,7 @@ class Walls:
         own, x, y = responding_colliders(body.first_collider), body.position._x, body.position._y
         if not own:
             return True
-        near = Surroundings(self.speculation, own, x, y, body.layers)
+        near = Surroundings(self.speculation, own, x, y, body.response._layers)
         near.skipped_traits = self.trait
         search = _NextWall(body, number, self.walls, near)
         while wall := search.find():
@@ -265,7 +268,7 @@ class Walls:
 
     def slide(self, body: Body, x: float, y: float) -> None:
         step = last_step(body.velocity)
-        move = move_entity(self.world, body.entity, x, y, body.how(), False)
+        move = move_entity(self.world, body.entity, x, y, body.response, False)
         if step.move is None and step.moved_x == 0.0 and step.moved_y == 0.0:
             step.set(move)
             return
