@@ -62,13 +62,10 @@ class Flight(CollisionResponse):
 
     def __init__(self, mover: Mover, velocity: Velocity, restitution: float, dt: float) -> None:
         super().__init__(mover)
-        self.velocity: Final = velocity
-        self.restitution = restitution
-        self.dt: Final = dt
+        self.velocity, self.restitution, self.dt = velocity, restitution, dt
         self.solids: list[KinematicSolid] | None = None
         # What the acceleration adds to the velocity in one step.
-        self.pull_x: Final = velocity._acceleration_x * dt
-        self.pull_y: Final = velocity._acceleration_y * dt
+        self.pull_x, self.pull_y = velocity._acceleration_x * dt, velocity._acceleration_y * dt
         self.time = self.end = 0.0
         self.kicks = self.hits = self.rattles = i64(0)
         # The normal of the last hit, the ball's place along that, and whether it stayed there.
@@ -145,8 +142,7 @@ class Flight(CollisionResponse):
     def respond(self, hit: SweepHit, stalls: i64) -> bool:
         share = hit.distance / length(self.sweep_x, self.sweep_y)
         self.time += (self.end - self.time) * share
-        self.sweep_x *= 1.0 - share
-        self.sweep_y *= 1.0 - share
+        self.sweep_x, self.sweep_y = self.sweep_x * (1.0 - share), self.sweep_y * (1.0 - share)
         met = self.mover.record(hit)
         name_surface(self.mover.move, met)
         self.turn_at(met, hit.distance <= SLOP)
@@ -179,8 +175,8 @@ class Flight(CollisionResponse):
         self.sweep_y = (self.sweep_y + normal_y * into) + normal_y * back
         if back == 0.0 and self.is_sliding:
             self._pass_kink(x, y, (surface_x, surface_y), is_stalled, is_dead)
-        self.last_x, self.last_y, self.is_sliding = normal_x, normal_y, back == 0.0
-        self.last_offset = offset
+        self.last_x, self.last_y, self.last_offset = normal_x, normal_y, offset
+        self.is_sliding = back == 0.0
         self._keep_to_cap(normal_x, normal_y, surface_x * normal_x + surface_y * normal_y, back)
 
     def _keep_to_cap(self, normal_x: float, normal_y: float, surface: float, back: float) -> None:
@@ -207,9 +203,8 @@ class Flight(CollisionResponse):
         if pull == 0.0:
             return closing * restitution
         excess = max(excess, pull * (0.5 - self.time))
-        rebound = min(
-            closing * restitution, (1.0 + restitution) * 0.5 * (closing - excess) - excess
-        )
+        most = (1.0 + restitution) * 0.5 * (closing - excess) - excess
+        rebound = min(closing * restitution, most)
         return rebound if rebound > pull else 0.0
 
     def _pass_kink(
@@ -228,8 +223,7 @@ class Flight(CollisionResponse):
             left = speed - pull * max(0.5 - self.time, 0.0)
             kept = left / speed if left > pull else 0.0
         if kept < 1.0:
-            self.sweep_x *= kept
-            self.sweep_y *= kept
+            self.sweep_x, self.sweep_y = self.sweep_x * kept, self.sweep_y * kept
             if is_dead:
                 self.velocity._x = surface[0] + new_x * kept
                 self.velocity._y = surface[1] + new_y * kept

@@ -63,8 +63,7 @@ class LastStep:
         if self.move is None:
             self.moved_x, self.moved_y = self.moved_x + x, self.moved_y + y
         else:
-            self.move._moved_x += x
-            self.move._moved_y += y
+            self.move._moved_x, self.move._moved_y = self.move._moved_x + x, self.move._moved_y + y
 
     def as_move(self) -> Move:
         move, log, frame = self.move, self.log, self.frame
@@ -89,13 +88,11 @@ class Limits:
     def __init__(self, drag: object, max_speed: object) -> None:
         self.drag: Final = checks.size(drag, "drag")
         self.by_axis: Final = not _is_number(max_speed)
-        caps = checks.sequence(
-            max_speed if self.by_axis else (max_speed, max_speed), "max_speed", "a number or a pair"
-        )
+        pair = max_speed if self.by_axis else (max_speed, max_speed)
+        caps = checks.sequence(pair, "max_speed", "a number or a pair")
         if len(caps) != 2:
             raise ValueError(f"max_speed must be a number or a pair, but has {len(caps)} items")
-        self.max_x: Final = _checked_cap(caps[0])
-        self.max_y: Final = _checked_cap(caps[1])
+        self.max_x, self.max_y = _checked_cap(caps[0]), _checked_cap(caps[1])
 
     def max_speed(self) -> float | tuple[float, float]:
         return (self.max_x, self.max_y) if self.by_axis else self.max_x
@@ -106,9 +103,8 @@ def _is_number(value: object) -> bool:
 
 
 def _checked_cap(value: Any) -> float:
-    if _is_number(value) and bool(value == INFINITY):
-        return INFINITY
-    return checks.size(value, "max_speed")
+    is_infinite = _is_number(value) and bool(value == INFINITY)
+    return INFINITY if is_infinite else checks.size(value, "max_speed")
 
 
 def _limits(drag: object, max_speed: object) -> Limits | None:
@@ -161,11 +157,8 @@ class Velocity(Component):
         acceleration_x, acceleration_y = checks.pair(acceleration, "acceleration")
         limits = _limits(drag, max_speed)
         self._response = _checked_response(response, acceleration_x, acceleration_y, limits)
-        self._x = new_x
-        self._y = new_y
-        self._spin = new_spin
-        self._acceleration_x = acceleration_x
-        self._acceleration_y = acceleration_y
+        self._x, self._y, self._spin = new_x, new_y, new_spin
+        self._acceleration_x, self._acceleration_y = acceleration_x, acceleration_y
         self._limits = limits
         self._last_step: LastStep | None = None
         self._steady_steps: i64 = 0

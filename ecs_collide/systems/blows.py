@@ -41,9 +41,7 @@ class Ball:
     def __init__(self, body: Body, dt: float) -> None:
         velocity, response = body.velocity, body.velocity._response
         assert isinstance(response, Bounce)
-        self.body: Final = body
-        self.velocity: Final = velocity
-        self.restitution: Final = response._restitution
+        self.body, self.velocity, self.restitution = body, velocity, response._restitution
         # How far one step's acceleration moves it, and the velocity that it keeps if crushed.
         self.pull: Final = length(velocity._acceleration_x, velocity._acceleration_y) * dt * dt
         self.old_x, self.old_y = velocity._x, velocity._y
@@ -72,15 +70,12 @@ class Ball:
 @final
 class Blows:
     def __init__(self, balls: vec[Ball], walls: Walls, dt: float) -> None:
-        self.balls: Final = balls
-        self.walls: Final = walls
-        self.dt: Final = dt
+        self.balls, self.walls, self.dt = balls, walls, dt
         self.events: Final[list[_Event]] = []
         shapes = vec[BodyShape](capacity=len(balls))
         for number in range(len(balls)):
             shapes = balls[number].body.add_shapes(shapes, number, (0.0, 0.0))
-        self.shapes: Final = shapes
-        self.grid: Final = Grid(shapes)
+        self.shapes, self.grid = shapes, Grid(shapes)
 
     def run(self) -> None:
         balls, shapes = self.balls, self.shapes
@@ -111,9 +106,9 @@ class Blows:
         self._plan(ball, number)
 
     def _take_off(self, ball: Ball) -> Flight | None:
-        flight = start_flight(self.walls.world, ball.body.entity, ball.velocity, self.dt, ball.time)
-        ball.flight = flight
-        return flight
+        world, entity = self.walls.world, ball.body.entity
+        ball.flight = start_flight(world, entity, ball.velocity, self.dt, ball.time)
+        return ball.flight
 
     def _plan(self, ball: Ball, number: i64) -> None:
         """Take up its new path, and predict its next wall."""

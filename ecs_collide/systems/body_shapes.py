@@ -52,8 +52,7 @@ class BodyShape:
         self.margin = self.heading_x = self.heading_y = 0.0
         self.has_wall = False
         self.is_round: Final = isinstance(form, Disc)
-        self.key: Final = own.key
-        self.weight: Final = weight
+        self.key, self.weight = own.key, weight
         # The layers on which it is solid, and those that it gives way to.
         self.layer: Final[i64] = shape._layer if is_solid(form) else 0
         self.heeded: Final = shape._collides_with & layers
@@ -64,9 +63,8 @@ class BodyShape:
         # How far from its centre it can meet another in this step, and its place in the Grid.
         self.reach, self.slot = 0.0, i64(0)
         self.rules: Final = shape._layer, shape._collides_with, shape._collision_group
-        self.collider: Final = own
-        # The next shape of the same body.
-        self.next: Final = after
+        # `next` is the next shape of the same body.
+        self.collider, self.next = own, after
 
 
 def size_of(collider: Collider) -> float:

@@ -31,22 +31,17 @@ class Grid:
     """A pair is the lower of two shapes' numbers << 32 | the higher. It may be found twice."""
 
     def __init__(self, shapes: vec[BodyShape]) -> None:
-        count, buckets, total, largest, usual = len(shapes), i64(16), 0.0, 0.0, 0.0
+        count, buckets = len(shapes), i64(16)
         while buckets < count:
             buckets *= 2
-        for shape in shapes:
-            total, largest = total + shape.reach, max(largest, shape.reach)
-        # The cells suit all that are not far above the mean.
-        for shape in shapes:
-            usual = max(usual, shape.reach if shape.reach * float(count) <= 1.5 * total else 0.0)
-        self.shapes, self.buckets, self.largest, self.usual = shapes, buckets, largest, usual
-        self.cells_per_pixel: Final = 0.5 / clamp(usual, NOISE, FAR)
+        self.shapes, self.buckets = shapes, buckets
         self.row_length: Final = i64(math.sqrt(float(buckets))) | 1
         # The circles in order of their buckets, which shape each is, and where each bucket starts.
         self.slots: Final = vec[float]([0.0] * (count * _SLOT))
         self.numbers: Final = vec[i64]([0] * count)
         self.starts: Final = vec[i64]([0] * (buckets + 2))
         self.found, self.found_count = vec[i64]([0] * (4 * count)), i64(0)
+        self.largest = self.usual = self.cells_per_pixel = 0.0
         self.has_one_rule = False
 
     def _cell(self, offset: float) -> i64:
@@ -57,8 +52,16 @@ class Grid:
 
     def _sort(self, sample: BodyShape) -> None:
         shapes, slots, numbers, starts = self.shapes, self.slots, self.numbers, self.starts
+        total = usual = 0.0
         for shape in shapes:
+            total, self.largest = total + shape.reach, max(self.largest, shape.reach)
             self.has_one_rule = self.has_one_rule and shape.rules == sample.rules
+        # The cells suit all that are not far above the mean.
+        limit = 1.5 * total / float(len(shapes))
+        for shape in shapes:
+            usual = max(usual, shape.reach if shape.reach <= limit else 0.0)
+        self.usual, self.cells_per_pixel = usual, 0.5 / clamp(usual, NOISE, FAR)
+        for shape in shapes:
             shape.slot = self._bucket(self._cell(shape.x), self._cell(shape.y))
             starts[index(shape.slot, 1) + 2] += 1
         for bucket in range(self.buckets):

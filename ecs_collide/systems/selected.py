@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Final, final
+from typing import Any, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
@@ -25,9 +25,7 @@ class Selected(EntityObserver):
     """Kept up to date by the journal. Each row's item is the `(entity, components)` of a loop."""
 
     def __init__(self, world: CollisionWorld, types: tuple[type, ...]) -> None:
-        self.world: Final = world
-        self.types: Final = types
-        self.roster = Roster()
+        self.world, self.types, self.roster = world, types, Roster()
         # The ancestors of the few members that have any.
         self.parents: dict[int, ParentChain] = {}
         # It is renewed when an entity joins or leaves. A Selection must not keep a world alive.
@@ -42,10 +40,9 @@ class Selected(EntityObserver):
             item = entity, tuple([components[kind] for kind in self.types])
             position: Position | None = world.position_in(entity, components)
             world.free_later(roster.put(entity, item, position, velocity_in(components)))
-            if position is not None and world.is_child(entity):
-                parents = world.locate(entity)[1]
-                if parents is not None:
-                    self.parents[entity] = parents
+            is_child = position is not None and world.is_child(entity)
+            if is_child and (parents := world.locate(entity)[1]) is not None:
+                self.parents[entity] = parents
         if roster.count != count:
             self.version = object()
 
@@ -108,8 +105,7 @@ class Selected(EntityObserver):
         # This finds any member that has none, before the first is written.
         self.read(True)
         for row in range(len(roster.positions)):
-            position = roster.positions[row]
-            if position is not None:
+            if (position := roster.positions[row]) is not None:
                 x, y, at = numbers[at], numbers[at + 1], at + 2
                 if teleport:
                     self.world.teleport(roster.entities[row], x, y)
@@ -129,9 +125,8 @@ class Selected(EntityObserver):
         count, kind = self.roster.count, type(values)
         checks.sequence(values, "values", "an (n, 2) array or a sequence of pairs")
         if len(values) != count:
-            raise ValueError(
-                f"values must have {count} pairs, one for each member, not {len(values)}"
-            )
+            given = len(values)
+            raise ValueError(f"values must have {count} pairs, one for each member, not {given}")
         # numpy is optional, so it is not imported.
         is_array = kind.__name__ == "ndarray" and kind.__module__ == "numpy"
         if is_array and values.dtype.kind in "fiu" and values.shape == (count, 2):

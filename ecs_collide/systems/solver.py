@@ -47,8 +47,7 @@ class Impulses(MoveFinisher):
 
     def __init__(self, world: CollisionWorld) -> None:
         self.world: CollisionWorld | None = world
-        self.keys = vec[i64]()
-        self.amounts = vec[float]()
+        self.keys, self.amounts = vec[i64](), vec[float]()
         self.by_entity: dict[int, list[tuple[int, int]]] | None = None
 
     def replace(self, keys: vec[i64], amounts: vec[float]) -> None:
@@ -72,11 +71,9 @@ class Impulses(MoveFinisher):
                 by_entity.setdefault(entity_of(a), []).append((a, b))
                 by_entity.setdefault(entity_of(b), []).append((b, a))
         for own_key, other_key in by_entity.get(entity, []):
-            own = None if world is None else world.collider(own_key)
-            other = None if world is None else world.collider(other_key)
-            if own is None or other is None:
-                continue
-            if not any(known.other is other and known.mover is own for known in move._contacts):
+            own, other = world and world.collider(own_key), world and world.collider(other_key)
+            is_known = any(met.other is other and met.mover is own for met in move._contacts)
+            if own is not None and other is not None and not is_known:
                 log = ContactLog(1)
                 log_nearby(log, own, other, -INFINITY)
                 move._contacts += log.mover_contacts()

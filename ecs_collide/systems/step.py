@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
+
+from mypy_extensions import i64
 
 from .. import checks
 from ..components.position import FETCHED, fetch, is_near_enough, place
-from ..components.responses import Slide, Walk
+from ..components.responses import Walk
 from ..geometry.scalars import without_negative_zero
 from ..geometry.up_frame import split_motion
 from ..motion.move_result import clip
@@ -82,11 +84,8 @@ class _Movers:
     """The step of those that slide or walk."""
 
     def __init__(self, table: VelocityTable, dt: float) -> None:
-        self.movers: Final = table.movers
-        self.world: Final = table.world
-        self.state: Final = motion_state(table.world)
-        self.space: Final = OpenSpace(table.world, 0)
-        self.dt: Final = dt
+        self.movers, self.world, self.dt = table.movers, table.world, dt
+        self.state, self.space = motion_state(table.world), OpenSpace(table.world, 0)
 
     def step(self) -> None:
         """A floor moves ahead of its turn, before its riders. A stack may be of any height."""
@@ -116,22 +115,15 @@ class _Movers:
         """The two short cuts give the full move's result, bit for bit."""
         dx, dy = moving.accelerate(self.dt)
         velocity, response = moving.velocity, moving.velocity._response
-        x, y = velocity._x, velocity._y
-        if isinstance(response, Walk):
-            frame = response._frame
-            across, rise = split_motion(frame, dx, dy)
-            if self._walks_on_span(moving, response, dx, dy):
-                x, y = frame.vector(frame.across(x, y), max(frame.rise(x, y), 0.0))
-            elif self._moves_in_the_open(moving, response, frame.vector(across, rise)):
-                x, y = frame.vector(frame.across(x, y), frame.rise(x, y))
-            else:
-                move = move_entity(self.world, moving.entity, dx, dy, response, False)
-                x, y = clip(last_step(velocity).set(move), x, y)
-        elif isinstance(response, Slide) and not self._moves_in_the_open(
-            moving, response, (dx, dy)
-        ):
+        x, y, walk = velocity._x, velocity._y, response if isinstance(response, Walk) else None
+        assert response is not None
+        if walk is not None and self._walks_on_span(moving, walk, dx, dy):
+            x, y = walk._frame.vector(walk._frame.across(x, y), max(walk._frame.rise(x, y), 0.0))
+        elif not self._moves_in_the_open(moving, walk, response._layers, dx, dy):
             move = move_entity(self.world, moving.entity, dx, dy, response, False)
             x, y = clip(last_step(velocity).set(move), x, y)
+        elif walk is not None:
+            x, y = walk._frame.vector(walk._frame.across(x, y), walk._frame.rise(x, y))
         velocity._x, velocity._y = without_negative_zero(x), without_negative_zero(y)
 
     def _walks_on_span(self, moving: Moving, walk: Walk, dx: float, dy: float) -> bool:
@@ -146,18 +138,20 @@ class _Movers:
         return log is not None
 
     def _moves_in_the_open(
-        self, moving: Moving, response: Slide | Walk, motion: tuple[float, float]
+        self, moving: Moving, walk: Walk | None, layers: i64, dx: float, dy: float
     ) -> bool:
         own, position = only_collider(moving.first_collider), moving.position
-        dx, dy = motion
         if own is None:
             return False
+        if walk is not None:
+            across, rise = split_motion(walk._frame, dx, dy)
+            dx, dy = walk._frame.vector(across, rise)
         memory, x, y = moving.memory(self.state), position._x, position._y
         is_left_alone = is_undisturbed(self.state, memory, own, abs(dx) + abs(dy))
-        if not (is_left_alone and self.space.is_way_open(own, dx, dy, response._layers)):
+        if not (is_left_alone and self.space.is_way_open(own, dx, dy, layers)):
             return False
         if x + dx != x or y + dy != y:
             self.world.move_along(moving.entity, position, x + dx, y + dy, None)
-        self.state.note_move(memory, own, response if isinstance(response, Walk) else None)
+        self.state.note_move(memory, own, walk)
         last_step(moving.velocity).restart(position._x - x, position._y - y)
         return True

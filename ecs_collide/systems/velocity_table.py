@@ -28,8 +28,7 @@ class VelocityTable(EntityObserver):
         # The last is of those that slide or walk.
         self.rosters: Final = [Roster() for _ in range(4)]
         self.free, self.crowd, self.balls, self.movers = self.rosters
-        self.crowd_impulses: Final = Impulses(world)
-        self.ball_impulses: Final = Impulses(world)
+        self.crowd_impulses, self.ball_impulses = Impulses(world), Impulses(world)
         # Whether a response may be on a child or on a shared Velocity.
         self.needs_check = False
 
@@ -112,22 +111,20 @@ class VelocityTable(EntityObserver):
                 unwatch(moving.velocity, moving)
         self.crowd_impulses.world = self.ball_impulses.world = None
 
-    def _members(self) -> list[Body]:
-        self.crowd.sort()
-        return [member for member in self.crowd.items if isinstance(member, Body)]
-
     def save(self) -> list[tuple[Any, ...]]:
         """This is a stored format: the crowd's impulses, and then rows that say what they are."""
         rows: list[tuple[Any, ...]] = list(self.crowd_impulses.rows())
-        rows += [("member", one.entity, one.standing) for one in self._members() if one.standing]
+        members = [item for item in self.crowd.items if isinstance(item, Body) and item.standing]
+        rows += sorted([("member", member.entity, member.standing) for member in members])
         return rows + [("balls", *row) for row in self.ball_impulses.rows()]
 
     def load(self, rows: list[Any]) -> None:
         self.crowd_impulses.load([row for row in rows if not isinstance(row[0], str)])
         self.ball_impulses.load([row[1:] for row in rows if row[0] == "balls"])
         standings = {row[1]: row[2] for row in rows if row[0] == "member"}
-        for member in self._members():
-            member.standing = standings.get(member.entity, 0)
+        for member in self.crowd.items:
+            if isinstance(member, Body):
+                member.standing = standings.get(member.entity, 0)
 
 
 def velocity_table(world: CollisionWorld) -> VelocityTable:

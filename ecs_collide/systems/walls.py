@@ -177,14 +177,12 @@ class Walls:
     """For one step of the bodies with one trait."""
 
     def __init__(self, world: CollisionWorld, trait: i64, roster: Roster) -> None:
-        self.world: Final = world
-        self.speculation: Final = speculate(world)
+        self.world, self.trait, self.speculation = world, trait, speculate(world)
         self.state: Final = self.speculation.state
         # Whether solids that push are on the move, and whether a move has nothing else to update.
         self.has_solids: Final = self.state.solids.has_any()
         has_paths = len(world.registry.proxy_sync.paths.corners) > 0
         self.is_calm: Final = not (self.has_solids or has_paths or world.has_foreign_positions())
-        self.trait: Final = trait
         self.clearings: Final = Clearings(world, trait, roster.cache)
         roster.cache = self.clearings.survey
         self.walls: Final[list[Wall]] = []

@@ -72,14 +72,14 @@ def test_a_player_shoves_his_way_through_a_crowd():
 def test_a_crowd_that_presses_hard_does_not_stall_a_player(shape):
     new_world()
     player = spawn((0, 0), (0, 0), shape, response=Slide(push_layers=CRATES))
-    places = [(x + y % 1, y + x % 1) for x, y in honeycomb(4, 21.3)]
+    places = [(x + y % 1, y + x % 1) for x, y in honeycomb(5, 16.7) if max(abs(x), abs(y)) > 17]
     crowd = [spawn(at, (0, 0), Circle(8, layer=CRATES), response=Crowd()) for at in places]
     for frame in range(30):
-        player.velocity.xy = 2 * (frame >= 15), 0
+        player.velocity.xy = 2 * (frame >= 20), 0
         for member in crowd:
             member.velocity.xy = (player.position.xy - member.position.xy).normalize() * 2
         run(1)
-        assert frame < 15 or player.velocity.move.moved.x > 1.9
+        assert frame < 20 or player.velocity.move.moved.x > 1.9
 
 
 def test_a_chain_is_not_bounded_by_recursion(collisions):

@@ -22,8 +22,11 @@ def grid_of(circles, shapes):
     for number, body in enumerate(velocity_table(collisions._worlds.synced()).crowd.items):
         body.choose_shapes()
         records = body.add_shapes(records, number, (0.0, 0.0))
-        records[number].reach = circles[number][2]
-    return Grid(records), records
+    grid = Grid(records)
+    # Balls know their reach only once they are launched.
+    for record, circle in zip(records, circles, strict=True):
+        record.reach = circle[2]
+    return grid, records
 
 
 def unpacked(pairs):
