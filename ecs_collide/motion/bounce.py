@@ -44,11 +44,7 @@ def start_flight(
     response = velocity._response
     assert isinstance(response, Bounce)
     mover = mover_of(speculate(world), entity, response, False)
-    if mover is None:
-        return None
-    flight = Flight(mover, velocity, response._restitution, dt)
-    flight.start(time)
-    return flight
+    return None if mover is None else Flight(mover, velocity, response._restitution, dt).start(time)
 
 
 @final
@@ -75,7 +71,7 @@ class Flight(CollisionResponse):
         # Among moving solids it takes the whole step at once.
         self.is_over = self.is_pinned = False
 
-    def start(self, time: float) -> None:
+    def start(self, time: float) -> Flight:
         mover, memory, velocity = self.mover, self.memory, self.velocity
         mover.move = last_step(velocity).as_move()
         mover.start(length(velocity._x * self.dt, velocity._y * self.dt), 0.0)
@@ -91,6 +87,7 @@ class Flight(CollisionResponse):
         mover.move.crushed = mover.move.crushed or self.is_pinned
         self.is_over = bool(self.solids) or mover.move.crushed
         self.aim(1.0 if self.is_over else time, 1.0)
+        return self
 
     def finish(self, old_x: float, old_y: float) -> None:
         """Go the rest of the way, and commit it. A ball that is crushed keeps its old velocity."""

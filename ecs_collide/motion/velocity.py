@@ -20,7 +20,7 @@ from ..geometry.up_frame import UpFrame
 from .move_result import Move, add_contact, open_move, span_move
 
 # After so many steps with no write, the step may keep a copy of a Velocity.
-COPIED: Final = 2
+_STEADY: Final = 2
 # The float just below 1.
 _NEARLY_ALL: Final = 0.9999999999999999
 
@@ -50,8 +50,7 @@ class LastStep:
 
     def restart(self, moved_x: float, moved_y: float) -> None:
         """As a step that has met nothing so far."""
-        if self.move is not None or self.log is not None or self.finisher is not None:
-            self.move = self.finisher = self.log = self.floor = None
+        self.move = self.finisher = self.log = self.floor = None
         self.moved_x, self.moved_y = moved_x, moved_y
 
     def set(self, move: Move) -> Move:
@@ -136,7 +135,7 @@ class Velocity(Component):
         "_limits",
         "_response",
         "_spin",
-        "_steady_steps",
+        "_steps_to_copy",
         "_x",
         "_y",
     )
@@ -161,7 +160,7 @@ class Velocity(Component):
         self._acceleration_x, self._acceleration_y = acceleration_x, acceleration_y
         self._limits = limits
         self._last_step: LastStep | None = None
-        self._steady_steps: i64 = 0
+        self._steps_to_copy: i64 = _STEADY
         super().__init__()
         report_change(self)
 
@@ -281,10 +280,10 @@ class Velocity(Component):
 
 def note_written(velocity: Velocity) -> None:
     """Must follow any change to a Velocity that is not the step's own."""
-    if velocity._steady_steps >= COPIED:
+    if velocity._steps_to_copy <= 0:
         for watcher in watchers_of(velocity):
             watcher.moved()
-    velocity._steady_steps = 0
+    velocity._steps_to_copy = _STEADY
 
 
 def is_constant(velocity: Velocity) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, Final
 from ..components.shape import Shape
 from ..esper_link.journal import Components
 from ..motion.state import motion_state
-from ..systems.velocity_table import velocity_table
+from ..systems.step import velocity_table
 from ..world import CollisionWorld
 from .contacts import load_mover_contacts, save_mover_contacts
 from .movers import load_movers, save_movers

@@ -13,7 +13,7 @@ from ..esper_link.journal import Components
 from ..motion.move_result import Move, move_from, move_values, open_move
 from ..motion.velocity import Velocity, last_step
 from ..results import Cast, Contact
-from ..systems.velocity_table import VelocityTable
+from ..systems.step import VelocityTable
 from .contacts import Record, load_part, save_part
 
 

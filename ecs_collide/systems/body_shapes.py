@@ -79,8 +79,6 @@ def share_by_weight(one: BodyShape, two: BodyShape) -> float:
         return -1.0
     if one_yields != two_yields:
         return 1.0 if one_yields else 0.0
-    if one.weight == two.weight:
-        return 0.5
     # Never quite 0 or 1, which say that only one of them heeds the other.
     return min(max(1.0 / (1.0 + one.weight / two.weight), 1e-300), 0.9999999999999999)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..broadphase.layers import IN_CROWD
@@ -43,9 +43,6 @@ _TIE_BREAK: Final = 0.4
 # Weight and blame cease to count against a member as it goes from SQUEEZED to this, or is pinned.
 _SQUASHED: Final = 0.3
 _COS_PINNED: Final = 0.9
-# Neighbours in the list have a member in common, so each would wait for the last one's result.
-# Taking turns between several stretches of it lets the processor work on them all at once.
-_LANES: Final = 8
 
 
 def step_crowd(world: CollisionWorld, roster: Roster, impulses: Impulses, dt: float) -> None:
@@ -58,12 +55,12 @@ def step_crowd(world: CollisionWorld, roster: Roster, impulses: Impulses, dt: fl
     walls = Walls(world, IN_CROWD, roster)
     solver = Solver(len(members))
     solver.link(_read(solver, members, walls, dt), impulses)
-    with_backed = _share_out(solver, members, walls)
+    _share_out(solver, members, walls)
     solver.warm_start(_WARM_START)
-    solver.solve(_interleaved(solver.count), walls.walls)
+    solver.solve(vec[i64](range(solver.count)), walls.walls)
     solver.cache(impulses)
     _move(solver, members, walls, impulses, dt)
-    _find_backed(solver, members, walls, with_backed)
+    _find_backed(solver, members, walls)
     solver.report_glances(world)
 
 
@@ -83,16 +80,13 @@ def _read(solver: Solver, members: vec[Body], walls: Walls, dt: float) -> vec[Bo
     return shapes
 
 
-def _share_out(solver: Solver, members: vec[Body], walls: Walls) -> vec[i64]:
-    """Returns the constraints that have a backed member."""
-    shapes, pairs, records, with_backed = solver.shapes, solver.pairs, solver.records, vec[i64]()
+def _share_out(solver: Solver, members: vec[Body], walls: Walls) -> None:
+    shapes, pairs, records = solver.shapes, solver.pairs, solver.records
     for number in range(solver.count):
         at = index(number, CONSTRAINT)
         gap, share = records[at + SEPARATION], records[at + SHARE]
         records[at + ROOM] = max(gap, gap * _BAUMGARTE)
         one, two = shapes_of(shapes, pairs[number])
-        if (one.standing | two.standing) & _BACKED:
-            with_backed = append(with_backed, number)
         if share == 0.0 or share == 1.0:
             continue
         x, y = records[at + NORMAL_X], records[at + NORMAL_Y]
@@ -113,7 +107,6 @@ def _share_out(solver: Solver, members: vec[Body], walls: Walls) -> vec[i64]:
             blend = (squeeze / radius - SQUEEZED) / (_SQUASHED - SQUEEZED)
             share += (0.5 - share) * clamp(blend, 0.0, 1.0)
         records[at + SHARE] = share
-    return with_backed
 
 
 def _liable(shape: BodyShape, other: BodyShape) -> float:
@@ -127,13 +120,6 @@ def _is_pinned(member: Body, walls: Walls, push_x: float, push_y: float) -> bool
         -(wall.normal_x * push_x + wall.normal_y * push_y) > _COS_PINNED and wall.gap < REST_DEPTH
         for wall in walls.walls[member.first_wall : member.end_wall]
     )
-
-
-def _interleaved(count: i64) -> vec[i64]:
-    order, stretch = vec[i64]([0] * count), count // _LANES
-    for at in range(count):
-        order[at] = at % _LANES * stretch + at // _LANES if at < stretch * _LANES else at
-    return order
 
 
 def _move(solver: Solver, members: vec[Body], walls: Walls, impulses: Impulses, dt: float) -> None:
@@ -151,21 +137,21 @@ def _move(solver: Solver, members: vec[Body], walls: Walls, impulses: Impulses, 
         member.standing = _HELD if is_held else 0
 
 
-def _find_backed(solver: Solver, members: vec[Body], walls: Walls, with_backed: vec[i64]) -> None:
+def _find_backed(solver: Solver, members: vec[Body], walls: Walls) -> None:
     for wall in walls.walls:
-        if wall.push > 0.0:
-            _back(members[wall.body], wall.normal_x, wall.normal_y)
+        _back(members[wall.body], wall.normal_x, wall.normal_y, wall.push)
     records = solver.records
-    for number in with_backed:
+    for number in range(solver.count):
         one, two = shapes_of(solver.shapes, solver.pairs[number])
         at = index(number, CONSTRAINT)
-        if two.standing & _BACKED and one.has_wall and records[at + PUSH] > 0.0:
-            _back(members[one.number], records[at + NORMAL_X], records[at + NORMAL_Y])
-        if one.standing & _BACKED and two.has_wall and records[at + PUSH] > 0.0:
-            _back(members[two.number], -records[at + NORMAL_X], -records[at + NORMAL_Y])
+        x, y, push = records[at + NORMAL_X], records[at + NORMAL_Y], records[at + PUSH]
+        if two.standing & _BACKED and one.has_wall:
+            _back(members[one.number], x, y, push)
+        if one.standing & _BACKED and two.has_wall:
+            _back(members[two.number], -x, -y, push)
 
 
-def _back(member: Body, push_x: float, push_y: float) -> None:
+def _back(member: Body, normal_x: float, normal_y: float, push: float) -> None:
     x, y = member.velocity._x, member.velocity._y
-    if x * push_x + y * push_y > _COS_BACKED * length(x, y):
+    if push > 0.0 and x * normal_x + y * normal_y > _COS_BACKED * length(x, y):
         member.standing |= _BACKED

@@ -30,9 +30,7 @@ class Moving(Watcher):
     def __init__(
         self, world: CollisionWorld, roster: Roster, entity: i64, at: Position, velocity: Velocity
     ) -> None:
-        self.world: Final = world
-        self.roster: Final = roster
-        self.entity: Final = entity
+        self.world, self.roster, self.entity = world, roster, entity
         self.position: Final = at
         self.velocity: Final = velocity
         self.is_walker: Final = isinstance(velocity._response, Walk)

@@ -24,8 +24,7 @@ class Roster:
     def __init__(self) -> None:
         self.entities = vec[i64]()
         self.items: list[object] = []
-        self.positions = vec[Position | None]()
-        self.velocities = vec[Velocity | None]()
+        self.positions, self.velocities = vec[Position | None](), vec[Velocity | None]()
         # The x and y of each Velocity, for a loop that cares to keep them.
         self.copies = vec[float]()
         # By entity, the first row that is out of order and all after it.

@@ -145,8 +145,7 @@ class Selected(EntityObserver):
 
 def members_of(world: CollisionWorld, types: tuple[type, ...]) -> Selected:
     """Ready for a loop. They are kept from the first time that a world is asked for them."""
-    members = world.observer(types)
-    if members is None:
+    if (members := world.observer(types)) is None:
         members = Selected(world, types)
         world.add_observer(types, members)
     assert isinstance(members, Selected)

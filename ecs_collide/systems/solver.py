@@ -118,13 +118,9 @@ class Solver:
             pairs[index(count, 1)], bodies[index(count, 1)] = pair, one.number << 32 | two.number
             count += 1
         self.count = count
-        self._recall(cached)
-
-    def _recall(self, cached: Impulses) -> None:
-        """A merge, as both lists are in order."""
-        keys, records, old_keys, amounts = self.keys, self.records, cached.keys, cached.amounts
-        number, old = i64(0), i64(0)
-        while number < self.count and old < len(amounts):
+        # The cached impulses come by a merge, as both lists are in order.
+        old_keys, amounts, number, old = cached.keys, cached.amounts, i64(0), i64(0)
+        while number < count and old < len(amounts):
             at, old_at = index(number, 2), index(old, 2)
             ahead = (keys[at] - old_keys[old_at]) or (keys[at + 1] - old_keys[old_at + 1])
             if ahead == 0:
@@ -132,10 +128,8 @@ class Solver:
             number, old = number + i64(ahead <= 0), old + i64(ahead >= 0)
 
     def cache(self, impulses: Impulses) -> None:
-        records, amounts = self.records, vec[float]([0.0] * self.count)
-        for number in range(self.count):
-            amounts[number] = records[index(number, CONSTRAINT) + PUSH]
-        impulses.replace(self.keys, amounts)
+        pushes = vec[float]([self.records[index(n, CONSTRAINT) + PUSH] for n in range(self.count)])
+        impulses.replace(self.keys, pushes)
 
     def warm_start(self, share: float) -> None:
         """Apply a share of the cached impulses."""
@@ -182,9 +176,8 @@ class Solver:
     def move_of(self, body: i64, size: float) -> tuple[float, float]:
         x, y = self.moves[index(body, 2)], self.moves[index(body, 2) + 1]
         most = self.fastest + _THROW * size
-        if max(abs(x), abs(y)) * 1.5 <= most or length(x, y) <= most:
-            return x, y
-        return x * (most / length(x, y)), y * (most / length(x, y))
+        scale = 1.0 if length(x, y) <= most else most / length(x, y)
+        return x * scale, y * scale
 
     def report_glances(self, world: CollisionWorld) -> None:
         """Given the moves as made: a pair that glanced apart has no overlap, so give it a hit."""

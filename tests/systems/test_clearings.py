@@ -5,7 +5,7 @@ import pytest
 from stepping import new_world, run, spawn
 
 from ecs_collide import AABB, Bounce, Circle, Crowd, Position, Segment, TileMap
-from ecs_collide.systems.velocity_table import velocity_table
+from ecs_collide.systems.step import velocity_table
 
 each_response = pytest.mark.parametrize("response", [Bounce(0), Crowd()], ids=repr)
 

@@ -11,7 +11,7 @@ from stepping import ROUNDS, new_world, spawn
 from ecs_collide import Circle, Crowd
 from ecs_collide.systems.body_shapes import BodyShape
 from ecs_collide.systems.grid import Grid
-from ecs_collide.systems.velocity_table import velocity_table
+from ecs_collide.systems.step import velocity_table
 
 
 def grid_of(circles, shapes):
@@ -22,6 +22,7 @@ def grid_of(circles, shapes):
     for number, body in enumerate(velocity_table(collisions._worlds.synced()).crowd.items):
         body.choose_shapes()
         records = body.add_shapes(records, number, (0.0, 0.0))
+        records[number].reach = 1.0
     grid = Grid(records)
     # Balls know their reach only once they are launched.
     for record, circle in zip(records, circles, strict=True):
