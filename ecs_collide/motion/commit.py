@@ -96,7 +96,7 @@ def _credit_ride(
         if whole and moved.followed is not None:
             memory.floor_x, memory.floor_y = moved.followed
             memory.floor_basis = floor.basis()
-        dx, dy = _shove_shared_with_floor(speculation, memory, moved)
+        dx, dy = _shove_shared_with_floor(speculation, memory, moved, own_root)
     elif floor.root != own_root and speculation.displacement(floor.root) is None:
         memory.leave_floor()
     memory.floor_x += dx
@@ -104,7 +104,7 @@ def _credit_ride(
 
 
 def _shove_shared_with_floor(
-    speculation: Speculation, memory: MoverMemory, moved: Displacement
+    speculation: Speculation, memory: MoverMemory, moved: Displacement, own_root: i64
 ) -> Pair:
     """How much of a shove that the stack under a rider has had, the rider has had too."""
     below: MoverMemory | None = memory
@@ -112,6 +112,8 @@ def _shove_shared_with_floor(
         floor = None if below is None else floor_of(speculation.world, below)
         if floor is None:
             break
+        if floor.root == own_root:
+            return moved.shove_x, moved.shove_y
         under = speculation.displacement(floor.root)
         if under is not None and under.is_shoved:
             x, y = under.shove_x, under.shove_y

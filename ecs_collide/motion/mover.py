@@ -42,6 +42,10 @@ class WayMaker:
         """Returns what still stops it."""
         raise NotImplementedError
 
+    def lets_through(self, mover: Mover, other: Collider) -> bool:
+        """Whether it has found another way to take a collider out of the mover's way."""
+        return False
+
 
 @mypyc_attr(acyclic=True)
 class CollisionResponse:
@@ -104,8 +108,10 @@ class Mover:
         hit = self.cast(dx, dy)
         if hit is not None and self.way_maker is not None:
             hit = self.way_maker.make_way(self, hit, dx, dy)
-        if not self.is_clear and (dx != 0.0 or dy != 0.0):
-            hit = self._held(dx, dy, hit) or hit
+        if not self.is_clear and (dx != 0.0 or dy != 0.0) and (held := self._held(dx, dy, hit)):
+            if self.way_maker is not None and self.way_maker.lets_through(self, held.other):
+                return self.advance(dx, dy, preferred)
+            hit = held
         if hit is None:
             self.go_by_clear_way(self.x + dx, self.y + dy)
             self.travelled += length(dx, dy)

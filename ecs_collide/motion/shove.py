@@ -69,10 +69,6 @@ class Shover(WayMaker):
         # Loads that go different ways get in one another's, so those of a pack all go the same way.
         self.is_jammed = False
 
-    def lets_through(self, mover: Mover, other: Collider) -> bool:
-        """Whether it has found another way to take a collider out of the mover's way."""
-        return False
-
     def make_way(self, mover: Mover, hit: SweepHit, dx: float, dy: float) -> SweepHit | None:
         if self.planned > 0:
             return self._collect(mover, hit, dx, dy)

@@ -205,3 +205,17 @@ def test_nobody_leaves_a_closed_arena(seed):
     for frame, positions in enumerate(play(seed, 20 if ROUNDS == 1 else 250)):
         outside = [xy for xy in positions if min(xy) < -1e-3 or max(xy) > SIDE + 1e-3]
         assert not outside, frame
+
+
+@pytest.mark.parametrize("height", [1, 3])
+def test_a_rider_that_its_floor_shoves_is_not_carried_that_way_again(collisions, height):
+    lift, positions = esper.create_entity(Position(0, 16), AABB(40, 8)), []
+    for level in range(height):
+        positions.append(Position(4, -16 * level))
+        esper.create_entity(positions[-1], AABB(16, 16, layer=2))
+    crates = [lift + 1 + level for level in range(height)]
+    for step in range(5):
+        assert all(collisions.walk(crate, (0, 0.25)).on_floor for crate in crates)
+        assert [p.xy for p in positions] == [(4 + step, -16 * n - 2 * step) for n in range(height)]
+        esper.process()
+        collisions.move_and_slide(lift, (1, -2), push_layers=2)

@@ -222,7 +222,7 @@ def test_no_mover_gets_behind_a_shape_that_pushes(seed, by_calls):
 
 
 @SEEDS
-def test_no_rider_is_lost(seed):
+def test_no_rider_is_lost(seed, frames=FRAMES):
     rng = random.Random(seed)
     collisions, view = new_world(), random_view(rng)
     kind = rng.choice(KINDS)
@@ -238,7 +238,7 @@ def test_no_rider_is_lost(seed):
                 Actor(collisions, view, x, -16 * level, shape, Walk(up=view.up), 1, by_calls)
             )
     floors = None
-    for frame in range(FRAMES):
+    for frame in range(frames):
         raft.go_to(frame)
         for actor in rng.sample(actors, len(actors)):
             actor.step()
@@ -247,6 +247,10 @@ def test_no_rider_is_lost(seed):
         assert [actor.move.floor for actor in actors] == floors, f"frame {frame}"
         assert not any(overlapped(collisions, actor) for actor in actors), f"frame {frame}"
         assert all(actor.move.on_floor and not actor.move.crushed for actor in actors)
+
+
+def test_nor_one_whose_way_leads_through_a_neighbour_that_rode_first():
+    test_no_rider_is_lost(444, 65)
 
 
 @SEEDS
