@@ -174,12 +174,18 @@ class Room:
 
 
 def overlapped(collisions, actor):
-    """The entities that it is in, but for one-way ones."""
+    """The entities that it is in, but for one-way ones, and for a ball those that it leans on."""
     return [
         hit.b
         for hit in collisions.hits_of(actor.entity)
-        if hit.depth > 1e-5 and not hit.shape_b.one_way
+        if hit.depth > (0.011 if is_ball(hit.a) and is_ball(hit.b) else 1e-5)
+        and not hit.shape_b.one_way
     ]
+
+
+def is_ball(entity):
+    velocity = esper.try_component(entity, Velocity)
+    return velocity is not None and isinstance(velocity.response, Bounce)
 
 
 def check_overlaps(room, frames):
