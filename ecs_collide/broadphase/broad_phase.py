@@ -70,7 +70,7 @@ class LayerGroup:
         for grid in self.grids:
             if grid.cell_size == cell_size and grid.has_spines == has_spine:
                 return grid
-        self.grids.append(HashGrid(cell_size, self.is_mixed, has_spine))
+        self.grids.append(HashGrid(cell_size, has_spine))
         return self.grids[-1]
 
     def rebuild_if_needed(self, may_resize: bool) -> None:

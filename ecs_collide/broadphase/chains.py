@@ -14,10 +14,11 @@ from mypy_extensions import i32, i64
 
 from ..geometry.scalars import Bounds
 from ..geometry.tolerances import PAD
-from .proxies import IN_USE, INDEX, NO_KIN, NO_PROXY, STALE, Proxies, box_in
+from .proxies import IN_USE, INDEX, NO_KIN, NO_PROXY, STALE, Proxies, box_in, boxes_touch
 
 _FINE_BITS: Final = 6
 _CELL: Final = 64.0
+_HALF_UNIT: Final = 0.0078125
 # No box is larger, so the corners of all that touch one lie in two cells each way.
 _HALF_CELL: Final = 32
 # A cell's hash counts in 2**-32 buckets. A column is a little over a bucket, which keeps a row
@@ -42,6 +43,19 @@ def _fields(first: i64, second: i64, third: i64, fourth: i64) -> i64:
     return low | (third & _FIELD) << 32 | (fourth & _FIELD) << 48
 
 
+def _bucket(column: i64, row: i64, buckets: i64) -> i64:
+    return (column * _COLUMN_STEP + row * buckets * _GOLDEN) >> 32 & (buckets - 1) & INDEX
+
+
+def square_round(box: i64, column: i64, row: i64) -> tuple[float, float, float]:
+    """The middle of a packed box from a cell's corner, and half of its longer side, in cells."""
+    left = (box - (column << _FINE_BITS)) & _FIELD
+    top = ((box >> 16) - (row << _FINE_BITS)) & _FIELD
+    width, height = (~(box >> 32) - box) & _FIELD, (~(box >> 48) - (box >> 16)) & _FIELD
+    x, y, side = float(2 * left + width), float(2 * top + height), float(max(width, height))
+    return x * _HALF_UNIT, y * _HALF_UNIT, side * _HALF_UNIT
+
+
 @final
 class Chains:
     """A box is linked once, under the cell of its top-left corner."""
@@ -56,9 +70,35 @@ class Chains:
         # How many more links `unlink` may follow. Below zero, the chains have to be made afresh.
         self.credit: i64 = -1
 
-    def cells_in(self, length: float) -> float:
-        """How many a window of this length looks in, on average."""
-        return length * self.scale / _CELL + 1.5
+    def cells_per_pixel(self) -> float:
+        return self.scale * 2.0 * _HALF_UNIT
+
+    def cells_for(self, window: Bounds) -> tuple[i64, i64, i64, i64, i64]:
+        """A window packed, its first column and row, and how many of each: none if too many."""
+        left, top, right, bottom = _fine(window, self.scale)
+        column, row = (left - _HALF_CELL) >> _FINE_BITS, (top - _HALF_CELL) >> _FINE_BITS
+        columns, rows = (right >> _FINE_BITS) - column + 1, (bottom >> _FINE_BITS) - row + 1
+        # In a third of the table, no two cells share a bucket (the three-gap theorem).
+        if max(columns, rows) > _MOST_CELLS or 3 * columns * rows > len(self.heads):
+            rows = 0
+        return _fields(~right, ~bottom, left, top), column, row, columns, rows
+
+    def find(self, proxies: Proxies, window: Bounds, kin: i64, found: vec[i64]) -> i64:
+        """List and count the boxes that touch a window, less a kin. -1 if it is too large."""
+        packed, column, row, columns, rows = self.cells_for(window)
+        heads, links, count = self.heads, self.links, i64(0)
+        for down in range(row, row + rows):
+            for across in range(column, column + columns):
+                proxy = i64(heads[_bucket(across, down, len(heads))])
+                while proxy != NO_PROXY:
+                    if kin != NO_KIN and proxies.kins[proxy] == kin:
+                        proxy = i64(self.skips[proxy])
+                        continue
+                    if ~(packed + links[2 * (proxy & INDEX)]) & _SIGNS == 0:
+                        found[count] = proxy
+                        count += i64(boxes_touch(proxies.box(proxy), window))
+                    proxy = links[2 * (proxy & INDEX) + 1]
+        return count if rows > 0 else -1
 
     def clear(self, proxies: Proxies, has_kin: bool) -> None:
         """Pack all boxes, in cells that fit the largest. The caller links them and gives credit."""
@@ -69,7 +109,7 @@ class Chains:
         if has_kin and len(self.skips) < len(self.homes):
             self.skips = vec[i32]([0] * len(self.homes))
         buckets: i64 = 64
-        while buckets < 2 * used:
+        while 2 * buckets < 3 * used:
             buckets *= 2
         self.heads = vec[i32]([NO_PROXY] * buckets)
         while (largest := self._pack(proxies, 0, used)) > _HALF_CELL:
@@ -152,6 +192,9 @@ class Walk:
     def __init__(self) -> None:
         # For each seeker: its packed window, and the kin that it leaves out.
         self.windows, self.kins = vec[i64]([0]), vec[i64]([NO_KIN])
+        # The first cell of the latest window.
+        self.column: i64 = 0
+        self.row: i64 = 0
         # Each item is a seeker << 32 | a proxy: those to look at, and those found.
         self.work, self.found = vec[i64](), vec[i64]()
         self.waiting: i64 = 0
@@ -171,21 +214,21 @@ class Walk:
 
     def add(self, chains: Chains, seeker: i64, window: Bounds) -> bool:
         """List the chains of a window's cells. Returns False if they are too many."""
-        left, top, right, bottom = _fine(window, chains.scale)
-        column, row = (left - _HALF_CELL) >> _FINE_BITS, (top - _HALF_CELL) >> _FINE_BITS
-        columns, rows = (right >> _FINE_BITS) - column + 1, (bottom >> _FINE_BITS) - row + 1
-        heads, tag, row_step = chains.heads, seeker << 32, len(chains.heads) * _GOLDEN
-        # In a third of the table, no two cells share a bucket (the three-gap theorem).
-        if max(columns, rows) > _MOST_CELLS or 3 * columns * rows > len(heads):
-            return False
-        work, waiting, last = self._work_for(columns * rows), self.waiting, (len(heads) - 1) & INDEX
-        self.windows[seeker] = _fields(~right, ~bottom, left, top)
+        self.windows[seeker], column, row, columns, rows = chains.cells_for(window)
+        work, waiting, heads = self._work_for(columns * rows), self.waiting, chains.heads
         for down in range(row, row + rows):
             for across in range(column, column + columns):
-                cell = across * _COLUMN_STEP + down * row_step
-                waiting = _enlist(work, waiting, tag, i64(heads[cell >> 32 & last]))
-        self.waiting = waiting
-        return True
+                first = i64(heads[_bucket(across, down, len(heads))])
+                waiting = _enlist(work, waiting, seeker << 32, first)
+        self.waiting, self.column, self.row = waiting, column, row
+        return rows > 0
+
+    def search(self, chains: Chains, window: Bounds, kin: i64, kins: vec[i64]) -> bool:
+        """`add` and `follow` for one window."""
+        self.kins[0], self.waiting, self.count = kin, 0, 0
+        fits = self.add(chains, 0, window)
+        self.follow(chains, kins, INDEX)
+        return fits
 
     def add_and_link(self, chains: Chains, proxies: Proxies, first: i64, end: i64) -> None:
         """Each box looks in its four cells just before it is linked, so a pair meets once."""
@@ -227,32 +270,6 @@ class Walk:
                     count += i64(~(windows[seeker] + links[2 * proxy]) & _SIGNS == 0)
             self.followed, waiting = self.followed + waiting, kept
         self.waiting, self.count = waiting, count
-
-    def keep_near_line(
-        self, chains: Chains, x: float, y: float, dx: float, dy: float, reach: float
-    ) -> i64:
-        """Of what one window has found, those near a line through (x, y) from its corner.
-
-        This reads only the packed boxes, which spares a cache miss at the record of each other.
-        """
-        found, links, window, scale = self.found, chains.links, self.windows[0], chains.scale
-        origin = (y * dx - x * dy) * scale
-        kept: i64 = 0
-        for i in range(self.count):
-            proxy = found[kept & INDEX] = found[i & INDEX]
-            box = links[2 * (proxy & INDEX)]
-            left, width = _span(box, window >> 32)
-            top, height = _span(box >> 16, window >> 48)
-            aside = (top + height * 0.5) * dx - (left + width * 0.5) * dy - origin
-            breadth = (height * 0.5 + 2.0) * abs(dx) + (width * 0.5 + 2.0) * abs(dy)
-            kept += i64(not abs(aside) > breadth + reach * scale)
-        return kept
-
-
-def _span(box: i64, start: i64) -> tuple[float, float]:
-    """Along one axis: how far a packed box begins after a start, and its length."""
-    offset = ((box - start + _HALF_CELL) & _FIELD) - _HALF_CELL
-    return float(offset), float((~(box >> 32) - box) & _FIELD)
 
 
 def _enlist(work: vec[i64], count: i64, tag: i64, proxy: i64) -> i64:

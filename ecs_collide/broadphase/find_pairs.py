@@ -8,6 +8,7 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from ..geometry.ray import Ray
+from ..geometry.tolerances import NOISE
 from .broad_phase import BroadPhase
 from .chains import Walk
 from .hash_grid import HASH_COST, HashGrid
@@ -15,9 +16,8 @@ from .layers import rules_pair
 from .proxies import IN_USE, INDEX
 from .ray_traversal import entries_along
 
-# So many chains are followed in step, and so many candidates handed on at once.
-_BATCH: Final = 128
-_MOST_FOUND: Final = 1024
+# About so many boxes look in step, and so many candidates are handed on at once.
+_BATCH: Final = 1024
 
 
 def packed(one: i64, other: i64) -> i64:
@@ -62,21 +62,18 @@ class PairFinder:
         self.walk.begin(grid)
         for first in range(0, grid.used, _BATCH):
             self.walk.add_and_link(grid.chains, grid, first, min(first + _BATCH, grid.used))
-            self._follow(grid, grid, _MOST_FOUND)
+            self._follow(grid, grid)
         grid.chains.credit = grid.used
-        self._follow(grid, grid, 1)
 
     def _across(self, one: HashGrid, other: HashGrid) -> None:
         """Those that have moved seek in the other grid, or else all of the smaller grid do."""
         if one.moved_count == 0 and other.moved_count == 0:
             return
         large, small = (one, other) if one.used > other.used else (other, one)
-        for_still = large.search_cost(small.widest, small.tallest)
-        for_still *= float(small.used - small.moved_count)
+        for_still = _cost(small, large) * float(small.used - small.moved_count)
         for_still += float(min(HASH_COST, small.used) * large.stale_count)
-        for_moved = small.search_cost(large.widest, large.tallest) + float(HASH_COST)
-        for_moved *= float(large.moved_count)
-        if small.used == small.moved_count or (for_still < for_moved and not small.has_spines):
+        for_moved = (_cost(large, small) + float(HASH_COST)) * float(large.moved_count)
+        if small.used == small.moved_count or for_still < for_moved:
             self._seek(small, small.used, large)
         else:
             self._seek(large, large.moved_count, small)
@@ -86,7 +83,7 @@ class PairFinder:
         """The seekers are all of the source's proxies, or else those in its move buffer."""
         walk, chains, flags, moved = self.walk, grid.chains, source.flags, source.moved
         is_few = count * grid.used <= HASH_COST * grid.stale_count
-        is_batched = not (is_few or source.has_spines or grid.has_spines)
+        is_batched = not (is_few or source.has_spines)
         if is_batched:
             grid.rehash()
         walk.begin(source)
@@ -97,31 +94,34 @@ class PairFinder:
             if not (is_batched and walk.add(chains, proxy, source.box(proxy))):
                 self._seek_alone(source, proxy, grid)
             elif walk.waiting > _BATCH:
-                self._follow(source, grid, _MOST_FOUND)
-        self._follow(source, grid, 1)
+                self._follow(source, grid)
+        self._follow(source, grid)
 
-    def _follow(self, source: HashGrid, grid: HashGrid, least: i64) -> None:
-        """To the ends of the chains. Fewer candidates than `least` wait for more."""
+    def _follow(self, source: HashGrid, grid: HashGrid) -> None:
         walk = self.walk
-        while walk.waiting > 0 or walk.count >= least:
-            walk.follow(grid.chains, grid.kins, _MOST_FOUND)
-            if walk.count >= least:
-                count, walk.count = walk.count, 0
-                self.on_candidates(source, grid, walk.found, count)
+        while walk.waiting > 0:
+            walk.follow(grid.chains, grid.kins, _BATCH)
+            count, walk.count = walk.count, 0
+            self.on_candidates(source, grid, walk.found, count)
 
     def _seek_alone(self, source: HashGrid, proxy: i64, grid: HashGrid) -> None:
         box, kin = source.box(proxy), source.kins[proxy]
         spine = source.entry(proxy).spine if source.has_spines else None
-        if grid.has_spines:
-            count, found = grid.search_except(box, kin), grid.found
-        elif spine is None:
+        if spine is None:
             count, found = grid.scan(box, kin), grid.found
         else:
             x, y = source.place(proxy)
-            line, grow = spine.line, spine.radius_at(x, y)
+            line, grow = spine.line, spine.radius + (abs(x) + abs(y)) * NOISE
             ray = Ray(x + line.x, y + line.y, line.dx * line.length, line.dy * line.length, 0.0)
             near = entries_along(grid, ray, (-grow, -grow, grow, grow), kin)
             count, found = len(near), vec[i64]([entry.proxy for entry in near])
         for i in range(count):
             found[i] = packed(proxy, found[i])
         self.on_candidates(source, grid, found, count)
+
+
+def _cost(source: HashGrid, grid: HashGrid) -> float:
+    """Of one search for the largest box of the source."""
+    if source.has_spines:
+        return grid.search_cost(source.widest + source.tallest, 0.0)
+    return grid.search_cost(source.widest, source.tallest)

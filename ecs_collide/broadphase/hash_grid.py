@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from ..geometry.scalars import Bounds
-from .chains import Chains, Walk
-from .proxies import IN_USE, INDEX, NO_KIN, Proxies, box_in, boxes_touch, move_proxy
+from .chains import Chains
+from .proxies import IN_USE, NO_KIN, Proxies, box_in, boxes_touch, move_proxy
 from .spine import Spine
 
 # Costs are counted in boxes looked at.
@@ -53,10 +53,9 @@ class Entry:
 
 @final
 class HashGrid(Proxies):
-    def __init__(self, cell_size: float, is_mixed: bool, has_spines: bool) -> None:
+    def __init__(self, cell_size: float, has_spines: bool) -> None:
         super().__init__()
-        # Whether its entries differ in their layer rules, and whether each has a Spine.
-        self.is_mixed: Final = is_mixed
+        # Whether each of its entries has a Spine.
         self.has_spines: Final = has_spines
         self.has_kin = False
         # No box is larger. The cells that are hashed grow from this to twice the largest.
@@ -65,10 +64,8 @@ class HashGrid(Proxies):
         self.widest = self.tallest = 0.0
         self.entries: list[Entry | None] = []
         self.chains: Final = Chains(cell_size)
-        self.walk: Final = Walk()
-        # The proxies that the latest search found.
+        # The proxies that the latest search found. It has room for all.
         self.found = vec[i64]()
-        self.fetched = 0.0
 
     def entry(self, proxy: i64) -> Entry:
         entry = self.entries[proxy]
@@ -81,6 +78,7 @@ class HashGrid(Proxies):
         proxy = old_proxy if old is self else self.allocate()
         if proxy == len(self.entries):
             self.entries.append(entry)
+            self.found = append(self.found, 0)
         move_proxy(self, proxy, x, y)
         if old is not None and old is not self:
             start_x, start_y = old.start(old_proxy)
@@ -120,43 +118,19 @@ class HashGrid(Proxies):
         self.stale_count = 0
 
     def search_cost(self, width: float, height: float) -> float:
-        cells = self.chains.cells_in(width) * self.chains.cells_in(height)
-        return min(cells * _CELL_COST, float(self.used))
+        scale = self.chains.cells_per_pixel()
+        return min((width * scale + 1.5) * (height * scale + 1.5) * _CELL_COST, float(self.used))
 
     def search_except(self, window: Bounds, kin: i64) -> i64:
         """Put the proxies whose boxes touch a window in `found`, less a kin, and count them."""
-        if not self.look_up(window, kin):
-            return self._keep_near_spines(window, self.scan(window, kin))
-        found, records = self.found, self.records
-        count: i64 = 0
-        for i in range(self.walk.count):
-            proxy = found[count & INDEX] = found[i & INDEX]
-            count += i64(boxes_touch(box_in(records, proxy), window))
-        return self._keep_near_spines(window, count)
-
-    def look_up(self, window: Bounds, kin: i64) -> bool:
-        """Have `walk` find those that may touch a window, unless a scan would be quicker."""
-        if self.search_cost(window[2] - window[0], window[3] - window[1]) >= float(self.used):
-            return False
-        self.rehash()
-        walk = self.walk
-        walk.kins[0], walk.count = kin, 0
-        if not walk.add(self.chains, 0, window):
-            return False
-        walk.follow(self.chains, self.kins, INDEX)
-        self.found = walk.found
-        return True
-
-    def fetch(self, count: i64) -> None:
-        """Read the first that were found into the cache. In this short loop the misses overlap."""
-        for i in range(count):
-            proxy = self.found[i]
-            self.fetched = self.place(proxy)[0] + float(self.entry(proxy).proxy)
+        count: i64 = -1
+        if self.search_cost(window[2] - window[0], window[3] - window[1]) < float(self.used):
+            self.rehash()
+            count = self.chains.find(self, window, kin, self.found)
+        return self.scan(window, kin) if count < 0 else count
 
     def scan(self, window: Bounds, kin: i64) -> i64:
         """Find boxes by a look at every record, which needs no hashing."""
-        if len(self.found) < self.used:
-            self.found = vec[i64]([0] * (2 * self.used))
         records, flags, kins, found = self.records, self.flags, self.kins, self.found
         count: i64 = 0
         for proxy in range(self.used):
@@ -164,14 +138,3 @@ class HashGrid(Proxies):
                 found[count] = proxy
                 count += i64(kin == NO_KIN or kins[proxy] != kin)
         return count
-
-    def _keep_near_spines(self, window: Bounds, count: i64) -> i64:
-        if not self.has_spines:
-            return count
-        kept: i64 = 0
-        for i in range(count):
-            proxy = self.found[kept] = self.found[i]
-            x, y = self.place(proxy)
-            spine = self.entry(proxy).spine
-            kept += i64(spine is None or not spine.misses(x, y, window))
-        return kept

@@ -10,12 +10,16 @@ from ..geometry.ray import Ray
 from ..geometry.scalars import Bounds, within_horizon
 from ..geometry.tolerances import INFINITY, LARGEST, PAD
 from .broad_phase import BroadPhase
+from .chains import Walk, square_round
 from .hash_grid import Entry, HashGrid
-from .proxies import IS_CIRCLE
+from .proxies import INDEX, IS_CIRCLE
 
 _CELLS_IN_STRETCH: Final = 3.0
 _FIRST_SPAN: Final = 512.0
 _ROUNDING: Final = 1e-14
+# In cells: more than packing can shift a box by.
+_PACKING: Final = 0.05
+_WALK: Final = Walk()
 
 
 @mypyc_attr(acyclic=True)
@@ -32,6 +36,7 @@ class RayCallback:
         # Entries of this kin are of no interest, nor those further along the ray than `limit`.
         self.kin: Final = kin
         self.limit = LARGEST
+        self.fetched = 0.0
 
     def on_proxy(self, entry: Entry) -> None:
         raise NotImplementedError
@@ -54,17 +59,46 @@ class RayCallback:
         while start < end and start <= min(self.ray.length, self.limit + PAD):
             budget -= cost
             stop = min(start + stretch, end) if budget > 0.0 else end
-            self._show_stretch(grid, start, stop)
+            self._show_stretch(grid, start, stop, self._search(grid, start, stop, budget > 0.0))
             start = stop
 
-    def _show_stretch(self, grid: HashGrid, start: float, end: float) -> None:
+    def _search(self, grid: HashGrid, start: float, end: float, by_cells: bool) -> i64:
+        """Put the proxies that are near a stretch in the grid's `found`, and count them."""
+        ray, walk, chains = self.ray, _WALK, grid.chains
+        end = min(min(end, ray.length), self.limit + PAD)
+        x, y = ray.at(start)
+        end_x, end_y = ray.at(end)
+        slack = (abs(ray.x) + abs(ray.y) + end + self.reach) * _ROUNDING
+        window = (
+            within_horizon(min(x, end_x) + self.left - slack),
+            within_horizon(min(y, end_y) + self.top - slack),
+            within_horizon(max(x, end_x) + self.right + slack),
+            within_horizon(max(y, end_y) + self.bottom + slack),
+        )
+        if by_cells:
+            grid.rehash()
+        if not (by_cells and walk.search(chains, window, self.kin, grid.kins)):
+            return grid.scan(window, self.kin)
+        # The packed boxes rule most out, with no cache miss at their records. This is in cells.
+        scale, slant, count = chains.cells_per_pixel(), abs(ray.dx) + abs(ray.dy), i64(0)
+        aside = (float(walk.row) - y * scale) * ray.dx - (float(walk.column) - x * scale) * ray.dy
+        reach = (self.reach + 2.0 * slack) * scale + _PACKING
+        near, found, links, flags = walk.found, grid.found, chains.links, grid.flags
+        for i in range(walk.count):
+            proxy = found[count & INDEX] = near[i & INDEX] & INDEX
+            across, down, half = square_round(links[2 * proxy], walk.column, walk.row)
+            breadth = half * (1.0 if flags[proxy] & IS_CIRCLE else slant) + reach
+            count += i64(not abs(aside + down * ray.dx - across * ray.dy) > breadth)
+        return count
+
+    def _show_stretch(self, grid: HashGrid, start: float, end: float, count: i64) -> None:
         """The nearest comes first, as it may draw the limit in."""
-        count = self._search(grid, start, end)
-        found, nearest = grid.found, INFINITY
-        kept: i64 = 0
+        found, nearest, kept = grid.found, INFINITY, i64(0)
         for i in range(count):
-            proxy = found[i]
-            distance = self._distance_to(grid.box(proxy), grid.has(proxy, IS_CIRCLE))
+            # In so short a loop, the cache misses of records and entries overlap.
+            self.fetched = grid.place(found[i])[0] + float(grid.entry(found[i]).proxy)
+        for i in range(count):
+            distance = self._distance_to(grid.box(proxy := found[i]))
             if start <= distance < end:
                 found[kept] = proxy
                 if distance < nearest:
@@ -76,39 +110,14 @@ class RayCallback:
         others = found[1:kept]
         self.on_proxy(grid.entry(found[0]))
         for proxy in others:
-            if self._distance_to(grid.box(proxy), False) <= self.limit + PAD:
+            if self._distance_to(grid.box(proxy)) <= self.limit + PAD:
                 self.on_proxy(grid.entry(proxy))
 
-    def _search(self, grid: HashGrid, start: float, end: float) -> i64:
-        ray = self.ray
-        end = min(min(end, ray.length), self.limit + PAD)
-        x, y = ray.at(start)
-        end_x, end_y = ray.at(end)
-        slack = (abs(ray.x) + abs(ray.y) + end) * _ROUNDING
-        left = within_horizon(min(x, end_x) + self.left - slack)
-        top = within_horizon(min(y, end_y) + self.top - slack)
-        right = within_horizon(max(x, end_x) + self.right + slack)
-        bottom = within_horizon(max(y, end_y) + self.bottom + slack)
-        if not grid.look_up((left, top, right, bottom), self.kin):
-            return grid.scan((left, top, right, bottom), self.kin)
-        reach = self.reach * (1.0 + _ROUNDING) + 2.0 * slack
-        count = grid.walk.keep_near_line(grid.chains, x - left, y - top, ray.dx, ray.dy, reach)
-        grid.fetch(count)
-        return count
-
-    def _distance_to(self, box: Bounds, is_circle: bool) -> float:
-        """Passing a circle by spares a visit to its entry, which is a cache miss."""
-        left, top, right, bottom = box
-        ray = self.ray
-        if is_circle:
-            x, y = (left + right) * 0.5 - ray.x, (top + bottom) * 0.5 - ray.y
-            reach = (right - left) * 0.5 + (abs(left) + abs(top) + abs(x) + abs(y)) * _ROUNDING
-            if abs(y * ray.dx - x * ray.dy) > reach + self.reach:
-                return INFINITY
-        left, top = left - self.right, top - self.bottom
-        right, bottom = right - self.left, bottom - self.top
-        misses = ray.passes_by(left, top, right, bottom)
-        return INFINITY if misses else ray.reaches_box(left, top, right, bottom)
+    def _distance_to(self, box: Bounds) -> float:
+        left, top = box[0] - self.right, box[1] - self.bottom
+        right, bottom = box[2] - self.left, box[3] - self.top
+        misses = self.ray.passes_by(left, top, right, bottom)
+        return INFINITY if misses else self.ray.reaches_box(left, top, right, bottom)
 
 
 @final

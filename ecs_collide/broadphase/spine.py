@@ -1,4 +1,4 @@
-"""A bounding capsule, for a long diagonal shape whose bounding box is mostly empty."""
+"""A bounding capsule, along which a long diagonal shape seeks: its box is mostly empty."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from mypy_extensions import i64
 
 from ..geometry.convex import Convex
 from ..geometry.ray import Ray
-from ..geometry.scalars import Bounds
 from ..geometry.tolerances import INFINITY, NOISE, PAD
 
 # A box is worth replacing if both its sides are this long, and this many times the shape's width.
@@ -23,16 +22,6 @@ class Spine:
     def __init__(self, line: Ray, radius: float) -> None:
         self.line: Final = line
         self.radius: Final = radius
-
-    def radius_at(self, x: float, y: float) -> float:
-        return self.radius + (abs(x) + abs(y)) * NOISE
-
-    def misses(self, x: float, y: float, box: Bounds) -> bool:
-        """Whether a box is clear of the spine placed at (x, y)."""
-        grow = self.radius_at(x, y)
-        return self.line.passes_by(
-            box[0] - x - grow, box[1] - y - grow, box[2] - x + grow, box[3] - y + grow
-        )
 
 
 def spine_of(piece: Convex) -> Spine | None:

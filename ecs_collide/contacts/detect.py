@@ -19,8 +19,7 @@ from ..broadphase.proxies import (
     extent_in,
     place_in,
 )
-from ..colliders.collider import Collider, Side, as_collider
-from ..colliders.keys import entity_of
+from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_pair
 from ..colliders.paths import Paths
 from ..forms.form import may_be_near
@@ -30,7 +29,7 @@ from ..geometry.tolerances import PAD
 from ..narrowphase.overlap import cores_within, overlap
 from .continuous import ContinuousPass
 from .pair_cache import PairCache
-from .pair_table import ENTERED, FLOATS, FRAME, HAS_DETAILS, NO_ROW, NUMBERS, OVERLAPS, STATUS
+from .pair_table import ENTERED, FLOATS, FRAME, NO_ROW, NUMBERS, OVERLAPS, STATUS
 from .sub_shapes import NO_SUB_SHAPE, side_of, sub_shapes_near, sub_side
 
 
@@ -60,7 +59,6 @@ class ContactFinder(PairFinder):
         self.candidates = 0
         pair_cache.open_frame()
         try:
-            pair_cache.table.fetch()
             self.find_pairs(self.broad_phase)
             self.continuous.run()
             self._add_mover_contacts()
@@ -106,10 +104,10 @@ class ContactFinder(PairFinder):
                 other_marks & IS_PRIMITIVE or self._may_meet(other_grid, other, grid, proxy)
             ):
                 self._test(as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other)))
-        self._add_new(grid, other_grid, pairs, self._renew(grid, other_grid, pairs, overlapping))
+        self._renew(grid, other_grid, pairs, overlapping)
 
-    def _renew(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> i64:
-        """Carry on the pairs of primitives that have only moved. Keeps and counts the others."""
+    def _renew(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> None:
+        """A pair of primitives that have only moved goes on with no look at an object."""
         table, frame_id = self.pair_cache.table, self.pair_cache.frame_id
         numbers, floats, keys, other_keys = table.numbers, table.floats, grid.keys, other_grid.keys
         records, flags = grid.records, grid.flags
@@ -120,32 +118,21 @@ class ContactFinder(PairFinder):
             key, other_key = keys[proxy], other_keys[other]
             row = table.row_of(min(key, other_key), NO_SUB_SHAPE, max(key, other_key), NO_SUB_SHAPE)
             status = i64(0) if row == NO_ROW else numbers[(row & INDEX) * NUMBERS + STATUS]
-            is_reshaped = (flags[proxy] | other_flags[other]) & RESHAPED != 0
-            if is_reshaped or status & ~HAS_DETAILS != ENTERED | OVERLAPS:
+            if status != ENTERED | OVERLAPS or (flags[proxy] | other_flags[other]) & RESHAPED:
                 pairs[kept] = pairs[i]
                 kept += 1
                 continue
-            if status & HAS_DETAILS:
-                table.forget_details(row)
+            table.forget_details(row)
             numbers[(row & INDEX) * NUMBERS + FRAME] = frame_id
             at, flip = (row & INDEX) * FLOATS, 2 * i64(key > other_key)
             floats[at + flip], floats[at + flip + 1] = place_in(records, proxy)
             floats[at + 2 - flip], floats[at + 3 - flip] = place_in(other_records, other)
-        return kept
-
-    def _add_new(self, grid: HashGrid, other_grid: HashGrid, pairs: vec[i64], count: i64) -> None:
-        """The sides are fetched in a short loop, in which their cache misses overlap."""
-        sides: list[Side] = []
-        for i in range(count):
+        # Only now, as a new row may replace the table's arrays.
+        for i in range(kept):
             proxy, other = unpacked(pairs[i])
-            sides.append(side_of(as_collider(grid.entry(proxy))))
-            sides.append(side_of(as_collider(other_grid.entry(other))))
-        # Without these, only two shapes of one entity cannot pair.
-        has_rules = grid.is_mixed or other_grid.is_mixed or grid.has_kin or other_grid.has_kin
-        for i in range(count):
-            a, b = sides[2 * i], sides[2 * i + 1]
-            if may_pair(a.collider, b.collider) if has_rules else entity_of(a.key ^ b.key) != 0:
-                self.pair_cache.add_overlap(a, b)
+            a, b = as_collider(grid.entry(proxy)), as_collider(other_grid.entry(other))
+            if may_pair(a, b):
+                self.pair_cache.add_overlap(side_of(a), side_of(b))
 
     def _may_meet(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
         """A quick test of a proxy's form against another proxy's box."""

@@ -80,8 +80,6 @@ class PairCache:
         table = self.table
         self.frame_id += 1
         self.new_count = 0
-        table.fetch_sides(self.entered, False)
-        table.fetch_sides(self.exited, False)
         for row in self.exited:
             table.free(row)
         # Exits that an exception has put off are about to lose their revision.
@@ -160,12 +158,13 @@ class PairCache:
     def close_frame(self) -> None:
         """End the pairs that were not found again, and line up the enters and exits."""
         table = self.table
-        rows = table.rows_in_doubt(self.frame_id)
-        table.fetch_sides(rows, True)
-        for row in rows:
-            if not (table.get(row, FRAME) == self.frame_id or self._carry_over(row)):
+        for row in range(table.used):
+            state, is_found = table.state(row), table.get(row, FRAME) == self.frame_id
+            if state >= ENDED or (is_found and state == ENTERED):
+                continue
+            if not (is_found or self._carry_over(row)):
                 self._end(row)
-            elif table.state(row) != ENTERED:
+            elif state != ENTERED:
                 table.set_state(row, ENTER_PENDING)
                 self.entering = append(self.entering, row)
         if self.log.count > 0:

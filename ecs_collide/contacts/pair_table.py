@@ -53,8 +53,6 @@ FREE: Final = 7
 OVERLAPS: Final = 8
 # It is left out of this frame's lists, as a handler has taken one side away.
 SKIPPED: Final = 16
-# It has a log or a Hit. Asking this spares a look at those lists.
-HAS_DETAILS: Final = 32
 
 # The floats of a row: the x and y of each side when they last overlapped, and the time of impact.
 FLOATS: Final = 5
@@ -81,8 +79,6 @@ class PairTable:
         self.first_free: i64 = NO_ROW
         # Chains of the sides, 2 * row and one more, by entity. Empty until something asks.
         self.entity_heads = self.entity_nexts = vec[i32]()
-        # What was read ahead, into the cache. Storing it keeps the C compiler from dropping that.
-        self.fetched = 0.0
         # The cells and pixels at the latest detection, and at the one before.
         self.revision = self.earlier_revision = now()
         # What rows have let go of. It is freed after the search, as a `__del__` may do anything.
@@ -136,15 +132,11 @@ class PairTable:
         """All of a frame's impacts are in one log."""
         numbers, floats, at = self.numbers, self.floats, (row & INDEX) * NUMBERS
         log.earlier[entry], numbers[at + IMPACT] = numbers[at + IMPACT], entry
-        numbers[at + STATUS] |= HAS_DETAILS
         floats[row * FLOATS + TIME] = min(floats[row * FLOATS + TIME], time)
         self.logs[row] = log
 
     def forget_details(self, row: i64) -> None:
         numbers, at = self.numbers, (row & INDEX) * NUMBERS
-        if not numbers[at + STATUS] & HAS_DETAILS:
-            return
-        numbers[at + STATUS] &= ~HAS_DETAILS
         self.hits[row] = None
         if numbers[at + IMPACT] != NO_ENTRY:
             self.dropped.append(self.logs[row])
@@ -166,7 +158,7 @@ class PairTable:
         return Hit(last._side_a, last._side_b, 1.0, all_contacts(last))
 
     def _hit_in(self, row: i64, revision: Revision) -> Hit:
-        hit = self.hits[row] if self.has(row, HAS_DETAILS) else None
+        hit = self.hits[row]
         if hit is None:
             latest, time = self.get(row, IMPACT), self.time(row)
             log = None if latest == NO_ENTRY else self.logs[row]
@@ -174,7 +166,6 @@ class PairTable:
             hit = self.hits[row] = Hit(self.side(row, A), self.side(row, B), time, impacts)
             if log is None or (self.has(row, OVERLAPS) and time == 1.0):
                 hit._revision, hit._places = revision, self.places(row)
-            self.set_flag(row, HAS_DETAILS, True)
         return hit
 
     def row_of(self, key_a: i64, sub_a: i64, key_b: i64, sub_b: i64) -> i64:
@@ -188,36 +179,9 @@ class PairTable:
             row = numbers[at + NEXT]
         return row
 
-    def fetch(self) -> None:
-        """Read it all in order, which is far quicker than a cache miss at each look-up."""
-        numbers, floats, heads, fetched = self.numbers, self.floats, self.heads, 0.0
-        for row in range(self.used):
-            fetched += float(numbers[row * NUMBERS]) + floats[row * FLOATS]
-        for line in range(len(heads) >> 4):
-            fetched += float(heads[line << 4])
-        self.fetched = fetched
-
-    def fetch_sides(self, rows: vec[i64], deep: bool) -> None:
-        """In a loop as short as this, the cache misses of some pairs' objects overlap."""
-        for row in rows:
-            hit, a, b = self.hits[row], self.side(row, A), self.side(row, B)
-            self.fetched += float(a.key + b.key) + (0.0 if hit is None else hit.time)
-            if deep:
-                self.fetched += float(a.collider.proxy + b.collider.proxy)
-
     def rows(self) -> vec[i64]:
         """All that can be looked up, in no fixed order."""
-        return self.rows_in_doubt(-1)
-
-    def rows_in_doubt(self, frame_id: i64) -> vec[i64]:
-        """The same, less those that have entered and that one detection has found again."""
-        numbers, rows, count = self.numbers, vec[i64]([0] * self.used), i64(0)
-        for row in range(self.used):
-            rows[count & INDEX], at = row, (row & INDEX) * NUMBERS
-            state = numbers[at + STATUS] & STATE_BITS
-            goes_on = i64(state == ENTERED) & i64(numbers[at + FRAME] == frame_id)
-            count += i64(state < ENDED) - goes_on
-        return rows[:count]
+        return vec[i64]([row for row in range(self.used) if self.state(row) < ENDED])
 
     def rows_of(self, entities: list[int]) -> vec[i64]:
         """A pair comes once for each of its sides that is listed."""

@@ -34,11 +34,9 @@ class EventDispatcher:
         self.in_this_world = True
         # The entities to which handlers have done more than move them, in this frame.
         self.changed: Final[dict[int, None]] = {}
-        # Whether a handler has run since the last look for such changes.
-        self.may_have_changed = False
 
     def announce(self) -> None:
-        self.in_this_world = self.may_have_changed = True
+        self.in_this_world = True
         self.registry.dirty.log = []
         try:
             self._announce_exits()
@@ -87,10 +85,10 @@ class EventDispatcher:
                 return
             if table.state(row) == ENTER_PENDING and self._keep_or_skip(row):
                 self._mark_entered(row)
-                self._deliver(handlers.enter, row)
-                self._add_changed(agenda)
-            if self.in_this_world and self._keep_or_skip(row) and hits_heard:
-                self._deliver(handlers.hit, row)
+                if self._deliver(handlers.enter, row):
+                    self._add_changed(agenda)
+            is_wanted = self.in_this_world and self._keep_or_skip(row) and hits_heard
+            if is_wanted and self._deliver(handlers.hit, row):
                 self._add_changed(agenda)
 
     def _add_wanted(self, agenda: Agenda, known_routes: list[Route] | None) -> None:
@@ -113,10 +111,7 @@ class EventDispatcher:
 
     def _add_changed(self, agenda: Agenda) -> None:
         """Each of their pairs must find out at its turn whether it is still there."""
-        if not (self.may_have_changed and self.in_this_world):
-            return
-        self.may_have_changed = False
-        logged = self.registry.take_log()
+        logged = self.registry.take_log() if self.in_this_world else None
         if logged is not None:
             news = [entity for entity in dict.fromkeys(logged) if entity not in self.changed]
             self.changed.update(dict.fromkeys(news))
@@ -144,7 +139,8 @@ class EventDispatcher:
         entity = table.side(row, which).collider.entity()
         return self.registry.types_of(entity) if types is None else types
 
-    def _deliver(self, channel: Channel, row: i64) -> None:
+    def _deliver(self, channel: Channel, row: i64) -> bool:
+        """Returns whether any handler ran."""
         table, is_exit = self.pair_cache.table, channel is self.handlers.exit
         # Routed before any handler runs, so that one cannot take the event from the next.
         deliveries = None
@@ -154,8 +150,7 @@ class EventDispatcher:
             deliveries = channel.deliveries(a, types_a, b, types_b)
         listeners = channel.listeners.current()
         if not listeners and deliveries is None:
-            return
-        self.may_have_changed = True
+            return False
         hit = table.exit_hit(row) if is_exit else table.hit(row)
         for handler in listeners:
             if self.in_this_world:
@@ -165,6 +160,7 @@ class EventDispatcher:
             if route.active and self.in_this_world:
                 route.handler(swapped(hit) if is_swapped else hit)
                 self.in_this_world = self.registry.view.is_current()
+        return True
 
     def _keep_or_skip(self, row: i64) -> bool:
         """Returns whether the pair is still in this frame."""

@@ -60,6 +60,9 @@ class _Touch:
         self.starts_inside = cast.starts_inside
         self.met_one_way = cast.touched_flags & ONE_WAY != 0
 
+    def rank(self) -> tuple[float, int]:
+        return self.distance, self.collider.key
+
     def beats(self, other: _Touch) -> bool:
         """For two in one place. The collider that is hit on its face has the true normal."""
         if self.starts_inside != other.starts_inside:
@@ -68,9 +71,7 @@ class _Touch:
             return other.yields
         if self.at_corner != other.at_corner:
             return other.at_corner
-        if self.distance != other.distance:
-            return self.distance < other.distance
-        return self.collider.key < other.collider.key
+        return self.rank() < other.rank()
 
 
 @final
@@ -146,9 +147,8 @@ def raycast_all(
     worlds: Worlds, start: object, end: object, layers: object, ignore: object, sensors: object
 ) -> list[Cast]:
     caster = _Caster(POINT, _ray(start, end), QueryFilter(layers, ignore, sensors), True)
-    ranked = [(touch.distance, touch.collider.key, touch) for touch in caster.run(worlds.synced())]
     by_entity: dict[int, _Touch] = {}
-    for _, _, touch in sorted(ranked):
+    for touch in sorted(caster.run(worlds.synced()), key=_Touch.rank):
         by_entity.setdefault(touch.collider.entity(), touch)
     return [caster.result(touch) for touch in by_entity.values()]
 

@@ -22,7 +22,8 @@ class QueryFilter:
         self.ignored = _entities(ignore)
 
     def accepts(self, collider: Collider) -> bool:
-        if collider.form.flags & self.skipped_flags or not collider.shape._layer & self.layers:
+        form, shape = collider.form, collider.shape
+        if form.flags & self.skipped_flags or not shape._layer & self.layers:
             return False
         ignored, parents = self.ignored, collider.parents
         if ignored is None:

@@ -9,7 +9,7 @@ from ecs_collide.colliders.collider import Collider, DirtyQueue
 
 class Boxes:
     def __init__(self, cell_size=16.0):
-        self.grid = HashGrid(cell_size, False, False)
+        self.grid = HashGrid(cell_size, False)
         self.boxes = {}
 
     def add(self, x, y, width, height):
