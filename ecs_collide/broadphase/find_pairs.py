@@ -122,6 +122,9 @@ class PairFinder:
 
 def _cost(source: HashGrid, grid: HashGrid) -> float:
     """Of one search for the largest box of the source."""
+    if grid.has_spines:
+        # Their boxes may all cover it, wherever it is.
+        return float(grid.used)
     if source.has_spines:
         return grid.search_cost(source.widest + source.tallest, 0.0)
     return grid.search_cost(source.widest, source.tallest)

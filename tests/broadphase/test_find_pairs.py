@@ -192,3 +192,14 @@ def test_a_ray_hits_a_diagonal_long_after_it_has_entered_its_box(collisions):
     for start in range(-2000, 0, 50):
         cast = collisions.raycast((start, 900), (2000, 900))
         assert (cast.entity, cast.point) == (line, (900, 900))
+
+
+def test_many_still_diagonals_seek_when_many_boxes_move(scene):
+    boxes = scene.add(400, 300, **ONE)
+    for n in range(40):
+        esper.create_entity(Position(n - 20, 0), Segment((0.5, 0), (300, 300), **OTHER))
+    for _ in range(2):
+        for entity in boxes:
+            scene.bodies[entity][0].x += 1
+        scene.collisions.process()
+    assert 0 < scene.collisions.stats.hits <= scene.collisions.stats.candidates < 2000
