@@ -28,7 +28,8 @@ from .pair_cache import PairCache
 from .sub_shapes import NO_SUB_SHAPE, sub_shape_in, sub_shapes_near, sub_side, without_sensor_tiles
 from .swept_path import SweptPath, Travellers
 
-_Ways = list[tuple[Collider, SweptPath]]
+# Not a list of tuples, as so many of those would set off the garbage collector.
+_Ways = dict[Collider, SweptPath]
 
 
 @final
@@ -65,7 +66,7 @@ class ContinuousPass:
 
     def _trace(self, swept: LayerGroup, groups: list[LayerGroup]) -> None:
         travellers = self._paths_of(_moved_in(swept), False)
-        self.last_paths.update({collider.key: path for collider, path in travellers})
+        self.last_paths.update({collider.key: path for collider, path in travellers.items()})
         for group in groups:
             if not rules_pair(swept.rules(), group.rules()):
                 continue
@@ -81,7 +82,7 @@ class ContinuousPass:
 
     def _seek(self, seekers: _Ways, group: LayerGroup, takes_two: bool, is_own: bool) -> None:
         """Test pairs of one traveller, and perhaps of two. Those of one group find each other."""
-        for collider, path in seekers:
+        for collider, path in seekers.items():
             for other in self._index(group).near(collider, path):
                 other_path = SweptPath(other, self.paths)
                 is_turn = takes_two and not (is_own and other.key <= collider.key)
@@ -94,8 +95,8 @@ class ContinuousPass:
         return self.indexes[group]
 
     def _paths_of(self, colliders: list[Collider], are_still: bool) -> _Ways:
-        ways = [(collider, SweptPath(collider, self.paths)) for collider in colliders]
-        return [(collider, path) for collider, path in ways if path.is_still() == are_still]
+        ways = {collider: SweptPath(collider, self.paths) for collider in colliders}
+        return {collider: path for collider, path in ways.items() if path.is_still() == are_still}
 
     def _sweep(
         self, one: Collider, path: SweptPath, other: Collider, other_path: SweptPath
