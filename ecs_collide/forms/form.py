@@ -214,10 +214,7 @@ class Hull(Form):
     def visit(self, visitor: Visitor, basis: Basis, x: float, y: float, flags: i64) -> None:
         shift_x, shift_y = basis.apply(self.x, self.y)
         piece = visitor.piece
-        if basis is IDENTITY:
-            piece.set_shifted(self.outline, x + shift_x, y + shift_y, self.outline.radius)
-        else:
-            piece.set_placed(self.outline, basis, x + shift_x, y + shift_y)
+        piece.set_placed(self.outline, basis, x + shift_x, y + shift_y)
         if piece.radius > 0.0 and (piece.left == piece.right or piece.top == piece.bottom):
             # An upright capsule is a box of no width, and boxes have the quickest tests.
             piece.set_box(piece.left, piece.top, piece.right, piece.bottom, piece.radius)

@@ -87,30 +87,8 @@ class Ray:
             return self._graze_rounded(shape) if self.grazes else self._hit_rounded(shape)
         if self.grazes:
             return self._graze_polygon(shape)
-        if shape.is_aabb:
-            return self._hit_box(shape)
-        if shape.count == 2:
-            return self._cross_segment(shape)
-        return self._hit_polygon(shape)
-
-    def _hit_box(self, box: Convex) -> Touch:
-        """The slab test. It repeats `_hit_polygon` for the commonest shape: keep the two alike."""
-        left, right = box.left - self.x, box.right - self.x
-        top, bottom = box.top - self.y, box.bottom - self.y
-        slop = self.slop
-        enter_x, leave_x = _slab(left + slop, right - slop, self.dx)
-        enter_y, leave_y = _slab(top + slop, bottom - slop, self.dy)
-        enter = max(enter_x, enter_y)
-        leave = min(leave_x, leave_y)
-        if enter >= leave or enter >= self.length or leave <= 0.0:
-            return miss()
-        if enter < 0.0:
-            return INSIDE, -self.dx, -self.dy
-        touch_x = _slab(left, right, self.dx)[0]
-        touch_y = _slab(top, bottom, self.dy)[0]
-        if touch_x > touch_y:
-            return max(touch_x, 0.0), -1.0 if self.dx > 0.0 else 1.0, 0.0
-        return max(touch_y, 0.0), 0.0, -1.0 if self.dy > 0.0 else 1.0
+        shape.list_corners()
+        return self._cross_segment(shape) if shape.count == 2 else self._hit_polygon(shape)
 
     def _hit_polygon(self, shape: Convex) -> Touch:
         """Cyrus-Beck clipping, by the edges' lines moved inwards by `slop`."""

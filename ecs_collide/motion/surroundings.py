@@ -216,6 +216,7 @@ class Surroundings:
     def overlaps(self, other: Collider, x: float, y: float, depth: float, solid_only: bool) -> bool:
         """Whether the mover, at a position, would be more than `depth` deep in a collider."""
         posed = self.speculation.pose_of(other)
+        # Heaps and packs ask this often, mostly of plain shapes, which need no search.
         if self.body is self.own[0].form and self.body.any_flags() | posed.form.any_flags() == 0:
             is_in = overlap(self.body, x - posed.x, y - posed.y, posed.form, depth)
             return is_in and self.may_stop(other)

@@ -99,17 +99,6 @@ class DeepestPair(PlacedSearch):
         self.search(moving, fixed, 0.0, 0.0)
         return self.found > 0
 
-    def take(self, piece: Convex) -> None:
-        """Most pieces that are only touched have a separating edge, which spares the difference."""
-        moving = self.moving
-        if self.min_depth > 0.0 and not (piece.is_aabb or moving.is_segment()):
-            for edge in range(piece.count):
-                x, y = piece.xs[edge] - self.x, piece.ys[edge] - self.y
-                in_x, in_y = -piece.normal_xs[edge], -piece.normal_ys[edge]
-                if moving.support_distance(x, y, in_x, in_y) + piece.radius < self.min_depth * 0.5:
-                    return
-        super().take(piece)
-
     def on_pair(self, difference: Convex, fixed: Convex) -> None:
         depth = -separation(difference, self.x, self.y)[0]
         if depth > self.min_depth:
