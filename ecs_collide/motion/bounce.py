@@ -74,7 +74,7 @@ class Flight(CollisionResponse):
     def start(self, time: float) -> Flight:
         mover, memory, velocity = self.mover, self.memory, self.velocity
         mover.move = last_step(velocity).as_move()
-        mover.start(length(velocity._x * self.dt, velocity._y * self.dt), 0.0)
+        mover.whole_distance = length(velocity._x * self.dt, velocity._y * self.dt)
         mover.travelled = mover.whole_distance * time
         self.is_pinned = is_still_crushed(mover, memory)
         may_be_pushed = time == 0.0 and mover.speculation.state.solids.any_since(memory.tick)

@@ -105,18 +105,15 @@ def first_stop(
 def after_ride(world: CollisionWorld, entity: i64, layers: i64) -> Mover | None:
     """A mover at the position that its floor will take the entity to at its next walk."""
     speculation = speculate(world)
-    speculation.is_question = True
-    memory = speculation.state.movers.get(entity)
-    rider: Mover | None = None
-    if memory is not None and memory.walk is not None and not memory.crushed:
-        rider = mover_of(speculation, entity, memory.walk, True)
-        if rider is not None:
-            carry(rider, memory)
+    speculation.is_question, memory = True, speculation.state.movers.get(entity)
     mover = mover_of(speculation, entity, Slide(layers=layers), True)
-    if mover is not None and rider is not None and rider.was_carried:
-        rider.show_at(rider.x, rider.y)
-        mover.x, mover.y, mover.was_carried = rider.x, rider.y, True
-        mover.move._carried_x, mover.move._carried_y = rider.moved()
+    walk = None if memory is None or memory.crushed else memory.walk
+    if mover and memory and walk and (rider := mover_of(speculation, entity, walk, True)):
+        carry(rider, memory)
+        if rider.was_carried:
+            rider.show_at(rider.x, rider.y)
+            mover.x, mover.y, mover.was_carried = rider.x, rider.y, True
+            mover.move._carried_x, mover.move._carried_y = rider.moved()
     return mover
 
 

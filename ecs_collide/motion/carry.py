@@ -46,8 +46,7 @@ def carry(mover: Mover, memory: MoverMemory) -> None:
         # Its own riders were expected to go the whole way.
         speculation.unpredict(speculation.state.stack_on(speculation.world, mover.surroundings.own))
     speculation.hidden.pop()
-    mover.surroundings.ignored = None
-    mover.way_maker, mover.nudge_left = None, nudge
+    mover.way_maker, mover.nudge_left, mover.surroundings.ignored = None, nudge, None
     mover.move._carried_x, mover.move._carried_y = mover.x - start[0], mover.y - start[1]
 
 

@@ -64,10 +64,8 @@ def _shortest_way(mover: Mover, solids: list[Collider], limit: float) -> Pair | 
     best = probe.shortest(limit)
     if best is None or _is_open(mover, solids, best[0], best[1]):
         return best
-    for dx, dy in probe.straight_exits(limit, False):
-        if _is_open(mover, solids, dx, dy):
-            return dx, dy
-    return None
+    exits = probe.straight_exits(limit, False)
+    return next((way for way in exits if _is_open(mover, solids, way[0], way[1])), None)
 
 
 def _way_with_riders(mover: Mover, solids: list[Collider], limit: float) -> Pair | None:
@@ -97,9 +95,9 @@ def _is_open(mover: Mover, solids: list[Collider], dx: float, dy: float) -> bool
     """The two guards, for a way out of some solids."""
     surroundings, core = mover.surroundings, Core(mover.surroundings)
     reach = abs(dx) + abs(dy) + mover.size()
-    for other in surroundings.scene(around(mover.x, mover.y, reach)).members:
-        if core.crosses(other, mover.x, mover.y, dx, dy, True):
-            return False
+    near = surroundings.scene(around(mover.x, mover.y, reach)).members
+    if any(core.crosses(other, mover.x, mover.y, dx, dy, True) for other in near):
+        return False
     skipped, surroundings.skipped_flags = surroundings.skipped_flags, NOT_SOLID
     surroundings.ignore(solids)
     hit = mover.cast(dx, dy)

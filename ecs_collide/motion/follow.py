@@ -30,7 +30,7 @@ _MAX_NESTED: Final = 60
 
 
 def speculate(world: CollisionWorld) -> Speculation:
-    return Speculation(world, _PREDICTOR)
+    return Speculation(world, _predict)
 
 
 def is_still_crushed(mover: Mover, memory: MoverMemory) -> bool:
@@ -86,9 +86,6 @@ def _predict(speculation: Speculation, other: Collider) -> bool:
         if speculation.displacement(memory.entity) is None:
             _expect(speculation, memory)
     return speculation.displacement(other.root) is not None
-
-
-_PREDICTOR: Final = _predict
 
 
 def _yet_to_follow(speculation: Speculation, collider: Collider) -> MoverMemory | None:

@@ -148,8 +148,5 @@ def _still_since(mover: Mover, memory: MoverMemory) -> i64:
     origin, solids = mover.surroundings, mover.speculation.state.solids
     if memory.tick >= 0 and memory.is_at(origin.origin_x, origin.origin_y):
         return memory.tick
-    own = origin.own[0]
-    x, y = own.path_start()
-    if x != origin.origin_x or y != origin.origin_y:
-        return solids.tick
-    return max(memory.tick, solids.put_down_at(own.key))
+    is_still = origin.own[0].path_start() == (origin.origin_x, origin.origin_y)
+    return max(memory.tick, solids.put_down_at(origin.own[0].key)) if is_still else solids.tick

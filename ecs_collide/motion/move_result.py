@@ -98,11 +98,8 @@ class Move:
         x, y = clip(self, x, y)
         return Vector2(x, y)
 
-    def __copy__(self) -> Move:
-        return move_from(move_values(self), self.contacts)
-
     def __deepcopy__(self, memo: object) -> Move:
-        return self.__copy__()
+        return move_from(move_values(self), self.contacts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return stored(Move, move_values(self), self.contacts)

@@ -96,12 +96,6 @@ class Mover:
         # Whether it is known to overlap no solid.
         self.is_clear = False
 
-    def start(self, distance: float, nudge: float) -> None:
-        """For a move that is to be committed."""
-        self.whole_distance, self.nudge_left = distance, nudge
-        if self.speculation.world.has_swept():
-            self.corners = []
-
     def advance(self, dx: float, dy: float, preferred: Pair) -> SweepHit | None:
         """Go as far as possible in a straight line."""
         self.preferred = preferred
@@ -279,11 +273,13 @@ def mover_of(speculation: Speculation, entity: i64, how: Response, is_inner: boo
     if not own:
         return None
     x, y = own[0].place()
-    around_it = Surroundings(speculation, own, x, y, how._layers)
-    around_it.skipped_traits = IN_CROWD * isinstance(how, Crowd) | IS_BALL * isinstance(how, Bounce)
+    near = Surroundings(speculation, own, x, y, how._layers)
+    near.skipped_traits = IN_CROWD * isinstance(how, Crowd) | IS_BALL * isinstance(how, Bounce)
     if isinstance(how, Walk) and how._drop:
-        around_it.skipped_flags = NOT_SOLID
-    return Mover(around_it, Move(how._frame, isinstance(how, Walk) and not is_inner))
+        near.skipped_flags = NOT_SOLID
+    mover = Mover(near, Move(how._frame, isinstance(how, Walk) and not is_inner))
+    mover.corners = [] if speculation.world.has_swept() and not is_inner else None
+    return mover
 
 
 def family_of(speculation: Speculation, member: Collider, frame: UpFrame) -> Mover:

@@ -55,7 +55,8 @@ class Slider(CollisionResponse):
         self.time_left *= 1.0 - hit.distance / length(self.sweep_x, self.sweep_y)
         if self.mover.nudge_left > 0.0 and self._corrects_corner(hit):
             self.last_hit = None
-            return self._go_along(move_x, move_y)
+            self.sweep_x, self.sweep_y = move_x * self.time_left, move_y * self.time_left
+            return True
         if self.reports:
             self.mover.report(hit)
         if stalls > _MAX_STALLS:
@@ -74,10 +75,7 @@ class Slider(CollisionResponse):
                 return False
             along_x, along_y = self._way_past_corners()
             self.last_hit = None
-        return self._go_along(along_x, along_y)
-
-    def _go_along(self, x: float, y: float) -> bool:
-        self.sweep_x, self.sweep_y = x * self.time_left, y * self.time_left
+        self.sweep_x, self.sweep_y = along_x * self.time_left, along_y * self.time_left
         return True
 
     def _way_past_corners(self) -> tuple[float, float]:

@@ -35,7 +35,7 @@ def move_entity(
         return move_freely(world, entity, dx, dy, Move(how._frame, walk is not None))
     move, push_layers = mover.move, 0 if is_extra else how._push_layers
     memory = mover.speculation.state.memory_of(entity)
-    mover.start(length(dx, dy), how._nudge)
+    mover.whole_distance, mover.nudge_left = length(dx, dy), how._nudge
     drop = _go_on_dropping(mover, memory, walk) if walk is not None and rise <= 0.0 else None
     follow_solids(mover, memory, walk, push_layers, rise)
     is_pinned = move.crushed

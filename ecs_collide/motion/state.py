@@ -94,10 +94,7 @@ class MotionState(ColliderListener):
         self.heap_proof: list[Collider] | None = None
 
     def memory_of(self, entity: i64) -> MoverMemory:
-        memory = self.movers.get(entity)
-        if memory is None:
-            memory = self.movers[entity] = MoverMemory(entity)
-        return memory
+        return self.movers.get(entity) or self.movers.setdefault(entity, MoverMemory(entity))
 
     def forget(self, memory: MoverMemory) -> None:
         self.list_under(memory, NO_KEY)
@@ -134,9 +131,8 @@ class MotionState(ColliderListener):
 
     def expect_no_walk(self, entity: int) -> None:
         """Its neighbours must take it to stay where it is, whatever its floor does."""
-        memory = self.movers.get(entity)
-        if memory is not None:
-            memory.walk = None
+        if entity in self.movers:
+            self.movers[entity].walk = None
 
     def stack_on(self, world: CollisionWorld, floors: list[Collider]) -> list[int]:
         """The active walkers that stand on some colliders, or on one another on those."""

@@ -68,9 +68,10 @@ class Group(Form):
     """Colliders as one form. While it offers a piece, `at_hand` is the member that has it."""
 
     def __init__(self, members: list[Posed]) -> None:
-        box = nowhere()
+        box, self.member_flags = nowhere(), i64(0)
         for member in members:
             box = union(box, shifted(member.form.bounds(), member.x, member.y))
+            self.member_flags |= member.form.any_flags()
         super().__init__(box[0], box[1], box[2], box[3], 0)
         self.members: Final = members
         self.at_hand: Posed | None = None
@@ -100,10 +101,7 @@ class Group(Form):
         return len(self.members) == 1 and self.members[0].form.is_convex()
 
     def any_flags(self) -> i64:
-        flags: i64 = 0
-        for member in self.members:
-            flags |= member.form.any_flags()
-        return flags
+        return self.member_flags
 
 
 @final
@@ -183,12 +181,11 @@ class Surroundings:
                 members.append(speculation.pose_of(other))
                 if other.form.any_flags() & PIXEL:
                     self.pixel_size = max(self.pixel_size, basis_of(other.form).scale)
-        scene = self._group(members)
-        scene.dropped = self.dropped
-        return scene
+        return self._group(members, self.dropped)
 
-    def _group(self, members: list[Posed]) -> Group:
+    def _group(self, members: list[Posed], dropped: list[Collider] | None) -> Group:
         group = Group(members)
+        group.dropped = dropped
         if isinstance(self.body, Group):
             group.against, group.layers = self.body, self.layers
         return group
@@ -229,5 +226,5 @@ class Surroundings:
         skipped = self.skipped_flags | (ONE_WAY if solid_only else 0)
         search = DeepestPair(x, y, least, skipped, self.skipped_own_flags)
         if self.may_stop(other):
-            search.among(self.body, self._group([self.speculation.pose_of(other)]))
+            search.among(self.body, self._group([self.speculation.pose_of(other)], None))
         return max(search.depth, least)

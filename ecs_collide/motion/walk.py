@@ -238,10 +238,8 @@ class Walker(CollisionResponse):
     def _gets_over(self, hit: SweepHit, side: float) -> bool:
         """Try to get past a wall, by coming down to the ground or by stepping up."""
         floor = self._snap_down()
-        if floor is None:
-            return False
-        if floor.distance > EPSILON:
-            return True
+        if floor is None or floor.distance > EPSILON:
+            return floor is not None
         pixel_size, step, stride = hit.pixel_size, self.ground.step, self.stride
         if pixel_size > 0.0:
             riser = self.ground.climbable_riser(hit, side)
