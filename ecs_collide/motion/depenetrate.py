@@ -35,7 +35,7 @@ def depenetrate(mover: Mover, depth: float, limit: float) -> bool:
     if mover.is_clear:
         # Less than an overlap is worth a nudge, but not a jump.
         way = surroundings.probe(x, y, PAD, _DEPTH_LEFT).shortest(PAD) if depth > 0.0 else None
-        if way is not None:
+        if way is not None and mover.cast(way[0], way[1]) is None:
             mover.go_by_clear_way(x + way[0], y + way[1])
         return True
     solids = surroundings.solids_at(x, y)

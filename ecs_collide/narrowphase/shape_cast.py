@@ -17,7 +17,14 @@ from ..geometry.ray import INSIDE, Ray
 from ..geometry.scalars import Bounds, Pair, without_negative_zero
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import EPSILON, INFINITY, NOISE, PAD
-from .cast_rules import LETS_PASS, STOPS_AT_START, OneWayTouch, cast_piece, is_inner_edge
+from .cast_rules import (
+    LETS_PASS,
+    STOPS_AT_START,
+    STOPS_IF_DEEPER,
+    OneWayTouch,
+    cast_piece,
+    is_inner_edge,
+)
 from .internal_edges import enters_seam, segment_ray
 from .normal_cones import Cones, ConeSearch, choose_face, is_corner
 from .piece_pairs import RaySearch
@@ -221,9 +228,15 @@ class ShapeCast(RaySearch):
             lengthwise.length += ray.length
         skipped = self._flags_without_seams()
         into_seam = enters_seam(lengthwise, self.fixed, self.fixed_x, self.fixed_y, skipped, True)
-        distance = max(into_seam - size, 0.0)
         starts_in_seam = into_seam < size - EPSILON
         is_let_out = starts_in_seam and self.start_rule != STOPS_AT_START
+        if is_let_out and self.start_rule == STOPS_IF_DEEPER and lengthwise.length > size:
+            # The seam that it is in must not hide another one ahead of its tip.
+            x, y = lengthwise.at(size)
+            tip = Ray(x, y, ray.dx * ray.length, ray.dy * ray.length, 0.0)
+            ahead = enters_seam(tip, self.fixed, self.fixed_x, self.fixed_y, skipped, True)
+            into_seam, starts_in_seam, is_let_out = size + ahead, False, False
+        distance = max(into_seam - size, 0.0)
         if into_seam < INFINITY and distance <= self.distance and not is_let_out:
             self.on_seam(distance, lengthwise.at(into_seam))
             self.starts_in_seam = starts_in_seam
