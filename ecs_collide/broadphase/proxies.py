@@ -44,6 +44,8 @@ RESHAPED: Final = 16
 # The shape is the box itself or, with IS_CIRCLE, the circle in it. The record is enough for a test.
 IS_PRIMITIVE: Final = 32
 IS_CIRCLE: Final = 64
+# Its last move ended clear of all static entries, as they lay then. Any other move clears this.
+IS_CLEAR: Final = 128
 
 
 class Proxies:
@@ -131,13 +133,14 @@ class Proxies:
         if not self.has(proxy, MOVED):
             x, y = self.place(proxy)
             move_proxy(self, proxy, x, y)
+        self.clear_flags(proxy, IS_CLEAR)
         self.set_flags(proxy, flags)
 
     def end_frame(self) -> None:
         flags, moved = self.flags, self.moved
         for i in range(self.moved_count):
             proxy = i64(moved[i]) & INDEX
-            flags[proxy] = flags[proxy] & (255 - MOVED - NO_SWEEP - RESHAPED)
+            flags[proxy] = flags[proxy] & (255 - MOVED - NO_SWEEP - RESHAPED - IS_CLEAR)
         self.moved_count = 0
 
 
@@ -170,7 +173,7 @@ def move_proxy(proxies: Proxies, proxy: i64, x: float, y: float) -> None:
     if not marks & STALE:
         proxies.stale[proxies.stale_count & INDEX] = i32(proxy)
         proxies.stale_count += 1
-    flags[proxy] = marks | (MOVED | STALE)
+    flags[proxy] = marks & (255 - IS_CLEAR) | (MOVED | STALE)
     records[at + X], records[at + Y] = x, y
 
 

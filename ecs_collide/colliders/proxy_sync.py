@@ -8,7 +8,7 @@ from mypy_extensions import u8
 
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
-from ..broadphase.proxies import IS_CIRCLE, IS_PRIMITIVE, RESHAPED, move_proxy
+from ..broadphase.proxies import IS_CIRCLE, IS_CLEAR, IS_PRIMITIVE, RESHAPED, move_proxy
 from ..broadphase.spine import SHORTEST_SIDE, Spine, spine_of
 from ..components.component import Watcher, watchers_of
 from ..components.position import Position, is_near_enough
@@ -173,7 +173,7 @@ class ProxySync:
         self.broad_phase.put(collider, collider.rules(), x, y, extent)
         grid, proxy = collider.home(), collider.proxy
         grid.keys[proxy] = collider.key
-        grid.clear_flags(proxy, IS_PRIMITIVE | IS_CIRCLE)
+        grid.clear_flags(proxy, IS_PRIMITIVE | IS_CIRCLE | IS_CLEAR)
         grid.set_flags(proxy, RESHAPED | _primitive_flags(form))
         collider.on_proxy_changed()
 

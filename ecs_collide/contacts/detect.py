@@ -13,6 +13,7 @@ from ..broadphase.hash_grid import HashGrid
 from ..broadphase.proxies import (
     INDEX,
     IS_CIRCLE,
+    IS_CLEAR,
     IS_PRIMITIVE,
     MOVED,
     RESHAPED,
@@ -136,6 +137,9 @@ class ContactFinder(PairFinder):
 
     def _may_meet(self, grid: HashGrid, proxy: i64, other_grid: HashGrid, other: i64) -> bool:
         """A quick test of a proxy's form against another proxy's box."""
+        own, is_clear = as_collider(grid.entry(proxy)), other_grid.flags[other] & IS_CLEAR
+        if is_clear and own.shape._static and not grid.flags[proxy] & MOVED:
+            return False
         x, y = place_in(grid.records, proxy)
         other_x, other_y = place_in(other_grid.records, other)
         left, top, right, bottom = extent_in(other_grid.records, other)
@@ -144,7 +148,7 @@ class ContactFinder(PairFinder):
         if not other_grid.flags[other] & IS_PRIMITIVE:
             inset *= float(not as_collider(other_grid.entry(other)).form.any_flags() & SEGMENT)
         box = shifted(grown((left, top, right, bottom), -inset), other_x - x, other_y - y)
-        return may_be_near(as_collider(grid.entry(proxy)).form, box)
+        return may_be_near(own.form, box)
 
     def _test(self, a: Collider, b: Collider) -> None:
         if not may_pair(a, b):

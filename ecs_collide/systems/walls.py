@@ -7,11 +7,12 @@ from typing import Final, final
 from mypy_extensions import i64, mypyc_attr
 
 from ..broadphase.layers import STATIC, layers_agree
-from ..broadphase.proxies import NO_SWEEP, move_proxy
+from ..broadphase.proxies import IS_CLEAR, NO_SWEEP, move_proxy
+from ..checks import ALL
 from ..colliders.collider import Collider, as_collider
 from ..components.position import is_near_enough
 from ..geometry.clipping import touch_point
-from ..geometry.convex import ONE_WAY, SEGMENT, Convex
+from ..geometry.convex import ONE_WAY, SEGMENT, SENSOR, Convex
 from ..geometry.scalars import Bounds, around, grown, length, swept
 from ..geometry.signed_distance import separation
 from ..geometry.tolerances import NOISE, PAD, SLOP
@@ -113,7 +114,8 @@ class Clearings:
     """
 
     def __init__(self, world: CollisionWorld, trait: i64, last_survey: object) -> None:
-        groups, count, static_count = world.broad_phase.groups, i64(0), i64(0)
+        groups = world.broad_phase.groups
+        count = static_count = all_statics = i64(0)
         own = [(group.layer, group.collides_with) for group in groups if group.traits & trait]
         # False only if layers keep all these bodies from meeting one another.
         self.can_meet = False
@@ -123,11 +125,15 @@ class Clearings:
                 self.can_meet |= group.traits & trait != 0
                 count += 0 if group.traits & trait else group.count()
                 static_count += group.count() if group.traits & (STATIC | trait) == STATIC else 0
+                all_statics += group.count() if group.traits & STATIC else 0
                 if len(statics) < static_count <= _FEW_STATICS:
                     statics += [as_collider(entry) for entry in group.entries()]
         # One that hangs on another's Position may move in the middle of the step.
         is_tied = any(wall.parents or wall.position._more_watchers for wall in statics)
         self.statics: Final = [] if is_tied or static_count > _FEW_STATICS else statics
+        # Whether a clearing also rules out every hit with a static shape.
+        has_sensors = any(wall.form.flags & SENSOR for wall in statics)
+        self.is_of_all: Final = len(self.statics) == all_statics and not has_sensors
         # For all other walls, if there are any.
         skipped = trait | STATIC if self.statics else trait
         self.others: Final = OpenSpace(world, skipped) if count > len(self.statics) else None
@@ -261,7 +267,9 @@ class Walls:
         if x != position._x or y != position._y:
             position._x, position._y = x, y
             move_proxy(proxies, i64(position._proxy), x, y)
-            proxies.set_flags(i64(position._proxy), NO_SWEEP)
+            is_clear = self.clearings.is_of_all and body.response._layers == ALL
+            is_clear = is_clear and self.clearings.covers(body, (x, y, x, y))
+            proxies.set_flags(i64(position._proxy), NO_SWEEP | IS_CLEAR if is_clear else NO_SWEEP)
         return True
 
     def slide(self, body: Body, x: float, y: float) -> None:

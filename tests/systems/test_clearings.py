@@ -4,7 +4,8 @@ import esper
 import pytest
 from stepping import new_world, run, spawn
 
-from ecs_collide import AABB, Bounce, Circle, Crowd, Position, Segment, TileMap
+from ecs_collide import AABB, Bounce, Circle, Crowd, MotionProcessor, Position, Segment, TileMap
+from ecs_collide.broadphase.proxies import IS_CLEAR
 from ecs_collide.systems.step import velocity_table
 
 each_response = pytest.mark.parametrize("response", [Bounce(0), Crowd()], ids=repr)
@@ -70,3 +71,27 @@ def test_an_off_centre_shape_that_is_turned_past_a_thin_wall_comes_back(response
     body.position.angle = 0
     run(1)
     assert body.position.x == pytest.approx(-4)
+
+
+@each_response
+@pytest.mark.parametrize("change", ["cell", "map", "body", "grow", "sensor", "layers", "none"])
+def test_a_clearing_spares_the_test_against_a_map_but_hides_no_hit(response, change):
+    collisions = new_world()
+    is_passed = change in ("sensor", "layers")
+    rows = ["....", "####" if is_passed else "....", "....", "####"]
+    at, tilemap, ball = Position(), TileMap(rows, 16, sensor=change == "sensor"), Circle(4)
+    esper.create_entity(at, tilemap)
+    response = response.replace(layers=2) if change == "layers" else response
+    body = spawn((20, 24), (1, 0), ball, response=response)
+    run(3)
+    esper.get_processor(MotionProcessor).process(1)
+    own = record_of(collisions, body).first_collider
+    assert own.grid.has(own.proxy, IS_CLEAR) != is_passed
+    if change == "cell":
+        tilemap[1, 1] = "#"
+    at.y -= 24 * (change == "map")
+    body.position.y += 24 * (change == "body")
+    if change == "grow":
+        ball.radius = 30
+    collisions.process()
+    assert len(collisions.hits) == (change != "none")
