@@ -11,7 +11,7 @@ from ..forms.tiles import basis_of
 from ..geometry.clipping import facing_span, touch_point
 from ..geometry.convex import ONE_WAY, PIXEL, Convex
 from ..geometry.ray import Ray
-from ..geometry.scalars import Pair, swept
+from ..geometry.scalars import Pair, clamp, swept
 from ..geometry.tolerances import NOISE, PAD, SLOP
 from ..geometry.up_frame import UpFrame
 from ..narrowphase.cast_rules import STOPS_IF_DEEPER
@@ -102,8 +102,10 @@ class _Sweep(ShapeCast):
             if self.heeds_seams and beside.run(self.scene, 0.0, 0.0, size):
                 normal_x, normal_y = beside.normal_x, beside.normal_y
                 rate = normal_x * ray.dx + normal_y * ray.dy
-                distance += beside.distance + (aside_x * normal_x + aside_y * normal_y) / rate
-                self.keep(max(distance - PROBE, 0.0), point, (normal_x, normal_y))
+                way = beside.distance + (aside_x * normal_x + aside_y * normal_y) / rate
+                # A face that it only skims would put the touch anywhere.
+                distance += way - PROBE if abs(way) < size else 0.0
+                self.keep(clamp(distance, 0.0, self.distance), point, (normal_x, normal_y))
                 self.own, self.other = beside.own, beside.other
                 return
 

@@ -115,6 +115,17 @@ def test_a_segment_rests_on_a_parallel_segment(collisions):
     assert tuple(position.xy) == approx((5, 0), abs=2e-6)
 
 
+@pytest.mark.parametrize("dip", [2e-8, -2e-8, 1e-6, 1e-4])
+def test_a_segment_that_skims_a_floor_into_a_seam_goes_no_further(collisions, dip):
+    esper.create_entity(Position(-50, 0), AABB(900, 9))
+    esper.create_entity(Position(10, -9), AABB(9, 9))
+    position = Position(4.995, 0)
+    rod = esper.create_entity(position, Segment((-5, 0), (5, 0)))
+    for _ in range(5):
+        collisions.move_and_slide(rod, (1, dip))
+        assert tuple(position.xy) == approx((5, 0), abs=1e-3)
+
+
 SIDE = 192
 RESPONSES = [
     Slide(),
