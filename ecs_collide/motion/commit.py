@@ -29,8 +29,7 @@ def commit(mover: Mover, memory: MoverMemory, is_pinned: bool, walk: Walk | None
         x, y = mover.x, mover.y
         if own.parents is not None:
             x, y = _shifted(own.position, own.parents, move._moved_x, move._moved_y)
-        _check_range(x, y)
-        world.move_along(own.entity(), own.position, x, y, mover.corners)
+        _put(world, own.entity(), own.position, (x, y), mover.corners)
     if speculation.displaced:
         _commit_others(speculation, mover.root, move)
     for contact in move._contacts:
@@ -60,8 +59,7 @@ def _commit_others(speculation: Speculation, own_root: i64, move: Move) -> None:
             is_whole = new.is_lifted or new.followed is None or not _can_lag(speculation, new)
             x = new.x if is_whole else new.origin_x + new.shove_x
             y = new.y if is_whole else new.origin_y + new.shove_y
-            _check_range(x, y)
-            speculation.world.move_along(root, new.members[0].root_position(), x, y, None)
+            _put(speculation.world, root, new.members[0].root_position(), (x, y), None)
             if memory is not None:
                 if memory.is_at(new.origin_x, new.origin_y):
                     memory.x, memory.y = x, y
@@ -127,10 +125,8 @@ def _shove_shared_with_floor(
 def move_freely(world: CollisionWorld, entity: i64, dx: float, dy: float, move: Move) -> Move:
     """For a mover that collides with nothing: shapeless, deleted, orphaned, or too far away."""
     position, parents = world.locate(entity)
-    x, y = _shifted(position, parents, dx, dy)
-    _check_range(x, y)
+    _put(world, entity, position, _shifted(position, parents, dx, dy), None)
     move._moved_x, move._moved_y = dx, dy
-    world.move_along(entity, position, x, y, None)
     return move
 
 
@@ -142,6 +138,7 @@ def _shifted(position: Position, parents: ParentChain | None, dx: float, dy: flo
     return position._x + dx, position._y + dy
 
 
-def _check_range(x: float, y: float) -> None:
-    if not (abs(x) < INFINITY and abs(y) < INFINITY):
+def _put(world: CollisionWorld, who: i64, at: Position, to: Pair, via: list[Pair] | None) -> None:
+    if not (abs(to[0]) < INFINITY and abs(to[1]) < INFINITY):
         raise ValueError("motion would take the Position beyond what a float can hold")
+    world.move_along(who, at, to[0], to[1], via)

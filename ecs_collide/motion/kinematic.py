@@ -15,7 +15,7 @@ from ..geometry.scalars import Bounds, Pair, length, shifted, swept
 from ..geometry.tolerances import EPSILON, PAD, SLOP
 from ..geometry.trig import RADIAN, shortest_turn
 from .mover import Mover
-from .solid_paths import Pose, turning_extent
+from .solid_paths import Pose, own_form, turning_extent
 from .speculation import Posed
 from .state import MoverMemory
 
@@ -33,10 +33,8 @@ class KinematicSolid:
     """
 
     def __init__(self, collider: Collider, start: Pose, mover: Mover) -> None:
-        own_form = collider.shape._form
-        assert own_form is not None
         self.collider: Final = collider
-        self.own_form: Final = own_form
+        self.own_form: Final = own_form(collider)
         # One that only catches, being one-way, neither passes on its speed nor crushes.
         self.pushes: Final = collider.shape._pushes
         self.heeds_one_way, self.is_reported = True, False
@@ -46,7 +44,7 @@ class KinematicSolid:
         self.dy = self.end_y - start.y - mover.move._carried_y
         self.turn: Final = shortest_turn(start.angle, self.end_basis.angle)
         # A box stays upright and a circle looks the same, so only their centres go round.
-        self.tilts: Final = self.turn != 0.0 and not isinstance(own_form, (Box, Disc))
+        self.tilts: Final = self.turn != 0.0 and not isinstance(self.own_form, (Box, Disc))
         self.posed: Final = Posed(collider, collider.form, self.end_x, self.end_y)
         self.basis = self.last_basis = self.end_basis
         self.last_form = collider.form
@@ -149,4 +147,5 @@ def _still_since(mover: Mover, memory: MoverMemory) -> i64:
     if memory.tick >= 0 and memory.is_at(origin.origin_x, origin.origin_y):
         return memory.tick
     is_still = origin.own[0].path_start() == (origin.origin_x, origin.origin_y)
-    return max(memory.tick, solids.put_down_at(origin.own[0].key)) if is_still else solids.tick
+    put_down_at = solids.late_arrivals.get(origin.own[0].key, solids.frame_end_tick)
+    return max(memory.tick, put_down_at) if is_still else solids.tick

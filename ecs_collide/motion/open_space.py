@@ -10,7 +10,6 @@ from ..broadphase.hash_grid import Entry
 from ..broadphase.layers import layers_agree
 from ..colliders.collider import Collider, as_collider
 from ..colliders.pairing import may_block
-from ..components.position import is_near_enough
 from ..forms.form import may_be_near
 from ..geometry.convex import SENSOR
 from ..geometry.scalars import Bounds, grown, shifted, swept
@@ -53,13 +52,6 @@ class OpenSpace:
             if other is not known and other.is_active() and may_stop(own, box, layers, other):
                 return False
         return True
-
-    def is_way_open(self, own: Collider, dx: float, dy: float, layers: i64) -> bool:
-        """True only if a collider with no parent would meet nothing on a straight way."""
-        position = own.position
-        return is_near_enough(position._x + dx, position._y + dy) and self.is_open(
-            own, swept_box(own, dx, dy), layers, own
-        )
 
     def _list_if_few(self) -> list[Collider] | None:
         few: list[Collider] = []

@@ -14,6 +14,7 @@ from mypy_extensions import i64, mypyc_attr
 from ..broadphase.broad_phase import BroadPhase
 from ..broadphase.hash_grid import Entry
 from ..colliders.collider import Collider
+from ..forms.form import Form
 from ..geometry.basis import Basis
 from ..geometry.scalars import Bounds, length, union
 
@@ -73,12 +74,9 @@ class SolidPaths:
         self.tick_is_open = False
         return self.tick
 
-    def has_any(self) -> bool:
-        """Whether any solid that pushes or is one-way has a way behind it."""
-        return len(self.moving) > 0
-
     def any_since(self, tick: i64) -> bool:
-        return self.tick > tick and self.has_any()
+        """Whether any solid that pushes or is one-way may have moved since."""
+        return self.tick > tick and len(self.moving) > 0
 
     def has_moved_since(self, key: i64, tick: i64) -> bool:
         path = self.moving.get(key)
@@ -87,10 +85,6 @@ class SolidPaths:
     def note_arrival(self, key: i64) -> None:
         if self.tick > self.frame_end_tick:
             self.late_arrivals[key] = self.now()
-
-    def put_down_at(self, key: i64) -> i64:
-        """Since when a collider that has not moved in this frame is known to be in its place."""
-        return self.late_arrivals.get(key, self.frame_end_tick)
 
     def near(self, box: Bounds) -> list[SolidPath]:
         """The paths that may have touched a box, by key."""
@@ -104,7 +98,7 @@ class SolidPaths:
     def restart(self, collider: Collider) -> SolidPath:
         """It is here without having travelled."""
         self.forget(collider.key)
-        path = SolidPath(collider.key, collider.basis(), _own_bounds(collider))
+        path = SolidPath(collider.key, collider.basis(), own_form(collider).bounds())
         self.paths[collider.key] = path
         return path
 
@@ -116,7 +110,7 @@ class SolidPaths:
 
     def add_move(self, collider: Collider, from_x: float, from_y: float) -> None:
         path = self.paths.get(collider.key) or self.restart(collider)
-        old, new, bounds = path.basis, collider.basis(), _own_bounds(collider)
+        old, new, bounds = path.basis, collider.basis(), own_form(collider).bounds()
         flipped = old.flip_x != new.flip_x or old.flip_y != new.flip_y
         resized = old.scale != new.scale or bounds != path.own_bounds
         if collider.shape._pushes and (flipped or resized or collider.position._is_new):
@@ -154,12 +148,16 @@ class SolidPaths:
             self.index.rebuild_if_needed()
 
 
+def own_form(collider: Collider) -> Form:
+    """That of an active collider, before any turning."""
+    return collider.shape._form or collider.form
+
+
 def turning_extent(collider: Collider) -> Bounds:
     """A box about its place that holds it at any angle."""
-    form, own = collider.form, collider.shape._form
+    form = collider.form
     radius = length(max(-form.left, form.right), max(-form.top, form.bottom))
-    if own is not None:
-        radius += own.upright_overhang() * collider.basis().scale
+    radius += own_form(collider).upright_overhang() * collider.basis().scale
     return -radius, -radius, radius, radius
 
 
@@ -171,9 +169,3 @@ def _box_round(path: SolidPath, collider: Collider) -> Bounds:
         has_turned = has_turned or pose.angle != path.basis.angle
     extent = turning_extent(collider) if has_turned else collider.form.bounds()
     return box[0] + extent[0], box[1] + extent[1], box[2] + extent[2], box[3] + extent[3]
-
-
-def _own_bounds(collider: Collider) -> Bounds:
-    form = collider.shape._form
-    assert form is not None
-    return form.bounds()

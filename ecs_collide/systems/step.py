@@ -16,7 +16,7 @@ from ..esper_link.journal import Components
 from ..geometry.scalars import without_negative_zero
 from ..geometry.up_frame import split_motion
 from ..motion.move_result import clip
-from ..motion.open_space import OpenSpace, is_undisturbed
+from ..motion.open_space import OpenSpace, is_undisturbed, swept_box
 from ..motion.solve import move_entity
 from ..motion.state import floor_of, motion_state
 from ..motion.support_span import walk_on_span
@@ -267,7 +267,8 @@ class _Movers:
             dx, dy = walk._frame.vector(across, rise)
         memory, x, y = moving.memory(self.state), position._x, position._y
         is_left_alone = is_undisturbed(self.state, memory, own, abs(dx) + abs(dy))
-        if not (is_left_alone and self.space.is_way_open(own, dx, dy, layers)):
+        may_go = is_left_alone and is_near_enough(x + dx, y + dy)
+        if not (may_go and self.space.is_open(own, swept_box(own, dx, dy), layers, own)):
             return False
         if x + dx != x or y + dy != y:
             self.world.move_along(moving.entity, position, x + dx, y + dy, None)

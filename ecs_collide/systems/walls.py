@@ -186,7 +186,7 @@ class Walls:
         self.world, self.trait, self.speculation = world, trait, speculate(world)
         self.state: Final = self.speculation.state
         # Whether solids that push are on the move, and whether a move has nothing else to update.
-        self.has_solids: Final = self.state.solids.has_any()
+        self.has_solids: Final = len(self.state.solids.moving) > 0
         has_paths = len(world.registry.proxy_sync.paths.corners) > 0
         self.is_calm: Final = not (self.has_solids or has_paths or world.has_foreign_positions())
         self.clearings: Final = Clearings(world, trait, roster.cache)
