@@ -32,7 +32,7 @@ from .results import Cast, Gap, Nearest
 from .selection import Selection
 from .sight import view
 from .snapshots.snapshot import Snapshot, restore_snapshot, take_snapshot
-from .world import Settings
+from .world import CollisionWorld, Settings
 from .worlds import Worlds
 
 Handler = TypeVar("Handler", bound=Callable[[Hit], object])
@@ -190,7 +190,11 @@ class CollisionProcessor(esper.Processor):
 
         The Selection stays up to date, and follows whichever world is current.
         """
-        return Selection(self._worlds.synced, types)
+        return Selection(self._synced_world, types)
+
+    def _synced_world(self) -> CollisionWorld:
+        """A Selection holds this method, so that a snapshot's copy of it shares the processor."""
+        return self._worlds.synced()
 
     # Snapshots
 
